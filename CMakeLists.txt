@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(gimpsd VERSION 0.1.0 LANGUAGES CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")  # The host's work is light, so assertions stay on.
+option(GIMPSD_TESTS "Build the tests" OFF)
+
+add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  add_compile_options(-Wno-restrict)  # g++ 12 reports it inside std::string.
+endif()
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(fmt REQUIRED)
+find_package(OpenSSL REQUIRED)
+
+# A folder of sources becomes the static library gimpsd_NAME, linked to the remaining arguments.
+function(gimpsd_library name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/daemon/main.cpp)
+  add_library(gimpsd_${name} STATIC ${sources})
+  target_link_libraries(gimpsd_${name} PUBLIC fmt::fmt ${ARGN})
+endfunction()
+
+add_subdirectory(engine)
+add_subdirectory(daemon)
+
+if(GIMPSD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,68 @@
+#include "daemon/files.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <utility>
+
+namespace gimpsd {
+namespace fs = std::filesystem;
+namespace {
+
+class OpenFile {
+ public:
+  OpenFile(fs::path path, int flags) : path_(std::move(path)), fd_(::open(path_.c_str(), flags | O_CLOEXEC, 0666)) {
+    check(fd_, "cannot open");
+  }
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() { ::close(fd_); }
+
+  size_t read(char* into, size_t most) const { return check(::read(fd_, into, most), "cannot read"); }
+  void write(std::string_view bytes) const {
+    while (!bytes.empty()) bytes.remove_prefix(check(::write(fd_, bytes.data(), bytes.size()), "cannot write"));
+  }
+  void sync() const { check(::fsync(fd_), "cannot sync"); }
+
+ private:
+  size_t check(ssize_t result, const char* what) const {
+    if (result < 0) throw fs::filesystem_error(what, path_, std::error_code(errno, std::generic_category()));
+    return result;
+  }
+
+  fs::path path_;
+  int fd_;
+};
+
+}  // namespace
+
+std::string read_file(const fs::path& path) {
+  const OpenFile file(path, O_RDONLY);
+  std::string content(fs::file_size(path), '\0');
+  size_t filled = 0;
+  while (const size_t count = file.read(content.data() + filled, content.size() - filled)) filled += count;
+  content.resize(filled);
+  return content;
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+  const fs::path folder = fs::absolute(path).parent_path();
+  const fs::path draft = fmt::format("{}.{}.new", path.string(), ::gettid());
+  fs::create_directories(folder);
+  try {
+    const OpenFile file(draft, O_WRONLY | O_CREAT | O_TRUNC);
+    file.write(content);
+    file.sync();
+    fs::rename(draft, path);
+  } catch (const fs::filesystem_error&) {
+    std::error_code ignored;
+    fs::remove(draft, ignored);
+    throw;
+  }
+  OpenFile(folder, O_RDONLY | O_DIRECTORY).sync();
+}
+
+}  // namespace gimpsd

@@ -1,0 +1,16 @@
+// Whole files, read and replaced so that a crash or a full disk leaves the old content or the new.
+// Failures throw std::filesystem::filesystem_error, which names the path and the cause.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gimpsd {
+
+std::string read_file(const std::filesystem::path& path);
+
+// Writes beside the path, syncs, renames and syncs the folder, which it creates if need be.
+void replace_file(const std::filesystem::path& path, std::string_view content);
+
+}  // namespace gimpsd

@@ -1,0 +1,56 @@
+// Something that can compute: an OpenCL device, or GMP on the host.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "engine/engine.h"
+
+namespace gimpsd {
+
+struct DeviceInfo {
+  enum class Kind { gpu, cpu, gmp };
+  Kind kind = Kind::gmp;
+  std::string number;  // its position among the OpenCL devices, from "0"; or "gmp"
+  std::string name;
+  std::string vendor;
+  std::string driver;
+  std::string pci;   // as 0000:41:00.0; empty if unknown
+  std::string uuid;  // in lower case with dashes; empty if unknown
+  uint64_t memory_bytes = 0;
+  bool has_fp64 = false;
+
+  // The name that best follows the card when devices change order.
+  const std::string& id() const { return !uuid.empty() ? uuid : !pci.empty() ? pci : number; }
+};
+
+enum class Arithmetic { automatic, fp64, integer };
+
+struct EngineRequest {
+  uint32_t exponent = 0;
+  Arithmetic arithmetic = Arithmetic::automatic;
+  std::string plan;          // empty: the best that the device can run
+  uint64_t longer_than = 0;  // a length, in words, that has proved too short
+};
+
+// The request's plan is malformed, or cannot hold its exponent.
+struct BadPlan : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+// No plan for the request works on this device. The message says why, in one line.
+struct NoUsablePlan : DeviceError {
+  using DeviceError::DeviceError;
+};
+
+class Device {
+ public:
+  virtual ~Device() = default;
+  virtual const DeviceInfo& info() const = 0;
+  // Each engine has a context of its own, so any thread may open one at any time.
+  virtual std::unique_ptr<Engine> open(const EngineRequest& request) const = 0;
+};
+
+}  // namespace gimpsd

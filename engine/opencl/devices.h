@@ -1,0 +1,25 @@
+// The OpenCL devices of this machine.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/device.h"
+
+namespace gimpsd::opencl {
+
+// Keeps compiled programs between runs. A key is a string of hex digits. Threads may call at once, and neither call
+// throws: whatever is lost is compiled again.
+class ProgramCache {
+ public:
+  virtual ~ProgramCache() = default;
+  virtual std::optional<std::string> load(const std::string& key) = 0;
+  virtual void store(const std::string& key, std::string_view program) = 0;
+};
+
+std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramCache>& cache);
+
+}  // namespace gimpsd::opencl

@@ -1,0 +1,23 @@
+find_package(Catch2 REQUIRED)
+
+# Each folder of tests is one executable, and each file in it one CTest test.
+file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
+add_library(test_support OBJECT ${support})
+target_link_libraries(test_support PUBLIC gimpsd_daemon Catch2::Catch2)
+target_compile_options(test_support PUBLIC -O0)  # Optimising tests takes longer than running them.
+target_compile_definitions(test_support PUBLIC
+  GIMPSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GIMPSD_BUILD_DIR="${PROJECT_BINARY_DIR}")
+
+file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
+foreach(folder IN LISTS folders)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  if(NOT sources)
+    continue()
+  endif()
+  add_executable(${folder}_tests ${sources})
+  target_link_libraries(${folder}_tests PRIVATE test_support)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM file)
+    add_test(NAME ${folder}/${file} COMMAND ${folder}_tests --filenames-as-tags "[#${file}]" --warn NoAssertions)
+  endforeach()
+endforeach()
