@@ -31,7 +31,9 @@ function(gimpsd_library name)
   target_link_libraries(gimpsd_${name} PUBLIC fmt::fmt ${ARGN})
 endfunction()
 
+add_subdirectory(config)
 add_subdirectory(engine)
+add_subdirectory(primenet)
 add_subdirectory(daemon)
 
 if(GIMPSD_TESTS)

@@ -1,0 +1,2 @@
+find_package(tomlplusplus REQUIRED)
+gimpsd_library(config tomlplusplus::tomlplusplus)

@@ -1,0 +1,65 @@
+// The settings file that `gimpsd init` writes. A line that starts with '#' and a letter or '[' is a setting at its
+// default, or at a likely value where the comment says so.
+#include <fmt/core.h>
+
+#include "config/settings.h"
+
+namespace gimpsd::config {
+
+std::string example_settings(const std::string& user) {
+  return fmt::format(
+      R"(# Settings of gimpsd. All are optional: remove the '#' before one to change it, then run `gimpsd check`.
+
+[primenet]
+# Your user id at mersenne.org, or "ANONYMOUS". Without it gimpsd works from worktodo.txt and contacts nobody.
+{}
+# This computer's name on your account. The default is the host's name.
+#computer = "rack3"
+# What to ask for: "prp" (first tests), "prp-dc" (double checks), "record" or "100m-digit".
+#work = "prp"
+# How much work each device keeps queued, and the most assignments that may take.
+#days_of_work = 3
+#max_assignments = 1000
+# The exponents to ask for; 0 sets no limit.
+#min_exponent = 0
+#max_exponent = 0
+# Certify other people's proofs: short jobs that run ahead of other work, for up to this share of a day.
+#cert = true
+#cert_percent = 10
+#cert_min_exponent = 50000000
+# With true, a new prime is not reported until you run `gimpsd resend`.
+#hold_primes = false
+# The first wait after a failure. It doubles, up to 60 times this.
+#retry_seconds = 60
+#url = "https://v5.mersenne.org/v5server/"
+#proof_url = "https://www.mersenne.org/"
+
+[devices]
+# Numbers, PCI addresses or UUIDs from `gimpsd devices`. The default is every GPU.
+#use = ["0", "0000:41:00.0"]
+#arithmetic = "auto"
+
+# One device may have its own work, days_of_work, max_assignments, min_exponent, max_exponent, cert and arithmetic.
+#[device."0000:41:00.0"]
+#work = "prp-dc"
+
+[proof]
+# The default is the best power for the exponent that fits the disk. 0 makes no proof.
+#power = 10
+# Where proofs go once the server has them. By default they are deleted.
+#archive_dir = "uploaded"
+# The most megabits a second that uploads may use; 0 sets no limit.
+#upload_mbps = 0
+
+[storage]
+#checkpoint_seconds = 600
+# Where running tests keep their proof residues, which take 17 GiB for M140000041 at power 10. The default is work/.
+#residue_dir = "/scratch/gimpsd"
+# The most that all those residues may take, by default without limit, and the space to leave free on their disk.
+#max_gib = 100
+#keep_free_gib = 1
+)",
+      user.empty() ? R"(#user = "ada_example")" : fmt::format(R"(user = "{}")", user));
+}
+
+}  // namespace gimpsd::config

@@ -1,0 +1,269 @@
+// Each section is a list of keys, and each key knows how to check its value and where to put it.
+#include "config/settings.h"
+
+#include <fmt/format.h>
+#include <toml++/toml.h>
+
+#include <algorithm>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <numeric>
+#include <set>
+
+namespace gimpsd::config {
+namespace {
+
+constexpr size_t largest_file = size_t{1} << 20;
+constexpr uint32_t largest_exponent = uint32_t{1} << 31;
+
+using Reader = std::function<void(const std::string& name, const toml::node& value)>;
+using Keys = std::map<std::string, Reader>;
+
+[[noreturn]] void refuse(const toml::source_region& where, std::string_view why) {
+  throw BadSettings(fmt::format("{}:{}: {}", *where.path, where.begin.line, why));
+}
+
+[[noreturn]] void refuse(const std::string& name, const toml::node& value, std::string_view expected) {
+  refuse(value.source(), fmt::format("{} must be {}", name, expected));
+}
+
+std::string lower(std::string_view text) {
+  std::string result(text);
+  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return result;
+}
+
+// Levenshtein's distance, a row of the table at a time.
+size_t distance(std::string_view a, std::string_view b) {
+  std::vector<size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char c : a) {
+    size_t diagonal = row[0]++;
+    for (size_t j = 1; j < row.size(); ++j) {
+      diagonal = std::exchange(row[j], std::min({row[j] + 1, row[j - 1] + 1, diagonal + (c != b[j - 1])}));
+    }
+  }
+  return row.back();
+}
+
+template <typename Map>
+std::string nearest(std::string_view name, const Map& valid) {
+  name = name.substr(0, 100);
+  return std::ranges::min_element(valid, {}, [&](const auto& entry) { return distance(name, entry.first); })->first;
+}
+
+template <typename Number, typename Target>
+Reader number(Target& target, Number least, Number most) {
+  return [&target, least, most](const std::string& name, const toml::node& value) {
+    const auto given = value.is_number() ? value.value<Number>() : std::nullopt;
+    if (!given || !(*given >= least && *given <= most)) {
+      refuse(name, value,
+             fmt::format("a {}number from {} to {}", std::is_integral_v<Number> ? "whole " : "", least, most));
+    }
+    target = *given;
+  };
+}
+
+Reader exponent(uint32_t& target) { return number<uint32_t>(target, 0, largest_exponent); }
+
+Reader truth(bool& target) {
+  return [&target](const std::string& name, const toml::node& value) {
+    if (!value.is_boolean()) refuse(name, value, "true or false, without quotes");
+    target = *value.value<bool>();
+  };
+}
+
+template <typename Target>
+Reader text(Target& target, const char* expected, bool (*valid)(std::string_view) = nullptr) {
+  return [&target, expected, valid](const std::string& name, const toml::node& value) {
+    const auto given = value.value<std::string>();
+    const auto is_control = [](unsigned char c) { return std::iscntrl(c) != 0; };
+    if (!given || std::ranges::any_of(*given, is_control) || (valid && !valid(*given))) {
+      refuse(name, value, fmt::format("{}, in quotes", expected));
+    }
+    target = *given;
+  };
+}
+
+Reader primenet_name(std::string& target) {
+  return text(target, "at most 20 letters, digits, dots, dashes and underscores", [](std::string_view name) {
+    const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };
+    return name.size() <= 20 && std::ranges::all_of(name, allowed);
+  });
+}
+
+Reader address(std::string& target) {
+  return text(target, "an https:// or http:// address without a query", [](std::string_view url) {
+    const size_t host = url.starts_with("https://") ? 8 : url.starts_with("http://") ? 7 : url.size();
+    return host < url.size() && url[host] != '/' && url.find_first_of(" ?#") == url.npos;
+  });
+}
+
+Reader arithmetic(std::string& target) {
+  return [&target](const std::string& name, const toml::node& value) {
+    target = lower(value.value_or(""));
+    if (target != "auto" && target != "fp64" && target != "integer") {
+      refuse(name, value, R"("auto", "fp64" or "integer")");
+    }
+  };
+}
+
+Reader work(unsigned& target) {
+  return [&target](const std::string& name, const toml::node& value) {
+    // 151, the other double check, often yields Lucas-Lehmer tests.
+    static const std::map<std::string, unsigned> runnable{
+        {"prp", 150}, {"record", 152}, {"100m-digit", 153}, {"prp-dc", 155}};
+    const std::string given = value.is_integer() ? std::to_string(value.value_or(0)) : lower(value.value_or(""));
+    for (const auto& [word, code] : runnable) {
+      if (given != word && given != std::to_string(code)) continue;
+      target = code;
+      return;
+    }
+    refuse(name, value,
+           fmt::format(R"(work that this version runs: "prp" (150), "record" (152), "100m-digit" (153) or "prp-dc" )"
+                       R"((155); the nearest is "{}")",
+                       nearest(given, runnable)));
+  };
+}
+
+Reader selectors(std::vector<std::string>& target) {
+  return [&target](const std::string& name, const toml::node& value) {
+    const char* expected = R"(a list of devices, such as ["0", "0000:41:00.0"])";
+    if (!value.is_array()) refuse(name, value, expected);
+    for (const toml::node& item : *value.as_array()) {
+      target.push_back(item.is_integer() ? std::to_string(item.value_or(0)) : item.value_or(std::string()));
+      if (target.back().empty()) refuse(name, item, expected);
+    }
+  };
+}
+
+Keys queue_keys(DeviceSettings& device) {
+  return {{"work", work(device.work)},
+          {"days_of_work", number(device.days_of_work, 0.0, 180.0)},
+          {"max_assignments", number(device.max_assignments, 0U, 1000U)},
+          {"min_exponent", exponent(device.min_exponent)},
+          {"max_exponent", exponent(device.max_exponent)},
+          {"cert", truth(device.cert)}};
+}
+
+std::map<std::string, Keys> sections(Settings& settings) {
+  Keys primenet = queue_keys(settings.every_device);
+  primenet.insert({{"user", primenet_name(settings.primenet.user)},
+                   {"computer", primenet_name(settings.primenet.computer)},
+                   {"cert_percent", number(settings.primenet.cert_percent, 1U, 100U)},
+                   {"cert_min_exponent", exponent(settings.primenet.cert_min_exponent)},
+                   {"hold_primes", truth(settings.primenet.hold_primes)},
+                   {"url", address(settings.primenet.url)},
+                   {"proof_url", address(settings.primenet.proof_url)},
+                   {"retry_seconds", number(settings.primenet.retry_seconds, 0.01, 86400.0)}});
+  return {{"primenet", primenet},
+          {"devices",
+           {{"use", selectors(settings.use_devices)}, {"arithmetic", arithmetic(settings.every_device.arithmetic)}}},
+          {"device", {}},
+          {"proof",
+           {{"power", number(settings.proof.power, 0U, 12U)},
+            {"archive_dir", text(settings.proof.archive_dir, "a folder")},
+            {"upload_mbps", number(settings.proof.upload_mbps, 0.0, 1e6)}}},
+          {"storage",
+           {{"checkpoint_seconds", number(settings.storage.checkpoint_seconds, 0.01, 604800.0)},
+            {"residue_dir", text(settings.storage.residue_dir, "a folder")},
+            {"max_gib", number(settings.storage.max_gib, 0.0, 1e6)},
+            {"keep_free_gib", number(settings.storage.keep_free_gib, 0.0, 1e6)}}},
+          {"status", {{"listen", text(settings.status_listen, "an address and port")}}}};
+}
+
+// For a key that is spelled right but stands in the wrong place.
+std::string hint(const std::string& name, const std::string& nearest_here) {
+  Settings unused;
+  for (const auto& [section, keys] : sections(unused)) {
+    if (keys.contains(name)) return fmt::format("it belongs in [{}]", section);
+  }
+  return fmt::format("the nearest valid name is '{}'", nearest_here);
+}
+
+const toml::table& as_section(const std::string& name, const toml::node& node) {
+  if (!node.is_table()) refuse(name, node, fmt::format("a section, written [{}]", name));
+  return *node.as_table();
+}
+
+void read_section(const std::string& section, const toml::node& node, const Keys& keys) {
+  std::set<std::string> seen;
+  for (const auto& [key, value] : as_section(section, node)) {
+    const std::string name = lower(key.str());
+    if (!keys.contains(name)) {
+      refuse(key.source(),
+             fmt::format("unknown key '{:.60}' in [{}]; {}", key.str(), section, hint(name, nearest(name, keys))));
+    }
+    if (!seen.insert(name).second) refuse(key.source(), fmt::format("{} is set twice", name));
+    keys.at(name)(name, value);
+  }
+}
+
+void check_range(const DeviceSettings& device, const toml::node& section) {
+  if (device.max_exponent != 0 && device.min_exponent > device.max_exponent) {
+    refuse(section.source(), "min_exponent is above max_exponent");
+  }
+}
+
+void read_device_sections(const toml::node& node, Settings& settings) {
+  for (const auto& [selector, section] : as_section("device", node)) {
+    if (!section.is_table()) refuse(selector.source(), R"(write [devices] for all devices, or [device."0"] for one)");
+    DeviceSettings device = settings.every_device;
+    Keys keys = queue_keys(device);
+    keys.emplace("arithmetic", arithmetic(device.arithmetic));
+    read_section(fmt::format("device.\"{:.60}\"", selector.str()), section, keys);
+    check_range(device, section);
+    settings.device_sections.push_back({std::string(selector.str()), device});
+  }
+}
+
+toml::table parse_toml(std::string_view text, const std::string& file_name) {
+  if (text.size() > largest_file) throw BadSettings(file_name + ": a settings file may hold at most 1 MiB");
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw BadSettings(file_name + ": the file is UTF-16; save it as UTF-8");
+  }
+  try {
+    return toml::parse(text, std::string_view(file_name));
+  } catch (const toml::parse_error& error) {
+    throw BadSettings(fmt::format("{}:{}: {}", file_name, error.source().begin.line, error.description()));
+  }
+}
+
+}  // namespace
+
+Settings parse_settings(std::string_view text, const std::string& file_name) {
+  const toml::table file = parse_toml(text, file_name);
+  Settings settings;
+  const auto known = sections(settings);
+  const toml::node* devices = nullptr;  // read last, since they inherit from the rest
+  for (const auto& [key, node] : file) {
+    const std::string name = lower(key.str());
+    if (!known.contains(name)) {
+      refuse(key.source(), fmt::format("unknown {} '{:.60}'; {}", node.is_table() ? "section" : "key", key.str(),
+                                       hint(name, nearest(name, known))));
+    }
+    if (name == "device") {
+      devices = &node;
+    } else {
+      read_section(name, node, known.at(name));
+      check_range(settings.every_device, node);
+    }
+  }
+  if (devices) read_device_sections(*devices, settings);
+  return settings;
+}
+
+Settings load_settings(const std::filesystem::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  if (!stream && errno == ENOENT) return {};
+  std::string text(largest_file + 1, '\0');
+  stream.read(text.data(), std::ssize(text));
+  if (!stream.is_open() || stream.bad()) {
+    throw BadSettings(fmt::format("{}: cannot read: {}", file.string(), std::generic_category().message(errno)));
+  }
+  text.resize(stream.gcount());
+  return parse_settings(text, file.string());
+}
+
+}  // namespace gimpsd::config

@@ -1,0 +1,80 @@
+// The settings file as a checked struct. Every member holds its default until the file says otherwise.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gimpsd::config {
+
+// What may differ from one device to the next.
+struct DeviceSettings {
+  unsigned work = 150;  // PrimeNet's number for the preference
+  double days_of_work = 3;
+  unsigned max_assignments = 1000;
+  uint32_t min_exponent = 0;  // 0: no limit
+  uint32_t max_exponent = 0;
+  bool cert = true;
+  std::string arithmetic = "auto";  // or "fp64" or "integer"
+};
+
+struct DeviceSection {
+  std::string selector;
+  DeviceSettings settings;  // the common ones, with the section's own laid over them
+};
+
+struct PrimeNetSettings {
+  std::string user;      // empty: offline
+  std::string computer;  // empty: the host's name
+  unsigned cert_percent = 10;
+  uint32_t cert_min_exponent = 50'000'000;
+  bool hold_primes = false;
+  std::string url = "https://v5.mersenne.org/v5server/";
+  std::string proof_url = "https://www.mersenne.org/";
+  double retry_seconds = 60;
+};
+
+// In these two, a relative folder is within the state folder, and an empty one is not set.
+struct ProofSettings {
+  std::optional<unsigned> power;  // 0: no proof; unset: the best that fits the disk
+  std::filesystem::path archive_dir;
+  double upload_mbps = 0;  // megabits a second; 0: no limit
+};
+
+struct StorageSettings {
+  double checkpoint_seconds = 600;
+  std::filesystem::path residue_dir;
+  std::optional<double> max_gib;  // for the proof residues of all running jobs
+  double keep_free_gib = 1;
+};
+
+struct Settings {
+  PrimeNetSettings primenet;
+  std::vector<std::string> use_devices;  // selectors; empty: every GPU
+  DeviceSettings every_device;
+  std::vector<DeviceSection> device_sections;
+  ProofSettings proof;
+  StorageSettings storage;
+  std::string status_listen;
+
+  bool online() const { return !primenet.user.empty(); }
+};
+
+// The message starts with the file and, where there is one, the line.
+struct BadSettings : std::invalid_argument {
+  using std::invalid_argument::invalid_argument;
+};
+
+Settings parse_settings(std::string_view text, const std::string& file_name);
+
+// A file that does not exist gives the defaults.
+Settings load_settings(const std::filesystem::path& file);
+
+// A settings file that explains every key. With a user it is online; the name is not checked here.
+std::string example_settings(const std::string& user);
+
+}  // namespace gimpsd::config
