@@ -1,0 +1,50 @@
+// HTTP as plain values, and the client as an interface that a simulation can replace.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+
+namespace boost::asio {
+class io_context;
+}
+
+namespace gimpsd::net {
+
+using Headers = std::map<std::string, std::string>;  // names are in lower case
+
+struct HttpRequest {
+  std::string method = "GET";
+  std::string url;  // whole for the client; from the path on for a server's handler
+  Headers headers;
+  std::string body;
+};
+
+struct HttpResponse {
+  unsigned status = 200;
+  Headers headers;
+  std::string body;
+};
+
+// A response, or why there is none. The reason is one line and never shows a query, which may hold credentials.
+struct HttpOutcome {
+  std::string failure;
+  HttpResponse response;
+};
+
+struct HttpLimits {
+  size_t response_bytes = 1 << 20;
+  uint64_t send_bytes_per_second = 0;  // 0: as fast as it goes
+};
+
+class HttpClient {
+ public:
+  virtual ~HttpClient() = default;
+  // Calls `done` once, on the event loop and never from within this call, unless the loop ends first.
+  virtual void fetch(HttpRequest request, HttpLimits limits, std::function<void(HttpOutcome)> done) = 0;
+};
+
+}  // namespace gimpsd::net

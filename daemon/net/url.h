@@ -1,0 +1,24 @@
+// An http or https address, in the parts that a connection needs.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace gimpsd::net {
+
+struct Url {
+  bool tls = false;
+  std::string host;         // in lower case; an IPv6 address has no brackets
+  std::string port;         // never empty
+  std::string authority;    // for the Host header
+  std::string target;       // the path and the query, still encoded
+  std::string credentials;  // user:password, or empty
+
+  // Both throw std::invalid_argument, whose message does not repeat the text.
+  static Url parse(std::string_view text);
+  Url resolve(std::string_view reference) const;
+
+  std::string text() const { return (tls ? "https://" : "http://") + authority + target; }
+};
+
+}  // namespace gimpsd::net

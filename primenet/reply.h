@@ -1,0 +1,85 @@
+// What PrimeNet answers, checked and typed. Nothing here trusts the server: every text is one harmless line.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+
+#include "primenet/assignment.h"
+#include "primenet/request.h"
+
+namespace gimpsd::primenet {
+
+inline constexpr size_t max_reply_bytes = 1 << 20;
+
+// The server may also send numbers that have no name here.
+enum class ServerCode : int {
+  failed_contact = -1,  // ours, for no reply or a senseless one: the request may or may not have taken effect
+  ok = 0,
+  server_busy = 3,
+  invalid_version = 4,
+  invalid_transaction = 5,
+  invalid_parameter = 7,
+  access_denied = 9,
+  database_corrupt = 11,
+  database_full = 13,
+  invalid_user = 21,
+  unregistered_cpu = 30,
+  obsolete_client = 31,
+  stale_cpu_info = 32,
+  cpu_identity_mismatch = 33,
+  cpu_configuration_mismatch = 34,
+  no_assignment = 40,
+  invalid_assignment_key = 43,
+  invalid_assignment_type = 44,
+  invalid_result_type = 45,
+  invalid_work_type = 46,
+  work_no_longer_needed = 47,
+  illegal_residue = 48,
+};
+
+// To be stored as returned. A field that the server left out is empty.
+struct Registration {
+  std::string guid;
+  std::string user;
+  std::string computer;
+  unsigned options_revision = 0;  // when it exceeds the one last stored, read the options
+};
+
+struct ServerOptions {
+  Options options;
+  std::optional<unsigned> revision;
+};
+
+// An assignment that we now hold but that is no work we can run. It must be given back.
+struct Unusable {
+  std::string key;
+  std::string reason;
+};
+
+struct HeldCount {
+  unsigned count = 0;
+};
+
+struct IssuedKey {
+  std::string key;
+};
+
+struct Reply {
+  ServerCode code = ServerCode::failed_contact;
+  std::string detail;  // the server's words, or why the contact failed; empty for plain success
+  // With ServerCode::ok this is always what request.h names for the request; otherwise it is empty.
+  std::variant<std::monostate, Registration, ServerOptions, Assignment, Unusable, HeldCount, IssuedKey> content;
+  std::chrono::seconds retry_after{0};  // the least wait that the server asked for
+};
+
+// Reads the body of a reply with HTTP status 200. Never throws for bad input.
+Reply parse_reply(const Request& request, std::string_view body);
+
+// For the log, as in "access denied (9): Untrusted versions are excluded".
+std::string describe(const Reply& reply);
+
+}  // namespace gimpsd::primenet
