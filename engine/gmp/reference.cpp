@@ -1,0 +1,94 @@
+#include "engine/gmp/reference.h"
+
+#include <fmt/core.h>
+
+#include <functional>
+
+#include "engine/work/numbers.h"
+
+namespace gimpsd::gmp {
+namespace {
+
+struct Number : Storage {
+  explicit Number(mpz_class value) : n(std::move(value)) {}
+  mpz_class n;  // in [0, M)
+};
+
+template <typename Kind>
+mpz_class& number(const Handle<Kind>& handle) {
+  return handle.template as<Number>().n;
+}
+
+class GmpEngine final : public Engine {
+ public:
+  explicit GmpEngine(uint32_t p) : p_(p) {}
+
+  uint32_t exponent() const override { return p_; }
+  Method method() const override { return {.plan = "gmp", .arithmetic = "gmp"}; }
+
+  Residue make(const mpz_class& n) override { return Residue(std::make_unique<Number>(reduced(n, p_))); }
+  Residue clone(const Residue& x) override { return make(number(x)); }
+  Multiplier prepare(const Residue& y) override { return Multiplier(std::make_unique<Number>(number(y))); }
+
+  void square(Residue& x, uint64_t times, Affine then) override {
+    for (; times > 0; --times) {
+      assign(x, number(x) * number(x), then);
+      then.shift = static_cast<uint32_t>(uint64_t{2} * then.shift % p_);
+    }
+  }
+  void multiply(Residue& x, const Multiplier& y, Affine then) override { assign(x, number(x) * number(y), then); }
+  void multiply_by_difference(Residue& x, const Multiplier& a, const Multiplier& b) override {
+    assign(x, number(x) * (number(a) - number(b)), {});
+  }
+
+  mpz_class value(const Residue& x) override { return number(x); }
+  uint64_t res64(const Residue& x) override { return low64(number(x)); }
+  bool equal(const Residue& x, const Residue& y) override { return number(x) == number(y); }
+  bool is_zero(const Residue& x) override { return number(x) == 0; }
+  uint64_t checksum(const Multiplier& y) override { return std::hash<std::string>{}(to_bytes(number(y), p_)); }
+  void wait() override {}
+
+  void watch_every_squaring(bool /*on*/) override {}
+  Accuracy take_accuracy() override { return {}; }
+
+ private:
+  void assign(Residue& x, mpz_class product, Affine then) const {
+    if (then.factor != 1) product *= then.factor;
+    if (then.addend != 0) product += mpz_class(then.addend) << then.shift;
+    number(x) = reduced(std::move(product), p_);
+  }
+
+  uint32_t p_;
+};
+
+class GmpDevice final : public Device {
+ public:
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Engine> open(const EngineRequest& request) const override {
+    if (!request.plan.empty() && request.plan != "gmp") {
+      throw BadPlan(fmt::format("M{} runs on GMP here, whose only plan is \"gmp\"", request.exponent));
+    }
+    return gmp::open(request.exponent);
+  }
+
+ private:
+  DeviceInfo info_{.number = "gmp", .name = "GMP reference", .vendor = "GNU", .driver = gmp_version};
+};
+
+}  // namespace
+
+std::unique_ptr<Engine> open(uint32_t exponent) { return std::make_unique<GmpEngine>(exponent); }
+
+std::shared_ptr<Device> device() { return std::make_shared<GmpDevice>(); }
+
+}  // namespace gimpsd::gmp
+
+namespace gimpsd {
+
+std::unique_ptr<Engine> open_engine(const Device& device, const EngineRequest& request) {
+  constexpr uint32_t least_for_a_transform = 10'000;
+  return request.exponent < least_for_a_transform ? gmp::device()->open(request) : device.open(request);
+}
+
+}  // namespace gimpsd

@@ -1,0 +1,21 @@
+// The reference: GMP's integers on the host. Slow, exact, and able to run every exponent.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "engine/device.h"
+
+namespace gimpsd::gmp {
+
+std::unique_ptr<Engine> open(uint32_t exponent);
+std::shared_ptr<Device> device();
+
+}  // namespace gimpsd::gmp
+
+namespace gimpsd {
+
+// Opens the request on the device, or on GMP if the exponent is too small for a transform.
+std::unique_ptr<Engine> open_engine(const Device& device, const EngineRequest& request);
+
+}  // namespace gimpsd

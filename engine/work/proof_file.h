@@ -1,0 +1,37 @@
+// The PRP proof file, version 2: five lines of text, then x_p and the middles in byte form.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <iosfwd>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace gimpsd {
+
+// The file cannot be a valid proof. The message says why, and repeats none of the file's text.
+struct BadProof : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+constexpr unsigned max_proof_power = 15;
+
+struct ProofHeader {
+  uint32_t exponent = 0;
+  unsigned power = 0;
+  unsigned hash_bits = 64;
+  std::vector<mpz_class> known_factors;
+
+  std::string text() const;
+  uint64_t file_size() const;
+};
+
+// Reads and checks the header and the size of the file, and leaves the stream at the first residue.
+ProofHeader read_proof_header(std::istream& file);
+
+// The next residue in byte form. It lies strictly between 0 and M.
+std::string read_proof_residue(std::istream& file, uint32_t p);
+
+}  // namespace gimpsd
