@@ -49,7 +49,8 @@ std::vector<mpz_class> read_factors(std::istream& list, uint32_t p) {
 }  // namespace
 
 std::string ProofHeader::text() const {
-  std::string lines = fmt::format("PRP PROOF\nVERSION=2\nHASHSIZE={}\nPOWER={}\nNUMBER=M{}", hash_bits, power, exponent);
+  std::string lines =
+      fmt::format("PRP PROOF\nVERSION=2\nHASHSIZE={}\nPOWER={}\nNUMBER=M{}", hash_bits, power, exponent);
   for (const mpz_class& factor : known_factors) lines += '/' + factor.get_str();
   return lines + '\n';
 }

@@ -1,0 +1,47 @@
+#include "daemon/cli/common.h"
+
+#include <fmt/core.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace gimpsd::cli {
+
+config::Settings read_settings(const CommonOptions& options) {
+  if (!options.config.empty() && !std::filesystem::exists(options.config)) {
+    throw std::invalid_argument(fmt::format("the settings file {} does not exist", options.config.string()));
+  }
+  config::Settings settings = config::load_settings(options.settings_file());
+  if (!options.devices.empty()) settings.use_devices = options.devices;
+  if (!options.arithmetic.empty()) {
+    settings.every_device.arithmetic = options.arithmetic;
+    for (auto& section : settings.device_sections) section.settings.arithmetic = options.arithmetic;
+  }
+  return settings;
+}
+
+const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device) {
+  for (const auto& section : settings.device_sections) {
+    if (selects(section.selector, device)) return section.settings;
+  }
+  return settings.every_device;
+}
+
+Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device) {
+  const std::string& name = settings_for(settings, device).arithmetic;
+  return name == "fp64" ? Arithmetic::fp64 : name == "integer" ? Arithmetic::integer : Arithmetic::automatic;
+}
+
+std::shared_ptr<Device> one_device(const CommonOptions& options, const config::Settings& settings) {
+  if (options.devices.size() > 1) throw std::invalid_argument("this command uses one device; give --device once");
+  return choose_devices(settings.use_devices, WithoutGpu::use_cpu).front();
+}
+
+void print_line(const std::string& line) {
+  if (std::puts(line.c_str()) == EOF || std::fflush(stdout) == EOF) {
+    throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+  }
+}
+
+}  // namespace gimpsd::cli

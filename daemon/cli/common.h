@@ -1,0 +1,42 @@
+// What all commands share: the common options, what follows from them, and the exit codes.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/devices.h"
+
+namespace gimpsd::cli {
+
+// A command returns one, or throws: std::invalid_argument means bad_input, NoDevice and NoUsablePlan mean no_device,
+// and anything else failed. The message is logged.
+enum class Exit { done = 0, failed = 1, bad_input = 2, no_device = 3, in_use = 4 };
+
+struct CommonOptions {
+  std::filesystem::path dir;         // the state folder; never empty
+  std::filesystem::path config;      // empty unless given
+  std::vector<std::string> devices;  // selectors
+  std::string arithmetic;            // "auto", "fp64" or "integer"; empty unless given
+  bool json = false;
+
+  std::filesystem::path settings_file() const { return config.empty() ? dir / "gimpsd.toml" : config; }
+};
+
+// The settings, with --device and --arithmetic laid over them. A file that --config names has to exist.
+config::Settings read_settings(const CommonOptions& options);
+
+// The device's own section of the settings, or else the common part.
+const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device);
+Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device);
+
+// For commands that use a single device: the one named, or else the first that the service would use, or a CPU.
+std::shared_ptr<Device> one_device(const CommonOptions& options, const config::Settings& settings);
+
+// Writes a line to standard output at once, and throws if it cannot.
+void print_line(const std::string& line);
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,35 @@
+// The devices of this machine, and the selectors by which users name them.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "engine/device.h"
+
+namespace gimpsd {
+
+using Devices = std::vector<std::shared_ptr<Device>>;
+
+struct NoDevice : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The OpenCL devices in order, then GMP. The first call may change the environment, so it comes before any thread.
+const Devices& all_devices();
+
+// A selector is a number, a PCI address, a UUID or "gmp", in any letter case.
+bool selects(std::string_view selector, const DeviceInfo& device);
+
+enum class WithoutGpu { refuse, use_cpu };
+
+// The devices that the selectors name, each once; with no selectors, every GPU. Throws NoDevice rather than give none.
+Devices choose_devices(const std::vector<std::string>& selectors, WithoutGpu without_gpu);
+Devices choose_among(const Devices& present, const std::vector<std::string>& selectors, WithoutGpu without_gpu);
+
+// For people, as "device 0 (NVIDIA H100)".
+std::string describe(const DeviceInfo& device);
+
+}  // namespace gimpsd
