@@ -12,10 +12,13 @@
 
 namespace gimpsd::primenet {
 
+// The server's numbers for the kinds of work that we can run.
+inline constexpr unsigned prp_work_type = 150;
+inline constexpr unsigned cert_work_type = 200;
+
 // `uc`. Its texts are cut to the lengths and characters that the server takes. The reply holds a Registration.
 struct RegisterComputer {
   std::string hardware_guid;  // 32 hex digits, invented once and kept
-  std::string version;        // ours: digits and dots
   std::string user;
   std::string computer;
   std::string processor;  // the GPU's name; then the memory and clock are the GPU's too
@@ -83,7 +86,6 @@ struct ReportProgress {
 struct ReportResult {
   std::string line;          // the JSON, as in results.json.txt
   bool without_key = false;  // after Step::resend_without_key
-  bool closes = true;        // false if more results will follow under the same key
 };
 
 // `au`.
@@ -95,7 +97,7 @@ using Request = std::variant<RegisterComputer, SetOptions, GetWork, GetCert, Rec
                              ReportResult, Unreserve>;
 
 // What follows the `?` of the server's address. The GUID is the computer's 32 hex digits.
-// Throws std::invalid_argument for what cannot be sent: a damaged result line, or a CERT to register.
+// Throws std::invalid_argument for what cannot be sent: a damaged result line, or work to register that is no PRP test.
 std::string query(const Request& request, std::string_view guid);
 
 }  // namespace gimpsd::primenet

@@ -1,0 +1,199 @@
+// A reply is lines of name=value, ended by ==END==. A line of another form goes on with the value before it.
+#include "primenet/reply.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <stdexcept>
+
+#include "primenet/server_text.h"
+
+namespace gimpsd::primenet {
+namespace {
+
+using Content = decltype(Reply::content);
+
+struct Nonsense : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Fields {
+ public:
+  explicit Fields(std::string_view body) {
+    if (body.size() > max_reply_bytes) throw Nonsense("the reply is larger than 1 MiB");
+    std::string* last_value = nullptr;
+    while (!body.empty()) {
+      const std::string_view line = take_line(body);
+      if (line == "==END==") return;
+      const auto name_end = std::ranges::find_if(line, [](unsigned char c) { return std::isalnum(c) == 0; });
+      if (name_end != line.begin() && name_end != line.end() && *name_end == '=') {
+        last_value = &(values_[std::string(line.begin(), name_end)] = std::string(name_end + 1, line.end()));
+      } else if (last_value != nullptr && !line.empty()) {
+        last_value->append("\n").append(line);
+      }
+    }
+    // A number that was cut short would still parse.
+    throw Nonsense(has("pnErrorResult") ? "the reply was cut short" : "the reply is not PrimeNet's");
+  }
+
+  bool has(const std::string& name) const { return !text(name).empty(); }
+
+  std::string text(const std::string& name, const std::string& otherwise = "") const {
+    const auto found = values_.find(name);
+    return found == values_.end() || found->second.empty() ? otherwise : found->second;
+  }
+
+  template <typename Number = unsigned>
+  std::optional<Number> number(const std::string& name) const {
+    return to_number<Number>(text(name));
+  }
+
+  std::string key() const {
+    if (!is_hex128(text("k"))) throw Nonsense("the reply has no valid assignment key");
+    return text("k");
+  }
+
+ private:
+  static std::string_view take_line(std::string_view& text) {
+    std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    line.remove_prefix(std::min(line.find_first_not_of(" \r"), line.size()));
+    return line.substr(0, line.find_last_not_of(" \r") + 1);
+  }
+
+  std::map<std::string, std::string> values_;
+};
+
+// The work as a worktodo line, which then has to pass every check that the user's lines do.
+std::string work_line(const Fields& fields) {
+  const auto field = [&](const std::string& name, const std::string& otherwise = "") {
+    std::string value = fields.text(name, otherwise);
+    if (!to_number<double>(value)) throw BadAssignment(fmt::format("its field {} is not a number", name));
+    return value;
+  };
+  const std::string number =
+      fmt::format("{},{},{},{},{}", fields.key(), field("A", "1"), field("b", "2"), field("n"), field("c", "-1"));
+  const auto type = fields.number("w");
+  if (type == cert_work_type) return fmt::format("Cert={},{}", number, field("ns"));
+  if (type != prp_work_type) throw BadAssignment(fmt::format("this version cannot run work of type {}", field("w")));
+  if (fields.has("kf")) throw BadAssignment("this version does not test cofactors");
+  return fmt::format("{}={},{},{},{},{}", fields.number("dc").value_or(0) != 0 ? "PRPDC" : "PRP", number,
+                     field("sf", "99"), field("saved", "0"), field("base", "0"), field("rt", "0"));
+}
+
+Content assignment_in(const Fields& fields) {
+  const std::string key = fields.key();
+  try {
+    const Assignment assignment = parse_assignment(work_line(fields));
+    if (const auto reason = why_not_runnable(assignment)) return Unusable{key, *reason};
+    return assignment;
+  } catch (const BadAssignment& error) {
+    return Unusable{key, harmless_line(error.what())};
+  }
+}
+
+// A user's or computer's name goes into results and addresses, so one that the server could not have taken is left out.
+std::string name_in(const Fields& fields, const std::string& field) {
+  const std::string name = fields.text(field);
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '_' || c == '-'; };
+  return name.size() <= 20 && std::ranges::all_of(name, allowed) ? name : "";
+}
+
+// Finds in a successful reply what its request was for.
+struct Reader {
+  const Fields& fields;
+
+  Content operator()(const RegisterComputer&) const {
+    if (fields.has("g") && !is_hex128(fields.text("g"))) throw Nonsense("the reply has a malformed GUID");
+    const std::string user = name_in(fields, "u");
+    return Registration{fields.text("g"), user == "admin_user_anon" ? "ANONYMOUS" : user, name_in(fields, "cn"),
+                        fields.number("od").value_or(0)};
+  }
+
+  Content operator()(const SetOptions&) const {
+    const Options options{fields.number("w"), fields.number("nw"), fields.number("DaysOfWork"),
+                          fields.number<uint64_t>("DayMemory")};
+    return ServerOptions{options, fields.number("od")};
+  }
+
+  Content operator()(const GetWork&) const { return assignment_in(fields); }
+
+  Content operator()(const GetCert&) const {
+    if (fields.number("w") != cert_work_type) return Unusable{fields.key(), "it is not the CERT that was asked for"};
+    return assignment_in(fields);
+  }
+
+  Content operator()(const RecoverWork& recover) const {
+    if (recover.index > 0) return assignment_in(fields);
+    const auto count = fields.number<uint16_t>("a");
+    if (!count) throw Nonsense("the reply has no count of assignments");
+    return HeldCount{*count};
+  }
+
+  Content operator()(const RegisterWork&) const {
+    std::string key = fields.key();
+    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::toupper(c); });  // as an Assignment's
+    return IssuedKey{key};
+  }
+
+  Content operator()(const ReportProgress&) const { return {}; }
+  Content operator()(const ReportResult&) const { return {}; }
+  Content operator()(const Unreserve&) const { return {}; }
+};
+
+std::string_view name_of(ServerCode code) {
+  using enum ServerCode;
+  switch (code) {
+      // clang-format off
+    case failed_contact:             return "failed contact";
+    case ok:                         return "success";
+    case server_busy:                return "server busy";
+    case invalid_version:            return "invalid version";
+    case invalid_transaction:        return "invalid transaction";
+    case invalid_parameter:          return "invalid parameter";
+    case access_denied:              return "access denied";
+    case database_corrupt:           return "server's database corrupt";
+    case database_full:              return "server's database full or broken";
+    case invalid_user:               return "invalid user";
+    case unregistered_cpu:           return "unregistered computer";
+    case obsolete_client:            return "obsolete client";
+    case stale_cpu_info:             return "stale computer information";
+    case cpu_identity_mismatch:      return "computer identity mismatch";
+    case cpu_configuration_mismatch: return "computer configuration mismatch";
+    case no_assignment:              return "no assignment";
+    case invalid_assignment_key:     return "invalid assignment key";
+    case invalid_assignment_type:    return "invalid assignment type";
+    case invalid_result_type:        return "invalid result type";
+    case invalid_work_type:          return "invalid work type";
+    case work_no_longer_needed:      return "work no longer needed";
+    case illegal_residue:            return "illegal residue";
+      // clang-format on
+  }
+  return "unknown code";
+}
+
+}  // namespace
+
+Reply parse_reply(const Request& request, std::string_view body) {
+  try {
+    const Fields fields(body);
+    const auto number = fields.number<int>("pnErrorResult");
+    if (!number || *number < 0) throw Nonsense("the reply has no result code");
+    const auto code = static_cast<ServerCode>(*number);
+    const std::string detail = harmless_line(fields.text("pnErrorDetail"));
+    return {code, detail == "SUCCESS" ? "" : detail,
+            code == ServerCode::ok ? std::visit(Reader{fields}, request) : Content{}};
+  } catch (const Nonsense& nonsense) {
+    return {ServerCode::failed_contact, nonsense.what()};
+  }
+}
+
+std::string describe(const Reply& reply) {
+  std::string text(name_of(reply.code));
+  if (reply.code > ServerCode::ok) text += fmt::format(" ({})", static_cast<int>(reply.code));
+  return reply.detail.empty() ? text : text + ": " + reply.detail;
+}
+
+}  // namespace gimpsd::primenet
