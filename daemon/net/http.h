@@ -27,12 +27,16 @@ struct HttpResponse {
   unsigned status = 200;
   Headers headers;
   std::string body;
+
+  std::chrono::seconds retry_after() const;  // 0 unless the server asks for a wait
 };
 
 // A response, or why there is none. The reason is one line and never shows a query, which may hold credentials.
 struct HttpOutcome {
   std::string failure;
   HttpResponse response;
+
+  std::string trouble() const;  // the failure, or a status other than 200; empty if there is neither
 };
 
 struct HttpLimits {

@@ -1,6 +1,7 @@
 // An http or https address, in the parts that a connection needs.
 #pragma once
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -20,5 +21,8 @@ struct Url {
 
   std::string text() const { return (tls ? "https://" : "http://") + authority + target; }
 };
+
+// The decoded query of a request's target. Throws std::invalid_argument if it is malformed or repeats a name.
+std::map<std::string, std::string> query_parameters(std::string_view target);
 
 }  // namespace gimpsd::net

@@ -1,0 +1,227 @@
+// Beast serves as the parser only: its stream operations, instantiated for TCP and TLS, take minutes to compile.
+#include "daemon/net/connection.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <boost/asio/connect.hpp>
+#include <boost/asio/redirect_error.hpp>
+#include <boost/asio/ssl.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <boost/beast/http/parser.hpp>
+#include <boost/beast/http/string_body.hpp>
+#include <cctype>
+#include <optional>
+
+namespace gimpsd::net {
+namespace {
+
+namespace http = boost::beast::http;
+namespace ssl = asio::ssl;
+using asio::awaitable;
+using asio::ip::tcp;
+using boost::system::error_code;
+using Clock = std::chrono::steady_clock;
+
+constexpr size_t most_header_bytes = 16 << 10;
+constexpr size_t piece_bytes = 16 << 10;  // one TLS record
+
+auto noting(error_code& error) { return asio::redirect_error(asio::use_awaitable, error); }
+
+Headers headers_of(const http::fields& fields) {
+  Headers headers;
+  for (const auto& field : fields) {
+    std::string name(field.name_string());
+    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
+    headers[name] = std::string(field.value());
+  }
+  return headers;
+}
+
+}  // namespace
+
+TlsContext client_tls_context() {
+  auto context = std::make_shared<ssl::context>(ssl::context::tls_client);
+  SSL_CTX_set_min_proto_version(context->native_handle(), TLS1_2_VERSION);
+  context->set_default_verify_paths();
+  context->set_verify_mode(ssl::verify_peer);
+  return context;
+}
+
+TlsContext server_tls_context(const TlsIdentity& identity) {
+  auto context = std::make_shared<ssl::context>(ssl::context::tls_server);
+  context->use_certificate_chain(asio::buffer(identity.certificate));
+  context->use_private_key(asio::buffer(identity.private_key), ssl::context::pem);
+  return context;
+}
+
+std::string message_head(std::string_view first_line, const Headers& headers) {
+  std::string head = fmt::format("{}\r\n", first_line);
+  for (const auto& [name, value] : headers) {
+    if (value.find_first_of("\r\n") != std::string::npos) throw std::invalid_argument("a line break in header " + name);
+    head += fmt::format("{}: {}\r\n", name, value);
+  }
+  return head + "\r\n";
+}
+
+struct Connection::State : std::enable_shared_from_this<State> {
+  State(tcp::socket opened, Clock::duration allowed)
+      : socket(std::move(opened)), watchdog(socket.get_executor()), patience(allowed) {}
+
+  tcp::socket socket;
+  std::optional<ssl::stream<tcp::socket&>> tls;
+  std::string unparsed;
+  asio::steady_timer watchdog;
+  Clock::duration patience;
+  Clock::time_point deadline = Clock::now() + patience;
+  bool timed_out = false;
+
+  // The deadline only ever moves on, so the timer need be set again only when it rings.
+  void watch() {
+    watchdog.expires_at(deadline);
+    watchdog.async_wait([weak = weak_from_this()](error_code error) {
+      const auto self = weak.lock();
+      if (error || !self) return;
+      self->timed_out = Clock::now() >= self->deadline;
+      self->timed_out ? void(self->socket.close(error)) : self->watch();
+    });
+  }
+
+  void moved(size_t bytes) {
+    deadline = std::min(deadline + std::chrono::milliseconds(bytes), Clock::now() + patience);
+  }
+
+  void check(error_code error, std::string_view what) const {
+    if (timed_out) throw std::runtime_error(fmt::format("{}: timed out", what));
+    if (error) throw std::runtime_error(fmt::format("{}: {}", what, error.message()));
+  }
+
+  awaitable<void> handshake(ssl::stream_base::handshake_type role) {
+    error_code error;
+    co_await tls->async_handshake(role, noting(error));
+    if (const long verdict = SSL_get_verify_result(tls->native_handle()); verdict != X509_V_OK) {
+      throw std::runtime_error(fmt::format("certificate refused: {}", X509_verify_cert_error_string(verdict)));
+    }
+    check(error, "TLS failed");
+  }
+
+  // False once the peer has hung up. Many end TLS without notice; the parser tells whether a message was whole.
+  awaitable<bool> read_more() {
+    std::array<char, piece_bytes> piece;
+    const auto into = asio::buffer(piece);
+    error_code error;
+    auto reading = tls ? tls->async_read_some(into, noting(error)) : socket.async_read_some(into, noting(error));
+    const size_t count = co_await std::move(reading);
+    if (error == asio::error::eof || error == ssl::error::stream_truncated) co_return false;
+    check(error, "cannot receive");
+    moved(count);
+    unparsed.append(piece.data(), count);
+    co_return true;
+  }
+
+  template <bool IsRequest>
+  awaitable<void> read(http::basic_parser<IsRequest>& parser, size_t most_body_bytes) {
+    const auto too_large = [&] { return MessageTooLarge(fmt::format("a message of over {} bytes", most_body_bytes)); };
+    parser.header_limit(most_header_bytes);
+    parser.body_limit(most_body_bytes);
+    for (size_t taken = 0; !parser.is_done();) {
+      error_code error = http::error::need_more;
+      const size_t used = unparsed.empty() ? 0 : parser.put(asio::buffer(unparsed), error);
+      unparsed.erase(0, used);
+      taken += used;
+      if (error == http::error::header_limit) throw MessageTooLarge("a header of over 16 KiB");
+      // The parser's limits leave out the lines that frame a chunked body.
+      if (error == http::error::body_limit || taken > 2 * (most_body_bytes + most_header_bytes)) throw too_large();
+      if (error != http::error::need_more) {
+        check(error, "not HTTP");
+        continue;
+      }
+      if (unparsed.size() > most_header_bytes) throw too_large();
+      const bool open = co_await read_more();
+      if (open) continue;
+      if (!parser.is_header_done()) throw std::runtime_error("the connection ended with no message");
+      parser.put_eof(error);
+      if (error) throw std::runtime_error("the message was cut short");
+    }
+  }
+};
+
+Connection::Connection(tcp::socket socket, std::chrono::milliseconds patience)
+    : state_(std::make_shared<State>(std::move(socket), patience)) {
+  state_->watch();
+}
+
+Connection::~Connection() = default;
+
+awaitable<void> Connection::connect(const std::string& host, const std::string& port) {
+  error_code error;
+  tcp::resolver resolver(state_->socket.get_executor());
+  const auto addresses = co_await resolver.async_resolve(host, port, noting(error));
+  state_->check(error, "cannot find the host");
+  co_await asio::async_connect(state_->socket, addresses, noting(error));
+  state_->check(error, "cannot connect");
+}
+
+awaitable<void> Connection::secure_as_client(const TlsContext& context, const std::string& host) {
+  SSL* session = state_->tls.emplace(state_->socket, *context).native_handle();
+  // A numeric address is checked as such, and is no name to announce.
+  const bool expected = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host.c_str()) == 1 ||
+                        (SSL_set1_host(session, host.c_str()) == 1 && SSL_set_tlsext_host_name(session, host.c_str()));
+  if (!expected) throw std::runtime_error("TLS cannot check this host name");
+  return state_->handshake(ssl::stream_base::client);
+}
+
+awaitable<void> Connection::secure_as_server(const TlsContext& context) {
+  state_->tls.emplace(state_->socket, *context);
+  return state_->handshake(ssl::stream_base::server);
+}
+
+awaitable<void> Connection::write(std::string_view bytes, uint64_t bytes_per_second) {
+  State& state = *state_;
+  const size_t most = bytes_per_second == 0 ? piece_bytes : std::clamp<size_t>(bytes_per_second / 10, 1, piece_bytes);
+  asio::steady_timer pace(state.socket.get_executor());
+  while (!bytes.empty()) {
+    const auto began = Clock::now();
+    const auto piece = asio::buffer(bytes, most);
+    error_code error;
+    auto writing = state.tls ? state.tls->async_write_some(piece, noting(error))
+                             : state.socket.async_write_some(piece, noting(error));
+    const size_t count = co_await std::move(writing);
+    state.check(error, "cannot send");
+    state.moved(count);
+    bytes.remove_prefix(count);
+    if (bytes_per_second == 0) continue;
+    const std::chrono::microseconds share(count * 1'000'000 / bytes_per_second);
+    state.deadline += share;  // Our own pauses are not the peer's fault.
+    pace.expires_at(began + share);
+    co_await pace.async_wait(noting(error));
+  }
+}
+
+awaitable<HttpResponse> Connection::read_response(size_t most_body_bytes, Expect expect) {
+  http::response_parser<http::string_body> parser;
+  parser.skip(expect == Expect::no_body);
+  co_await state_->read(parser, most_body_bytes);
+  auto& message = parser.get();
+  co_return HttpResponse{message.result_int(), headers_of(message), std::move(message.body())};
+}
+
+awaitable<Connection::Received> Connection::read_request(size_t most_body_bytes) {
+  http::request_parser<http::string_body> parser;
+  co_await state_->read(parser, most_body_bytes);
+  auto& message = parser.get();
+  state_->deadline = Clock::now() + state_->patience;  // afresh for the response and the next request
+  co_return Received{{std::string(message.method_string()), std::string(message.target()), headers_of(message),
+                      std::move(message.body())},
+                     parser.keep_alive()};
+}
+
+awaitable<void> Connection::finish() {
+  state_->socket.shutdown(tcp::socket::shutdown_send);
+  const auto give_up = state_->deadline;  // Sending more earns the peer nothing now.
+  for (bool open = true; open && Clock::now() < give_up; state_->unparsed.clear()) open = co_await state_->read_more();
+}
+
+}  // namespace gimpsd::net

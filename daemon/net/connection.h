@@ -1,0 +1,70 @@
+// One TCP connection, plain or TLS, that carries HTTP messages for the client or the server. Failures throw.
+//
+// One rule bounds both silence and a slow drip. The peer starts with `patience` in hand and spends it as time passes;
+// each byte moved earns a millisecond back, up to `patience` again. When none is left the connection is closed.
+#pragma once
+
+#include <utility>
+// Asio's awaitable needs <utility> first.
+#include <boost/asio/awaitable.hpp>
+#include <boost/asio/ip/tcp.hpp>
+#include <chrono>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "daemon/net/http.h"
+#include "daemon/net/http_server.h"
+
+namespace boost::asio::ssl {
+class context;
+}
+
+namespace gimpsd::net {
+
+namespace asio = boost::asio;
+using TlsContext = std::shared_ptr<asio::ssl::context>;
+
+TlsContext client_tls_context();
+TlsContext server_tls_context(const TlsIdentity& identity);
+
+// A message's first line and header, ready to send.
+std::string message_head(std::string_view first_line, const Headers& headers);
+
+struct MessageTooLarge : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+class Connection {
+ public:
+  Connection(asio::ip::tcp::socket socket, std::chrono::milliseconds patience);
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+  ~Connection();
+
+  asio::awaitable<void> connect(const std::string& host, const std::string& port);
+  asio::awaitable<void> secure_as_client(const TlsContext& context, const std::string& host);
+  asio::awaitable<void> secure_as_server(const TlsContext& context);
+
+  asio::awaitable<void> write(std::string_view bytes, uint64_t bytes_per_second = 0);
+
+  enum class Expect { body, no_body };
+  asio::awaitable<HttpResponse> read_response(size_t most_body_bytes, Expect expect = Expect::body);
+
+  struct Received {
+    HttpRequest request;
+    bool keep_alive = false;
+  };
+  asio::awaitable<Received> read_request(size_t most_body_bytes);
+
+  // Says that nothing more will be written, and waits for the peer to hang up. Closing with its bytes unread would
+  // reset the connection, and could cost it the end of what was written.
+  asio::awaitable<void> finish();
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;  // shared with the timer's handler
+};
+
+}  // namespace gimpsd::net

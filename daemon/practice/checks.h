@@ -1,0 +1,18 @@
+// The practice server's mathematics, all with GMP, so that it checks a device and does not merely agree with it.
+#pragma once
+
+#include <cstdint>
+
+#include "daemon/practice/ledger.h"
+
+namespace gimpsd::practice {
+
+// Repeats the test if that takes no more than a moment; a longer one is left to its proof.
+bool is_plausible(uint32_t exponent, const primenet::PrpResult& result);
+
+// Verifies a complete proof, and returns the CERT that would confirm it. Throws BadProof.
+Task cert_from(const Proof& proof);
+
+Task invented_cert(uint32_t exponent, uint64_t squarings);
+
+}  // namespace gimpsd::practice

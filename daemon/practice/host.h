@@ -1,0 +1,34 @@
+// An HTTP server on a free loopback port and a thread of its own, for as long as this object lives.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "daemon/net/http_server.h"
+#include "daemon/practice/server.h"
+
+namespace gimpsd::practice {
+
+// A new key, and a certificate signed with it for the names, as "DNS:localhost,IP:127.0.0.1". A client trusts it if
+// SSL_CERT_FILE names a file that holds the certificate.
+net::TlsIdentity self_signed(const std::string& names = "IP:127.0.0.1");
+
+class Host {
+ public:
+  // The server must outlive its host.
+  explicit Host(Server& server, std::optional<net::TlsIdentity> tls = std::nullopt);
+  Host(net::HttpHandler handler, net::HttpServerOptions options);
+  ~Host();
+
+  // The two addresses for the settings.
+  std::string url() const { return site_ + "v5server/"; }
+  const std::string& proof_url() const { return site_; }
+
+ private:
+  struct Running;
+  std::unique_ptr<Running> running_;
+  std::string site_;
+};
+
+}  // namespace gimpsd::practice

@@ -1,0 +1,26 @@
+#include "daemon/practice/ledger.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "daemon/practice/checks.h"
+
+namespace gimpsd::practice {
+
+void Ledger::offer_test(uint32_t exponent) { tasks.push_back({.assignment = {exponent, primenet::Prp{.bits = 40}}}); }
+
+void Ledger::offer_cert(uint32_t exponent, uint64_t squarings) { tasks.push_back(invented_cert(exponent, squarings)); }
+
+Task* Ledger::task_with(const std::string& key) {
+  const auto found = std::ranges::find(tasks, key, [](const Task& task) { return task.assignment.key; });
+  return key.empty() || found == tasks.end() ? nullptr : &*found;
+}
+
+Task& Ledger::test_of(uint32_t exponent) {
+  for (Task& task : tasks) {
+    if (task.assignment.exponent == exponent && !task.is_cert()) return task;
+  }
+  throw std::out_of_range("the practice server has no test of M" + std::to_string(exponent));
+}
+
+}  // namespace gimpsd::practice

@@ -1,0 +1,133 @@
+#include "daemon/practice/server.h"
+
+#include <fmt/core.h>
+
+#include "daemon/practice/parameters.h"
+#include "daemon/practice/transactions.h"
+#include "daemon/practice/transfers.h"
+
+namespace gimpsd::practice {
+namespace {
+
+using Kind = Mischief::Kind;
+using net::HttpAnswer;
+using net::HttpResponse;
+
+// PrimeNet calls its plain text HTML too.
+HttpResponse page(std::string body, unsigned status = 200) {
+  return {status, {{"content-type", "text/html; charset=UTF-8"}}, std::move(body)};
+}
+
+bool is_transaction(const net::HttpRequest& request) { return request.url.starts_with("/v5server/?"); }
+
+// As mischief.h lists them; empty for a path that we do not serve.
+std::string name_of(const net::HttpRequest& request, const Parameters& parameters) {
+  if (request.url.starts_with("/proof_upload/?")) return request.method == "POST" ? "chunk" : "announce";
+  if (request.url.starts_with("/proof_get_data/?")) return "cert_start";
+  if (!is_transaction(request)) return "";
+  std::string name = parameters.optional_text("t");
+  if (name != "ga") return name;
+  return parameters.has("cert") ? "cert" : parameters.has("a") ? "recover" : "ga";
+}
+
+std::optional<HttpAnswer> instead_of_acting(const Mischief& mischief, bool transaction) {
+  using primenet::ServerCode;
+  switch (mischief.kind) {
+    case Kind::code:
+      return {{transaction ? page(reply_text(static_cast<ServerCode>(mischief.code), "Told to refuse"))
+                           : transfer_error(mischief.code, "Told to refuse")}};
+    case Kind::outage: {
+      HttpResponse response = page("<h1>Service Unavailable</h1>", 503);
+      if (mischief.code != 0) response.headers["retry-after"] = std::to_string(mischief.code);
+      return {{response}};
+    }
+    case Kind::hang_up:
+      return {{.hang_up_after = 0}};
+    case Kind::html:
+      return {{page("<html>\n<b>Fatal error</b>: Maximum execution time of 30 seconds exceeded\n</html>\n")}};
+    case Kind::huge:
+      return {{page(reply_text(ServerCode::ok, std::string(2 << 20, 'x')))}};
+    case Kind::nonsense:
+      return {{page("\xff\xfe\x1b[2J=\n==END==\n{\"need\":[")}};
+    case Kind::say:
+      return {{page(mischief.text)}};
+    default:
+      return std::nullopt;
+  }
+}
+
+HttpAnswer spoiled(HttpAnswer answer, Kind kind) {
+  std::string& body = answer.response.body;
+  if (kind == Kind::lost_reply) answer.hang_up_after = 0;
+  if (kind == Kind::cut_short) answer.hang_up_after = body.size() / 2;
+  if (kind == Kind::truncated) body.resize(body.size() / 2);
+  if (kind == Kind::slow) answer.bytes_per_second = 1;
+  if (kind == Kind::corrupt) body.back() ^= 1;
+  return answer;
+}
+
+}  // namespace
+
+HttpAnswer Server::answer(const net::HttpRequest& request) {
+  const std::scoped_lock lock(mutex_);
+  try {
+    const Parameters parameters(request.url);
+    const std::string name = name_of(request, parameters);
+    if (name.empty()) return {page("<h1>Not Found</h1>", 404)};
+    ledger_.requests.push_back(name);
+    const std::optional<Mischief> mischief = mischief_for(name);
+    if (auto answer = mischief ? instead_of_acting(*mischief, is_transaction(request)) : std::nullopt) return *answer;
+
+    HttpAnswer answer;
+    if (is_transaction(request)) {
+      answer.response = page(transact(ledger_, parameters));
+    } else if (name == "announce") {
+      // PrimeNet names plain http here, however it was reached.
+      answer.response = announce_proof(ledger_, parameters, fmt::format("http://{}/", request.headers.at("host")));
+    } else if (name == "chunk") {
+      const bool half = mischief && mischief->kind == Kind::half_chunk;
+      answer.response = receive_chunk(ledger_, parameters, request, half ? 0.5 : 1);
+    } else {
+      answer.response = send_cert_start(ledger_, parameters);
+    }
+    return mischief ? spoiled(answer, mischief->kind) : answer;
+  } catch (const std::invalid_argument& error) {
+    ledger_.complaints.emplace_back(error.what());
+    return {transfer_error(400, error.what())};
+  }
+}
+
+Ledger Server::ledger() const {
+  const std::scoped_lock lock(mutex_);
+  return ledger_;
+}
+
+void Server::edit(const std::function<void(Ledger&)>& change) {
+  const std::scoped_lock lock(mutex_);
+  change(ledger_);
+}
+
+void Server::misbehave(Mischief mischief) {
+  const std::scoped_lock lock(mutex_);
+  mischiefs_.push_back(std::move(mischief));
+}
+
+void Server::behave() {
+  const std::scoped_lock lock(mutex_);
+  mischiefs_.clear();
+}
+
+std::optional<Mischief> Server::mischief_for(const std::string& request) {
+  for (Mischief& mischief : mischiefs_) {
+    if (mischief.times == 0 || (!mischief.request.empty() && mischief.request != request)) continue;
+    if (mischief.after > 0) {
+      --mischief.after;
+      continue;
+    }
+    if (mischief.times != Mischief::always) --mischief.times;
+    return mischief;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gimpsd::practice

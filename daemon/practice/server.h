@@ -1,0 +1,37 @@
+// A stand-in for PrimeNet that speaks the real protocol, for the demo and for tests. It knows nothing of sockets:
+// host.h puts it on one. Any thread may call it.
+#pragma once
+
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/net/http_server.h"
+#include "daemon/practice/ledger.h"
+#include "daemon/practice/mischief.h"
+
+namespace gimpsd::practice {
+
+class Server {
+ public:
+  net::HttpAnswer answer(const net::HttpRequest& request);
+
+  Ledger ledger() const;
+  // To offer work, let it expire, forget a computer and so on.
+  void edit(const std::function<void(Ledger&)>& change);
+
+  // Of several that fit a request, the earliest strikes.
+  void misbehave(Mischief mischief);
+  void behave();
+
+ private:
+  std::optional<Mischief> mischief_for(const std::string& request);
+
+  mutable std::mutex mutex_;
+  Ledger ledger_;
+  std::vector<Mischief> mischiefs_;
+};
+
+}  // namespace gimpsd::practice
