@@ -86,7 +86,7 @@ std::string work_line(const Fields& fields) {
 Content assignment_in(const Fields& fields) {
   const std::string key = fields.key();
   try {
-    const Assignment assignment = parse_assignment(work_line(fields));
+    Assignment assignment = parse_assignment(work_line(fields));
     if (const auto reason = why_not_runnable(assignment)) return Unusable{key, *reason};
     return assignment;
   } catch (const BadAssignment& error) {

@@ -14,7 +14,9 @@ namespace {
 // The server refuses a text that is too long, or has other characters than letters, digits and the given marks.
 std::string fitted(std::string_view text, std::string_view marks, size_t longest) {
   std::string fit(text.substr(0, longest));
-  const auto refused = [&](unsigned char c) { return std::isalnum(c) == 0 && marks.find(char(c)) == marks.npos; };
+  const auto refused = [&](unsigned char c) {
+    return std::isalnum(c) == 0 && marks.find(static_cast<char>(c)) == marks.npos;
+  };
   std::ranges::replace_if(fit, refused, '_');
   return fit;
 }

@@ -18,9 +18,8 @@ bool is_hex128(std::string_view text);
 template <typename Number>
 std::optional<Number> to_number(std::string_view text) {
   Number number{};
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc{} && stop == end ? std::optional(number) : std::nullopt;
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
+  return error == std::errc{} && stop == text.end() ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace gimpsd::primenet

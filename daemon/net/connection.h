@@ -18,7 +18,7 @@
 #include "daemon/net/http_server.h"
 
 namespace boost::asio::ssl {
-class context;
+class context;  // NOLINT(readability-identifier-naming)
 }
 
 namespace gimpsd::net {

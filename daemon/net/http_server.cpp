@@ -109,7 +109,7 @@ HttpServer::HttpServer(asio::io_context& loop, HttpServerOptions options, HttpHa
 
 HttpServer::~HttpServer() {
   boost::system::error_code error;
-  listener_->acceptor.close(error);
+  listener_->acceptor.close(error);  // NOLINT(bugprone-unused-return-value): it is closed even so.
 }
 
 uint16_t HttpServer::port() const { return listener_->acceptor.local_endpoint().port(); }

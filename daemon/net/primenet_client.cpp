@@ -30,7 +30,7 @@ CertStart checked_cert_start(std::string body, uint32_t exponent) {
 
 }  // namespace
 
-PrimeNetClient::PrimeNetClient(HttpClient& http, Background background, PrimeNetSite site)
+PrimeNetClient::PrimeNetClient(HttpClient& http, Background background, const PrimeNetSite& site)
     : http_(http),
       background_(std::move(background)),
       site_{as_folder(site.url), as_folder(site.proof_url), site.upload_bytes_per_second} {}

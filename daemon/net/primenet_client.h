@@ -33,7 +33,7 @@ struct CertStart {
 
 class PrimeNetClient {
  public:
-  PrimeNetClient(HttpClient& http, Background background, PrimeNetSite site);
+  PrimeNetClient(HttpClient& http, Background background, const PrimeNetSite& site);
 
   // A request that cannot be put on the wire is answered as the server would, with ServerCode::invalid_parameter.
   void send(const std::string& guid, primenet::Request request, std::function<void(primenet::Reply)> done);

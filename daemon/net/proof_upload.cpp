@@ -62,7 +62,7 @@ struct Upload : std::enable_shared_from_this<Upload> {
 
   // Goes on with what `work` returns, unless it fails.
   template <typename Work, typename Then>
-  void on_disk(Work work, Then then) {
+  void on_disk(const Work& work, const Then& then) {
     struct Shared {
       decltype(work()) value{};
       std::optional<UploadOutcome> failure;

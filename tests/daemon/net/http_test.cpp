@@ -86,7 +86,7 @@ struct Peer {
 };
 
 HttpOutcome fetch(Loop& loop, const HttpRequest& request, HttpLimits limits = {}) {
-  return loop.await<HttpOutcome>([&](auto done) { loop.http->fetch(request, limits, done); });
+  return loop.await<HttpOutcome>([&](const auto& done) { loop.http->fetch(request, limits, done); });
 }
 
 HttpOutcome get(const std::string& url, const Proxies& proxies = {}) {

@@ -39,7 +39,7 @@ struct Session {
   }
 
   Reply send(const Request& request) {
-    return loop.await<Reply>([&](auto done) { client.send(guid, request, done); });
+    return loop.await<Reply>([&](const auto& done) { client.send(guid, request, done); });
   }
   Assignment fetch(const Request& request = GetWork{}) { return std::get<Assignment>(send(request).content); }
 
@@ -58,10 +58,10 @@ struct Session {
   }
 
   UploadOutcome upload() {
-    return loop.await<UploadOutcome>([&](auto done) { client.upload_proof(file, {"ada", 523, md5}, done); });
+    return loop.await<UploadOutcome>([&](const auto& done) { client.upload_proof(file, {"ada", 523, md5}, done); });
   }
   net::CertStart download(const std::string& key, uint32_t p) {
-    return loop.await<net::CertStart>([&](auto done) { client.download_cert_start(key, p, done); });
+    return loop.await<net::CertStart>([&](const auto& done) { client.download_cert_start(key, p, done); });
   }
   long count(const std::string& request) const { return std::ranges::count(server.ledger().requests, request); }
 
