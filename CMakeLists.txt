@@ -32,6 +32,7 @@ function(gimpsd_library name)
 endfunction()
 
 add_subdirectory(config)
+add_subdirectory(kernels)
 add_subdirectory(engine)
 add_subdirectory(primenet)
 add_subdirectory(daemon)

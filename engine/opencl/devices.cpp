@@ -1,7 +1,109 @@
 #include "engine/opencl/devices.h"
 
-namespace gimpsd::opencl {
+#include <fmt/format.h>
 
-std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramCache>& /*cache*/) { return {}; }
+#include <algorithm>
+#include <array>
+#include <span>
+#include <utility>
+
+#include "engine/opencl/transform_engine.h"
+
+namespace gimpsd::opencl {
+namespace {
+
+// What an extension tells of the device. Devices without the extension refuse the query.
+template <typename Answer>
+std::optional<Answer> ask(const cl::Device& device, cl_device_info query) {
+  Answer answer{};
+  if (clGetDeviceInfo(device(), query, sizeof answer, &answer, nullptr) != CL_SUCCESS) return std::nullopt;
+  return answer;
+}
+
+std::string pci_address(const cl::Device& device) {
+  const auto pci = ask<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
+  if (!pci) return "";
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci->pci_domain, pci->pci_bus, pci->pci_device, pci->pci_function);
+}
+
+std::string uuid(const cl::Device& device) {
+  const auto bytes = ask<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
+  if (!bytes) return "";
+  std::string text = fmt::format("{:02x}", fmt::join(*bytes, ""));
+  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
+  return text;
+}
+
+// A simulator claims to be of every type.
+bool is_gpu(const cl::Device& device) {
+  return (device.getInfo<CL_DEVICE_TYPE>() & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_GPU;
+}
+
+DeviceInfo info_of(const cl::Device& device, size_t number) {
+  return {.kind = is_gpu(device) ? DeviceInfo::Kind::gpu : DeviceInfo::Kind::cpu,
+          .number = std::to_string(number),
+          .name = device.getInfo<CL_DEVICE_NAME>(),
+          .vendor = device.getInfo<CL_DEVICE_VENDOR>(),
+          .driver = device.getInfo<CL_DRIVER_VERSION>(),
+          .pci = pci_address(device),
+          .uuid = uuid(device),
+          .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          .has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0};
+}
+
+DeviceLimits limits_of(const cl::Device& device) {
+  DeviceLimits limits{.is_gpu = is_gpu(device),
+                      .group_size = static_cast<uint32_t>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
+                      .local_bytes = static_cast<uint32_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>())};
+  limits.roomy_local_bytes = limits.local_bytes / 2;
+  if (const auto major = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)) {
+    // Before Volta there is no warp barrier, so those cards take the portable path.
+    limits.is_nvidia = *major >= 7;
+    limits.roomy_local_bytes = 32 << 10;
+    // NVIDIA reports 48 KiB for every card, but those for data centres since the A100 have more than 160.
+    const bool is_large =
+        *major >= 8 && *major <= 10 && ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) == 0U;
+    if (is_large) limits.local_bytes = 128 << 10, limits.roomy_local_bytes = 64 << 10;
+  }
+  return limits;
+}
+
+class OpenClDevice final : public Device {
+ public:
+  OpenClDevice(cl::Device device, size_t number, std::shared_ptr<ProgramCache> cache)
+      : device_(std::move(device)), info_(info_of(device_, number)), cache_(std::move(cache)) {}
+
+  const DeviceInfo& info() const override { return info_; }
+
+  std::unique_ptr<Engine> open(const EngineRequest& request) const override {
+    if (request.arithmetic == Arithmetic::integer) throw NoUsablePlan("this version has no integer arithmetic");
+    if (!info_.has_fp64) throw NoUsablePlan("the device has no double precision, which this version needs");
+    const DeviceLimits limits = limits_of(device_);
+    return open_first(plans_for(request, limits), [&](const Plan& plan) {
+      return open_transform_engine(device_, limits, plan, request.exponent, cache_.get());
+    });
+  }
+
+ private:
+  cl::Device device_;
+  DeviceInfo info_;
+  std::shared_ptr<ProgramCache> cache_;
+};
+
+}  // namespace
+
+std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramCache>& cache) {
+  // Both calls fail when there is nothing to list, which leaves their lists empty.
+  std::vector<cl::Platform> platforms;
+  cl::Platform::get(&platforms);
+  std::vector<std::shared_ptr<Device>> found;
+  for (const cl::Platform& platform : platforms) {
+    std::vector<cl::Device> devices;
+    platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
+    for (const cl::Device& device : devices)
+      found.push_back(std::make_shared<OpenClDevice>(device, found.size(), cache));
+  }
+  return found;
+}
 
 }  // namespace gimpsd::opencl

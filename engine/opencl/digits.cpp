@@ -1,0 +1,90 @@
+#include "engine/opencl/digits.h"
+
+#include "engine/work/numbers.h"
+
+namespace gimpsd::opencl {
+namespace {
+
+static_assert(GMP_NUMB_BITS == 64);
+
+// The widths of the words in turn, without a division for each.
+class Widths {
+ public:
+  explicit Widths(const IrrationalBase& base)
+      : length_(base.length), narrow_(base.p / base.length), step_(base.p % base.length) {}
+  uint32_t next() {
+    const bool wide = fraction_ < step_;
+    fraction_ += (wide ? length_ : 0) - step_;
+    return narrow_ + (wide ? 1 : 0);
+  }
+
+ private:
+  uint32_t length_, narrow_, step_, fraction_ = 0;
+};
+
+uint64_t mask(uint32_t bits) { return (uint64_t{1} << bits) - 1; }
+
+// The sum of the digits that begin at word `first`, with that word as the unit.
+mpz_class sum_of(std::span<const int32_t> digits, uint32_t first, const IrrationalBase& base) {
+  mpz_class sum;
+  for (uint32_t word = first; const int32_t digit : digits) {
+    sum += mpz_class(digit) << (base.first_bit(word++) - base.first_bit(first));
+  }
+  return sum;
+}
+
+}  // namespace
+
+// A word whose top bit is set becomes negative and lends 1 to the next. The last word lends it to the first.
+std::vector<int32_t> IrrationalBase::digits(const mpz_class& x) const {
+  std::vector<int32_t> result(length);
+  Widths widths(*this);
+  int32_t lent = mpz_tstbit(x.get_mpz_t(), p - 1);
+  for (uint32_t bit = 0; int32_t& digit : result) {
+    const uint32_t width = widths.next();
+    const uint64_t low = mpz_getlimbn(x.get_mpz_t(), bit / 64), high = mpz_getlimbn(x.get_mpz_t(), bit / 64 + 1);
+    const auto bits = static_cast<int32_t>((low >> bit % 64 | high << 1 << (63 - bit % 64)) & mask(width));
+    const int32_t top = bits >> (width - 1);
+    digit = bits - (top << width) + lent;
+    lent = top;
+    bit += width;
+  }
+  return result;
+}
+
+mpz_class IrrationalBase::number(std::span<const int32_t> digits) const {
+  mpz_class x;
+  const mp_size_t size = p / 64 + 1;
+  mp_limb_t* limbs = mpz_limbs_write(x.get_mpz_t(), size);
+  Widths widths(*this);
+  int64_t carry = 0;
+  uint64_t limb = 0;
+  for (uint32_t filled = 0; const int32_t digit : digits) {
+    const uint32_t width = widths.next();
+    const uint64_t bits = (carry + digit) & mask(width);
+    carry = (carry + digit) >> width;
+    limb |= bits << filled;
+    filled += width;
+    if (filled >= 64) {
+      *limbs++ = limb;
+      filled -= 64;
+      limb = bits >> (width - filled);
+    }
+  }
+  *limbs = limb;
+  mpz_limbs_finish(x.get_mpz_t(), size);
+  x += carry;
+  return reduced(std::move(x), p);
+}
+
+// With V the sum of all digits, the number is V - q (2^p - 1) for q = floor(V / (2^p - 1)), which the top words show.
+std::optional<uint64_t> IrrationalBase::res64(std::span<const int32_t> lowest, std::span<const int32_t> highest) const {
+  const uint32_t first = length - end_words, top_bits = p - first_bit(first);
+  const mpz_class top = sum_of(highest, first, *this), doubt = mpz_class(1) << 32;  // what lower words may add
+  const mpz_class q = (top - doubt) >> top_bits;
+  if (q != (top + doubt) >> top_bits) return std::nullopt;
+  const mpz_class low = sum_of(lowest, 0, *this) + q;
+  return low < 0 ? -low64(-low) : low64(low);
+}
+
+}  // namespace gimpsd::opencl

@@ -1,0 +1,32 @@
+// Numbers modulo 2^p - 1 as balanced digits in the irrational base: word n starts at bit ceil(p n / length).
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace gimpsd::opencl {
+
+struct IrrationalBase {
+  uint32_t p = 0;
+  uint32_t length = 0;
+
+  uint32_t first_bit(uint32_t word) const { return static_cast<uint32_t>((uint64_t{p} * word + length - 1) / length); }
+  uint32_t word_holding(uint32_t bit) const { return static_cast<uint32_t>(uint64_t{bit} * length / p); }
+  // length (first_bit(word) - p word / length). The word's weight is 2^(fraction / length).
+  uint32_t fraction(uint32_t word) const {
+    return static_cast<uint32_t>(uint64_t{first_bit(word)} * length - uint64_t{p} * word);
+  }
+
+  std::vector<int32_t> digits(const mpz_class& x) const;    // for x in [0, 2^p)
+  mpz_class number(std::span<const int32_t> digits) const;  // in [0, 2^p - 1), whatever the digits
+
+  // number() mod 2^64 from the words at both ends alone. Nothing if the number is so near 0 that the rest matter.
+  static constexpr uint32_t end_words = 32;
+  std::optional<uint64_t> res64(std::span<const int32_t> lowest, std::span<const int32_t> highest) const;
+};
+
+}  // namespace gimpsd::opencl

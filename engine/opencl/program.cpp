@@ -1,0 +1,98 @@
+#include "engine/opencl/program.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+
+#include "engine/opencl/roots.h"
+#include "engine/work/hash.h"
+#include "kernels/source.h"
+
+namespace gimpsd::opencl {
+namespace {
+
+uint32_t packed(const Shape& shape) {
+  uint32_t bytes = 0;
+  for (uint32_t shift = 0; const uint32_t radix : shape) bytes |= radix << shift, shift += 8;
+  return bytes;
+}
+
+std::string radix_roots(uint32_t radix) {
+  std::string list;
+  for (uint32_t e = 0; e < radix; ++e) {
+    const std::complex<double> w(root_of_unity(e, radix));
+    list += fmt::format("(Z)({:a}, {:a}), ", w.real(), w.imag());
+  }
+  return list;
+}
+
+std::string source_for(const Plan& plan, const DeviceLimits& limits) {
+  const Matrix& m = plan.matrix;
+  std::string text;
+  const auto define = [&](std::string_view name, const auto& value) {
+    text += fmt::format("#define {} {}\n", name, value);
+  };
+  define("NVIDIA", int{limits.is_nvidia});
+  define("HEIGHT", m.height);
+  define("DEPTH", m.depth);
+  define("WIDTH", m.width);
+  define("RADIX", m.radix());
+  define("RADIX_ROOTS", radix_roots(m.radix()));
+  define("COLUMN_SHAPE", packed(m.column_shape()));
+  define("ROW_SHAPE", packed(m.row_shape()));
+  define("LARGEST_TABLE", largest_table(plan.roots));
+  define("WHOLE_POINTS", int{plan.exchange == Exchange::whole});
+  define("FUSED_CARRY", int{plan.carry != Carry::split});
+  define("CARRY_BITS", plan.carry == Carry::bits32 ? 32 : 64);
+  define("PATIENCE", 1 << (limits.is_gpu ? 22 : 28));  // looks for a carry, which take some seconds
+  const bool in_place = plan.memory == Memory::in_place;
+  define("FOR_ROWS_TILE", in_place ? "4, 8" : "1, 2");
+  define("FOR_COLUMNS_TILE", in_place ? "4, 8" : "HEIGHT, 2");
+  return text.append(kernels::transform_source());
+}
+
+std::string cache_key(const cl::Device& device, const std::string& options, const std::string& source) {
+  return md5_hex(fmt::format("{}\n{}\n{}\n{}\n{}", device.getInfo<CL_DEVICE_NAME>(),
+                             device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>(), options,
+                             source));
+}
+
+std::optional<cl::Program> from_binary(const cl::Context& context, const cl::Device& device, const std::string& binary,
+                                       const std::string& options) {
+  cl_int status = CL_SUCCESS;
+  const cl::Program program(context, {device}, {{binary.begin(), binary.end()}}, nullptr, &status);
+  if (status != CL_SUCCESS || program.build(options.c_str()) != CL_SUCCESS) return std::nullopt;
+  return program;
+}
+
+cl::Program from_source(const cl::Context& context, const cl::Device& device, const std::string& source,
+                        const std::string& options) {
+  auto program = create<cl::Program>("load the kernels", context, source, false);
+  if (program.build(options.c_str()) == CL_SUCCESS) return program;
+  std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device).substr(0, 400);
+  std::ranges::replace(log, '\n', ' ');
+  throw DeviceError("the kernels do not compile: " + log);
+}
+
+}  // namespace
+
+cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
+                          const Plan& plan, ProgramCache* cache) {
+  const std::string source = source_for(plan, limits);
+  // 128 registers let 512 work-items share a multiprocessor.
+  const std::string options = limits.is_nvidia ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
+  if (cache == nullptr) return from_source(context, device, source, options);
+
+  const std::string key = cache_key(device, options, source);
+  if (const std::optional<std::string> binary = cache->load(key)) {
+    if (std::optional<cl::Program> program = from_binary(context, device, *binary, options)) return *program;
+  }
+  cl::Program program = from_source(context, device, source, options);
+  for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
+    cache->store(key, std::string(binary.begin(), binary.end()));
+  }
+  return program;
+}
+
+}  // namespace gimpsd::opencl

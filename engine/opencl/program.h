@@ -1,0 +1,16 @@
+// The kernels, specialised for a plan and compiled for a device.
+#pragma once
+
+#include <string>
+
+#include "engine/opencl/api.h"
+#include "engine/opencl/devices.h"
+#include "engine/opencl/planner.h"
+
+namespace gimpsd::opencl {
+
+// Takes the program from the cache, if there is one, or compiles it and leaves it there. Throws DeviceError.
+cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
+                          const Plan& plan, ProgramCache* cache);
+
+}  // namespace gimpsd::opencl

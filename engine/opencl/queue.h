@@ -1,0 +1,65 @@
+// A context and its one in-order queue. It sleeps wherever it waits, because NVIDIA's blocking calls spin on a core.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <span>
+
+#include "engine/opencl/api.h"
+
+namespace gimpsd::opencl {
+
+// A kernel and the work-items that it runs on.
+struct Kernel {
+  cl::Kernel kernel;
+  size_t groups = 0;
+  size_t group_size = 0;
+
+  // Sets the arguments from number `first` on.
+  Kernel& with(cl_uint first, const auto&... arguments) {
+    (check(kernel.setArg(first++, arguments), "set a kernel's argument"), ...);
+    return *this;
+  }
+};
+
+class Queue {
+ public:
+  explicit Queue(const cl::Device& device);
+  const cl::Context& context() const { return context_; }
+
+  cl::Buffer allocate(size_t bytes) const;
+  template <typename Item>
+  cl::Buffer upload(const std::vector<Item>& items) {
+    const cl::Buffer buffer = allocate(items.size() * sizeof(Item));
+    write(buffer, std::as_bytes(std::span(items)));
+    return buffer;
+  }
+
+  // These return early, but never leave more than a few hundred commands pending.
+  void launch(const Kernel& kernel);
+  void fill(const cl::Buffer& buffer, cl_int value);
+  void copy(const cl::Buffer& from, const cl::Buffer& to);
+
+  // These wait for all that came before.
+  void write(const cl::Buffer& to, std::span<const std::byte> bytes);
+  template <typename Item>
+  std::vector<Item> read(const cl::Buffer& from, size_t count, size_t first_byte = 0) {
+    std::vector<Item> items(count);
+    wait();
+    check(queue_.enqueueReadBuffer(from, CL_TRUE, first_byte, count * sizeof(Item), items.data()), "read a buffer");
+    return items;
+  }
+  void wait();
+
+ private:
+  void count_command();
+  void end_batch();
+  void sleep_until_batches_left(size_t most);
+
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::deque<cl::Event> batches_;  // the end of each, oldest first
+  size_t commands_in_batch_ = 0;
+};
+
+}  // namespace gimpsd::opencl

@@ -1,0 +1,14 @@
+// Arithmetic modulo 2^p - 1 by the weighted transform, on an OpenCL device.
+#pragma once
+
+#include <memory>
+
+#include "engine/opencl/program.h"
+
+namespace gimpsd::opencl {
+
+// Throws DeviceError if the plan does not compile, does not fit in memory, or cannot square a small number.
+std::unique_ptr<Engine> open_transform_engine(const cl::Device& device, const DeviceLimits& limits, const Plan& plan,
+                                              uint32_t exponent, ProgramCache* cache);
+
+}  // namespace gimpsd::opencl

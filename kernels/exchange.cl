@@ -1,0 +1,52 @@
+// Passes the points from one stage's holders to the next one's through local memory.
+//
+// A point's cell depends only on its lane and position, so a work-item writes the cells that it last read and needs no
+// barrier before writing. With WHOLE_POINTS off, real and imaginary parts take turns in half the memory.
+
+#if WHOLE_POINTS
+typedef Z Cell;
+#else
+typedef Part Cell;
+#endif
+
+enum { BANKS = 128 / sizeof(Cell) };
+#define LANE_CELLS(length) (((length) + BANKS - 1) / BANKS * BANKS)
+#define EXCHANGE_CELLS(length) (2 * LANE_CELLS(length))
+
+// In the last stage neighbouring work-items are 8 or 16 positions apart. The XOR spreads them over the banks.
+INLINE uint scatter(Shape shape, uint position) {
+  const uint apart = radix_of(shape, stages(shape) - 1) == 16 ? 16 : 8;
+  return position ^ position / apart % BANKS;
+}
+
+// The cell of x[i]. scatter is linear over XOR, so all but a few bits of each address are an immediate offset.
+INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
+  const uint radix = radix_of(shape, s), offset = scatter(shape, i % radix * span(shape, s + 1));
+  const Butterfly b = butterfly_of(shape, s, t, i / radix);
+  const uint first = scatter(shape, b.high * span(shape, s) + b.low) ^ b.lane * (BANKS / 2);
+  return cells + (b.lane * LANE_CELLS(span(shape, 0)) + (first ^ offset % BANKS)) + offset / BANKS * BANKS;
+}
+
+INLINE int points_held(Shape shape, int s) { return butterflies(shape, s) * radix_of(shape, s); }
+
+#define MOVE(part)                                                             \
+  if (holds_points(shape, from, t)) {                                          \
+    EACH (i, points_held(shape, from)) *cell(cells, shape, from, t, i) = part; \
+  }                                                                            \
+  synchronize(team);                                                           \
+  if (holds_points(shape, to, t)) {                                            \
+    EACH (i, points_held(shape, to)) part = *cell(cells, shape, to, t, i);     \
+  }
+
+INLINE void exchange(Z* x, local Cell* cells, Shape shape, int from, int to, uint t) {
+  // Points stay within the holders of one sub-transform of the lower stage.
+  const int lower = from < to ? from : to;
+  const int team = lower == 0 ? 2 * span(shape, 1) / butterflies(shape, 0) : span(shape, lower) / 8;
+#if WHOLE_POINTS
+  MOVE(x[i])
+#else
+  MOVE(x[i].x)
+  synchronize(team);
+  MOVE(x[i].y)
+#endif
+}

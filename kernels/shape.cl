@@ -1,0 +1,37 @@
+// How a work-group shares out two transforms of one length, its two lanes.
+//
+// A shape holds up to four radices, a byte each, lowest first. Stage s transforms digit s of a point's position, in
+// place, and digit 0 is the most significant. The forward transform runs the stages upwards and leaves the frequencies
+// with their digits reversed; the inverse runs them downwards. In each stage a work-item holds up to 16 points: one
+// butterfly of one lane if the radix is above 8, and otherwise the same butterflies of both lanes.
+
+typedef uint Shape;
+enum { POINTS = 16, MOST_STAGES = 4 };
+
+INLINE int stages(Shape shape) { return 1 + (shape >> 8 > 0) + (shape >> 16 > 0) + (shape >> 24 > 0); }
+INLINE int radix_of(Shape shape, int s) { return s < stages(shape) ? shape >> 8 * s & 255 : 1; }
+
+// The length of the sub-transforms that stage s begins.
+INLINE int span(Shape shape, int s) {
+  return radix_of(shape, s) * radix_of(shape, s + 1) * radix_of(shape, s + 2) * radix_of(shape, s + 3);
+}
+
+// Each holder has so many butterflies; point d of its butterfly b is x[b radix + d].
+INLINE int butterflies(Shape shape, int s) { return POINTS / radix_of(shape, s); }
+
+// With an odd factor in the first radix, later stages need fewer work-items than the first.
+INLINE bool holds_points(Shape shape, int s, uint t) {
+  return s == 0 || is_power_of_two(radix_of(shape, 0)) || t < span(shape, 0) / 8;
+}
+
+// A butterfly's points are at the positions (high radix + d) stride + low of its lane, where stride = span(s + 1).
+typedef struct {
+  uint lane, high, low;
+} Butterfly;
+
+INLINE Butterfly butterfly_of(Shape shape, int s, uint t, int b) {
+  const uint count = butterflies(shape, s), stride = span(shape, s + 1);
+  const uint n = count == 1 ? t / 2 : t * (count / 2) + b / 2;
+  const Butterfly result = {count == 1 ? t % 2 : b % 2, s == 0 ? 0 : n / stride, n % stride};
+  return result;
+}
