@@ -65,4 +65,11 @@ void replace_file(const fs::path& path, std::string_view content) {
   OpenFile(folder, O_RDONLY | O_DIRECTORY).sync();
 }
 
+void move_file(const fs::path& from, const fs::path& to) {
+  const fs::path folder = fs::absolute(to).parent_path();
+  fs::create_directories(folder);
+  fs::rename(from, to);
+  OpenFile(folder, O_RDONLY | O_DIRECTORY).sync();
+}
+
 }  // namespace gimpsd

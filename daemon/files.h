@@ -13,4 +13,7 @@ std::string read_file(const std::filesystem::path& path);
 // Writes beside the path, syncs, renames and syncs the folder, which it creates if need be.
 void replace_file(const std::filesystem::path& path, std::string_view content);
 
+// Renames within one file system, and syncs the new folder, which it creates if need be.
+void move_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
 }  // namespace gimpsd

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <csignal>
 #include <functional>
 
 #include "daemon/cli/commands.h"
 #include "daemon/log.h"
 #include "daemon/user_folders.h"
+#include "engine/work/proof_file.h"
 #include "primenet/result.h"
 
 namespace gimpsd::cli {
@@ -39,7 +41,59 @@ class CommandLine {
 
  private:
   void add_commands() {
+    add_test();
+    add(
+        "verify", "Check a proof: exit 0 if it is valid, 1 if not", [this] { return verify(common_, proof_); },
+        Reports::yes)
+        .add_option("FILE", proof_, "A PRP proof of version 2")
+        ->type_name("")
+        ->required();
+    add_bench();
     add("devices", "List the devices, with their selectors", [this] { return devices(common_); }, Reports::yes);
+    add("selftest", "Check each device against known answers", [this] { return selftest(common_); }, Reports::yes);
+  }
+
+  void add_test() {
+    CLI::App& command = add(
+        "test", "Run one job in the foreground; it resumes, and is never sent to PrimeNet",
+        [this] { return test(common_, test_); }, Reports::yes);
+    command.add_option("WORK", test_.work, "An exponent, for a PRP test, or a worktodo line")
+        ->type_name("")
+        ->required();
+    add_number(command, "--iterations", test_.iterations, 0, "Stop after so many from the start, and print the res64");
+    add_number(command, "--proof-power", test_.proof_power, 0, "0 for no proof [the setting, else the best]",
+               max_proof_power);
+    add_number(command, "--inject-fault", test_.inject_fault, 0, "Flip a bit at this iteration, for the check to find");
+    add_plan(command, test_.plan);
+  }
+
+  void add_bench() {
+    CLI::App& command =
+        add("bench", "Time the loop of a PRP test", [this] { return bench(common_, bench_); }, Reports::yes);
+    add_number(command, "--exponent", bench_.exponent, 3, fmt::format("A prime [{}]", bench_.exponent));
+    add_number(command, "--iterations", bench_.iterations, 1, "How many to time [20000, or fewer on a slow device]");
+    add_number(command, "--jobs", bench_.jobs, 1, "Tests at once; the time is per squaring done [1]", 16);
+    add_plan(command, bench_.plan);
+    command.add_flag("--watch", bench_.watch, "Measure the round-off of every squaring, which is slower");
+  }
+
+  // In decimal only: left to itself, CLI11 would read 0100 as octal.
+  template <typename Number>
+  static void add_number(CLI::App& command, const std::string& name, Number& number, uint32_t least,
+                         const std::string& help, uint32_t most = 1U << 31) {
+    const auto read = [&number, name, least, most](const std::string& text) {
+      uint32_t value = 0;
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+      if (error != std::errc{} || *end != '\0' || value < least || value > most) {
+        throw CLI::ValidationError(name, fmt::format("{} is not a whole number from {} to {}", text, least, most));
+      }
+      number = value;
+    };
+    command.add_option_function<std::string>(name, read, help)->type_name("N");
+  }
+
+  static void add_plan(CLI::App& command, std::string& plan) {
+    command.add_option("--plan", plan, "The transform, as bench names it [the best for the device]")->type_name("SPEC");
   }
 
   enum class Reports { no, yes };
@@ -75,6 +129,9 @@ class CommandLine {
   CLI::App app_{"Runs GIMPS work on every GPU of a machine.", "gimpsd"};
   std::function<Exit()> chosen_;
   CommonOptions common_;
+  TestOptions test_;
+  BenchOptions bench_;
+  std::filesystem::path proof_;
 };
 
 Exit exit_code(const std::exception& error) {

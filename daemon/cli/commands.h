@@ -9,6 +9,26 @@
 
 namespace gimpsd::cli {
 
+struct TestOptions {
+  std::string work;
+  std::optional<uint64_t> iterations;
+  std::optional<unsigned> proof_power;
+  std::optional<uint64_t> inject_fault;
+  std::string plan;
+};
+Exit test(const CommonOptions& common, const TestOptions& options);
+
+struct BenchOptions {
+  uint64_t exponent = 148'000'003;
+  std::optional<uint64_t> iterations;
+  std::string plan;
+  unsigned jobs = 1;
+  bool watch = false;
+};
+Exit bench(const CommonOptions& common, const BenchOptions& options);
+
+Exit verify(const CommonOptions& common, const std::filesystem::path& path);
 Exit devices(const CommonOptions& common);
+Exit selftest(const CommonOptions& common);
 
 }  // namespace gimpsd::cli

@@ -1,15 +1,12 @@
 // `gimpsd devices`: what can compute here, and the selectors for each.
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
-
 #include "daemon/cli/commands.h"
+#include "daemon/cli/json_line.h"
 #include "daemon/log.h"
 
 namespace gimpsd::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 const char* kind_name(DeviceInfo::Kind kind) {
   return kind == DeviceInfo::Kind::gpu ? "gpu" : kind == DeviceInfo::Kind::cpu ? "cpu" : "gmp";
@@ -40,7 +37,7 @@ Exit devices(const CommonOptions& common) {
   if (common.json) {
     Json list = Json::array();
     for (const auto& device : listed) list.push_back(to_json(device->info()));
-    print_line(list.dump(-1, ' ', false, Json::error_handler_t::replace));
+    print_json(list);
   } else {
     for (const auto& device : listed) print_device(device->info());
   }

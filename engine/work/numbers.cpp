@@ -62,6 +62,16 @@ mpz_class fermat_residue(const mpz_class& x_p, uint32_t p) {
   return n / 9;
 }
 
+// With M = F C, M - 1 = F (C - 1) + F - 1. So if C is prime, 3^(M-1) = 3^(F-1) modulo C.
+bool is_probable_prime(const mpz_class& fermat_residue, uint32_t p, const std::vector<mpz_class>& known_factors) {
+  mpz_class f = 1;
+  for (const mpz_class& factor : known_factors) f *= factor;
+  const mpz_class c = mersenne(p) / f;
+  mpz_class expected;
+  mpz_powm(expected.get_mpz_t(), mpz_class(3).get_mpz_t(), mpz_class(f - 1).get_mpz_t(), c.get_mpz_t());
+  return fermat_residue % c == expected;
+}
+
 std::string cert_hash(const mpz_class& y, uint32_t p) { return low_hex(from_bytes(sha3({to_bytes(y, p)})), 256); }
 
 }  // namespace gimpsd

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gimpsd {
 
@@ -25,6 +26,9 @@ std::string low_hex(const mpz_class& x, unsigned bits);  // res64 or res2048, in
 
 // The residue of type 1 that a PRP test reports: 3^(M-1) = x_p / 9, where x_p = 3^(2^p). It is 1 if M is prime.
 mpz_class fermat_residue(const mpz_class& x_p, uint32_t p);
+
+// The verdict on M, or on what is left of it after dividing by known factors.
+bool is_probable_prime(const mpz_class& fermat_residue, uint32_t p, const std::vector<mpz_class>& known_factors);
 
 // What a CERT reports of its last value: the SHA3 of its byte form, as a little-endian number in hex.
 std::string cert_hash(const mpz_class& y, uint32_t p);

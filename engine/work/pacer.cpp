@@ -14,14 +14,16 @@ void Pacer::spend(Engine& engine, uint64_t products) {
   spent_ += products;
   if (queued_ >= stride_) {
     engine.wait();
-    const Clock::time_point now = Clock::now();
-    const std::chrono::duration<double> elapsed = now - std::exchange(stride_began_, now);
     const auto done = static_cast<double>(std::exchange(queued_, 0));
-    seconds_per_product_ = elapsed.count() / done;
+    seconds_per_product_ = std::exchange(this_stride_, {}).seconds() / done;
     // Strides grow slowly because the first squarings of a small number can be far quicker than the rest.
     stride_ = static_cast<uint64_t>(std::clamp(1 / seconds_per_product_, 1.0, 2 * done));
     if (after_stride_) after_stride_();
   }
+  stop_if_asked();
+}
+
+void Pacer::stop_if_asked() const {
   if (stop_.stop_requested()) throw Stopped();
 }
 

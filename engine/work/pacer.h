@@ -2,13 +2,13 @@
 // long computations go in strides of about a second: long enough to keep a device busy, short enough to stop in time.
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 #include <exception>
 #include <functional>
 #include <stop_token>
 
 #include "engine/engine.h"
+#include "engine/work/stopwatch.h"
 
 namespace gimpsd {
 
@@ -24,6 +24,7 @@ class Pacer {
   uint64_t room() const { return stride_ - queued_; }
   // Counts products that were queued, and waits for them at the end of a stride. Throws Stopped on request.
   void spend(Engine& engine, uint64_t products);
+  void stop_if_asked() const;
 
   void square(Engine& engine, Residue& x, uint64_t times);  // x <- x^(2^times)
   void raise(Engine& engine, Residue& x, uint64_t h);       // x <- x^h
@@ -32,11 +33,9 @@ class Pacer {
   double seconds_per_product() const { return seconds_per_product_; }  // 0 until a stride has ended
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   std::stop_token stop_;
   std::function<void()> after_stride_;
-  Clock::time_point stride_began_ = Clock::now();
+  Stopwatch this_stride_;
   uint64_t stride_ = 1;
   uint64_t queued_ = 0;
   uint64_t spent_ = 0;

@@ -1,0 +1,73 @@
+// `gimpsd bench`: the speed of a PRP test.
+#include "daemon/cli/commands.h"
+#include "daemon/cli/json_line.h"
+#include "daemon/cli/progress_display.h"
+#include "daemon/job/meter.h"
+#include "daemon/log.h"
+#include "engine/work/benchmark.h"
+#include "engine/work/numbers.h"
+
+namespace gimpsd::cli {
+namespace {
+
+Benchmark run_with_progress(const Device& device, BenchmarkRequest request) {
+  ProgressDisplay display(request.engine.exponent);
+  job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
+  request.after_stride = [&](uint64_t iteration, uint64_t of) {
+    if (iteration == of) return;
+    meter.begin_chain("bench", of, 0);
+    meter.reached(iteration, 0);
+    meter.tick(iteration);
+  };
+  return run_benchmark(device, request);
+}
+
+}  // namespace
+
+Exit bench(const CommonOptions& common, const BenchOptions& options) {
+  if (!is_exponent(options.exponent)) {
+    throw std::invalid_argument(fmt::format("the exponent {} is not a prime from 3 to 2^31", options.exponent));
+  }
+  const auto p = static_cast<uint32_t>(options.exponent);
+  const config::Settings settings = read_settings(common);
+  const std::shared_ptr<Device> device = one_device(common, settings);
+  const DeviceInfo& info = device->info();
+  const Benchmark result = run_with_progress(*device, {.engine = {p, arithmetic_for(settings, info), options.plan},
+                                                       .iterations = options.iterations,
+                                                       .jobs = options.jobs,
+                                                       .watch_every_squaring = options.watch});
+
+  const Accuracy& accuracy = result.accuracy;
+  const std::string roundoff = fmt::format("round-off {:.4f} at most and {:.5f} rms, largest carry {}",
+                                           accuracy.max_roundoff, accuracy.mean_roundoff, accuracy.max_carry);
+  if (!result.check_passed) {
+    throw std::runtime_error(fmt::format("the closing check failed with plan {}: {}", result.method.plan, roundoff));
+  }
+  const double microseconds = result.seconds_per_squaring * 1e6;
+  const std::string res64 = fmt::format("{:016x}", result.res64);
+  if (common.json) {
+    print_json({{"device", info.name},
+                {"device_id", info.id()},
+                {"exponent", p},
+                {"plan", result.method.plan},
+                {"arithmetic", result.method.arithmetic},
+                {"fft_length", result.method.length},
+                {"iterations", result.iterations},
+                {"jobs", options.jobs},
+                {"us_per_iteration", microseconds},
+                {"res64", res64},
+                {"max_roundoff", accuracy.max_roundoff},
+                {"rms_roundoff", accuracy.mean_roundoff},
+                {"max_carry", accuracy.max_carry}});
+    return Exit::done;
+  }
+  print_line(fmt::format("M{} on {}, plan {}", p, log::harmless(describe(info)), result.method.plan));
+  print_line(fmt::format("{:.2f} us per iteration{}, or {} per test", microseconds,
+                         options.jobs > 1 ? fmt::format(" with {} jobs at once", options.jobs) : "",
+                         log::duration(result.seconds_per_squaring * p)));
+  print_line(fmt::format("res64 {} after {} iterations; the check passed", res64, result.iterations));
+  if (result.method.length > 0) print_line(fmt::format("{} words, {}", result.method.length, roundoff));
+  return Exit::done;
+}
+
+}  // namespace gimpsd::cli

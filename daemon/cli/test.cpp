@@ -1,0 +1,111 @@
+// `gimpsd test`: one job in the foreground. Its result is printed, and goes nowhere else.
+#include <sstream>
+
+#include "daemon/cli/commands.h"
+#include "daemon/cli/progress_display.h"
+#include "daemon/cli/stop_signals.h"
+#include "daemon/files.h"
+#include "daemon/log.h"
+
+namespace gimpsd::cli {
+namespace fs = std::filesystem;
+using primenet::Assignment;
+namespace {
+
+Assignment read_work(const std::string& work) {
+  const bool is_line = work.find('=') != std::string::npos;
+  const std::string exponent = work.substr(work.starts_with('M') || work.starts_with('m') ? 1 : 0);
+  if (!is_line && (exponent.empty() || exponent.find_first_not_of("0123456789") != std::string::npos)) {
+    throw std::invalid_argument(fmt::format("\"{}\" is neither an exponent nor a worktodo line", work));
+  }
+  Assignment assignment = primenet::parse_assignment(is_line ? work : "PRP=" + exponent);
+  if (const auto reason = why_not_runnable(assignment)) {
+    throw std::invalid_argument(fmt::format("cannot run the {}: {}", describe(assignment), *reason));
+  }
+  if (const auto skipped = skipped_part(assignment)) log::warning("{}", *skipped);
+  return assignment;
+}
+
+// This command contacts nobody, so the user supplies the value, in the file that PRPLL would read.
+void supply_cert_start(const Assignment& assignment, const job::Folders& folders) {
+  const fs::path file = folders.state / fmt::format("M{}.cert", assignment.exponent);
+  if (job::has_cert_start(assignment, folders)) return;
+  if (!fs::exists(file)) throw std::invalid_argument(fmt::format("a CERT needs its start value in {}", file.string()));
+  job::store_cert_start(assignment, folders, read_file(file));
+}
+
+// If so, the service will want the job's files, in order to report the result.
+bool is_in_worktodo(const Assignment& assignment, const fs::path& state) {
+  if (!fs::exists(state / "worktodo.txt")) return false;
+  std::istringstream lines(read_file(state / "worktodo.txt"));
+  for (std::string line; std::getline(lines, line);) {
+    try {
+      if (job::name(primenet::parse_assignment(line)) == job::name(assignment)) return true;
+    } catch (const primenet::BadAssignment&) {
+      continue;
+    }
+  }
+  return false;
+}
+
+void report(job::Finished finished, const config::Settings& settings) {
+  finished.result.user = settings.primenet.user;
+  finished.result.computer = settings.primenet.computer;
+  if (const auto* found = std::get_if<primenet::PrpResult>(&finished.result.outcome)) {
+    log::info("M{} is {}", finished.result.exponent, found->probable_prime ? "a probable prime!" : "composite");
+  }
+  if (!finished.proof.empty()) log::info("the verified proof is {}", finished.proof.string());
+  print_line(to_line(finished.result));
+}
+
+Exit report(const job::Failed& failed) {
+  log::error("{}", failed.message);
+  switch (failed.kind) {
+    case job::Failed::Kind::bad_work:
+      return Exit::bad_input;
+    case job::Failed::Kind::no_plan:
+      return Exit::no_device;
+    case job::Failed::Kind::in_use:
+      return Exit::in_use;
+    default:
+      return Exit::failed;
+  }
+}
+
+}  // namespace
+
+Exit test(const CommonOptions& common, const TestOptions& options) {
+  const StopSignals stop;
+  const Assignment assignment = read_work(options.work);
+  const config::Settings settings = read_settings(common);
+  const std::shared_ptr<Device> device = one_device(common, settings);
+  const job::Options job_options{.folders = {common.dir, settings.storage.residue_dir},
+                                 .checkpoint_seconds = settings.storage.checkpoint_seconds,
+                                 .proof_power = options.proof_power ? options.proof_power : settings.proof.power,
+                                 .arithmetic = arithmetic_for(settings, device->info()),
+                                 .plan = options.plan,
+                                 .stop_at = options.iterations,
+                                 .fault_at = options.inject_fault};
+  if (std::holds_alternative<primenet::Cert>(assignment.work)) supply_cert_start(assignment, job_options.folders);
+
+  log::info("{} on {}", describe(assignment), describe(device->info()));
+  const job::Outcome outcome = [&] {
+    ProgressDisplay display(assignment.exponent);
+    const job::Observer observer{.progress = [&](const job::Progress& progress) { display.show(progress); }};
+    return job::run(assignment, *device, job_options, observer, stop.token());
+  }();
+
+  if (const auto* failed = std::get_if<job::Failed>(&outcome)) return report(*failed);
+  if (const auto* reached = std::get_if<job::Reached>(&outcome)) {
+    print_line(fmt::format(R"({{"exponent":{},"iterations":{},"res64":"{}"}})", assignment.exponent,
+                           reached->iterations, reached->res64));
+  } else if (const auto* finished = std::get_if<job::Finished>(&outcome)) {
+    report(*finished, settings);
+    if (!is_in_worktodo(assignment, common.dir)) job::remove_files(assignment, job_options.folders);
+  } else {
+    log::info("stopped and saved; the same command carries on");
+  }
+  return Exit::done;
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,52 @@
+#include "daemon/job/proof_stage.h"
+
+#include <fmt/core.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "daemon/files.h"
+#include "daemon/sealed_file.h"
+#include "engine/work/hash.h"
+
+namespace gimpsd::job {
+namespace fs = std::filesystem;
+namespace {
+
+constexpr Format finished_format{"finished", 1};
+
+bool is_file_of(const MadeProof& proof, const fs::path& path) {
+  return fs::exists(path) && md5_hex(read_file(path)) == proof.md5;
+}
+
+}  // namespace
+
+fs::path ProofStage::path_of(const MadeProof& proof) const {
+  return paths_.proofs / fmt::format("{}-{}.proof", rig_.exponent(), proof.power);
+}
+
+std::unique_ptr<std::istream> ProofStage::write_draft(std::string_view proof) {
+  replace_file(draft(), proof);
+  return std::make_unique<std::ifstream>(draft(), std::ios::binary);
+}
+
+std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, unsigned power) {
+  const fs::path note = paths_.folder / "finished";
+  if (const std::optional<std::string> text = read_sealed(note, finished_format)) {
+    MadeProof earlier;
+    std::istringstream(*text) >> earlier.power >> earlier.md5;
+    if (earlier.power == 0) return std::nullopt;
+    if (is_file_of(earlier, draft())) move_file(draft(), path_of(earlier));
+    if (is_file_of(earlier, path_of(earlier))) return earlier;
+    power = earlier.power;
+  }
+
+  if (power > 0) rig_.notify(Concern::news, fmt::format("building and verifying the proof, of power {}", power));
+  std::optional<MadeProof> proof = prove(rig_, pacer, *this, x_p, power);
+  if (power > 0 && !proof) rig_.notify(Concern::alert, "no proof could be made, so the result goes without one");
+  write_sealed(note, finished_format, {proof ? fmt::format("{} {}\n", proof->power, proof->md5) : "0\n"});
+  if (proof) move_file(draft(), path_of(*proof));
+  return proof;
+}
+
+}  // namespace gimpsd::job

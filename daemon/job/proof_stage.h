@@ -1,0 +1,39 @@
+// The last stage of a PRP test on disk: a draft in the job's folder is verified, noted in the file `finished`, and
+// only then moved to proofs/. A kill between any two of these steps leads to the same proof.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "daemon/job/meter.h"
+#include "daemon/job/residue_files.h"
+#include "engine/work/prover.h"
+
+namespace gimpsd::job {
+
+class ProofStage final : private ProofStore {
+ public:
+  ProofStage(const Paths& paths, Rig& rig, ResidueFiles& residues, Meter& meter)
+      : paths_(paths), rig_(rig), residues_(residues), meter_(meter) {}
+
+  // The proof that an earlier run made, or else a new one of at most this power.
+  std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power);
+
+  std::filesystem::path path_of(const MadeProof& proof) const;
+
+ private:
+  bool has(uint64_t point) override { return residues_.has(point); }
+  std::optional<mpz_class> load(uint64_t point) override { return residues_.load(point); }
+  void store(uint64_t point, const mpz_class& x) override { residues_.store(point, x); }
+  std::unique_ptr<std::istream> write_draft(std::string_view proof) override;
+  void expect(uint64_t products) override { meter_.begin_proof(products); }
+
+  std::filesystem::path draft() const { return paths_.folder / "draft"; }
+
+  const Paths& paths_;
+  Rig& rig_;
+  ResidueFiles& residues_;
+  Meter& meter_;
+};
+
+}  // namespace gimpsd::job

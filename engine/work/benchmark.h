@@ -1,0 +1,31 @@
+// Times the loop of a PRP test from 3, Gerbicz's products included and the closing check left out.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "engine/device.h"
+
+namespace gimpsd {
+
+struct BenchmarkRequest {
+  EngineRequest engine;
+  std::optional<uint64_t> iterations;  // unset: 20,000, or fewer on a slow device
+  unsigned jobs = 1;                   // that run at once, each on an engine of its own
+  bool watch_every_squaring = false;
+  std::function<void(uint64_t iteration, uint64_t of)> after_stride;  // of the first job
+};
+
+struct Benchmark {
+  Method method;
+  uint64_t iterations = 0;
+  double seconds_per_squaring = 0;  // the time divided by the squarings of all jobs
+  uint64_t res64 = 0;
+  Accuracy accuracy;
+  bool check_passed = true;
+};
+
+Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request);
+
+}  // namespace gimpsd

@@ -1,0 +1,62 @@
+// A chain of squarings x_(k+1) = x_k^2 under Gerbicz's check (mersenneforum.org, 2017).
+//
+// Cut the chain into blocks of L squarings, let u_t be the value after t blocks, and keep d = u_0 u_1 ... u_(t-1).
+// Raising d to 2^L moves each factor on by a block, so d u_t = u_0 d^(2^L). One wrong squaring or product anywhere
+// since u_0 breaks that equation for good, so a single check covers the whole past, stored copies included.
+#pragma once
+
+#include <cstdint>
+
+#include "engine/engine.h"
+#include "engine/work/pacer.h"
+
+namespace gimpsd {
+
+// L for a chain of so many squarings modulo 2^p - 1. Checking every L^2 of them costs 2/L of the time.
+uint32_t block_size(uint32_t p, uint64_t squarings);
+
+// Plain integers, so that any engine can carry on from them.
+struct ChainState {
+  uint32_t block = 1;
+  uint64_t origin = 0;  // the iteration of u_0
+  mpz_class u_0;
+  uint64_t iteration = 0;
+  mpz_class x;
+  mpz_class d;  // has the first value of each block that began before this iteration
+
+  static ChainState start(const mpz_class& x, uint64_t iteration, uint32_t block) {
+    return {.block = block, .origin = iteration, .u_0 = x, .iteration = iteration, .x = x, .d = 1};
+  }
+};
+
+// A chain on an engine.
+class Chain {
+ public:
+  Chain(Engine& engine, const ChainState& state);
+
+  uint64_t iteration() const { return iteration_; }
+  mpz_class value() const { return engine_.value(x_); }
+  ChainState state() const;
+
+  // The chain stays whole if the pacer throws.
+  void advance_to(uint64_t iteration, Pacer& pacer);
+  void flip_a_bit();
+
+  // The first iteration, from the given one on, at which a multiple of so many blocks ends.
+  uint64_t boundary(uint64_t from, uint64_t blocks = 1) const;
+  uint64_t squarings_to_check() const { return boundary(iteration_) - iteration_ + block_; }
+
+  // Checks the very integers that are given, on a copy that runs on to the end of its block.
+  [[nodiscard]] static bool check(Engine& engine, const ChainState& state, Pacer& pacer);
+
+ private:
+  Engine& engine_;
+  uint32_t block_;
+  uint64_t origin_;
+  mpz_class u_0_;
+  uint64_t iteration_;
+  Residue x_;
+  Residue d_;
+};
+
+}  // namespace gimpsd

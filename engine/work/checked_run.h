@@ -1,0 +1,47 @@
+// Runs a chain to its end whatever goes wrong on the way: checks it at intervals, goes back after a failure, and
+// leaves checkpoints from which a later run carries on. A PRP test, a CERT and a lost proof residue are all this.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/work/chain.h"
+#include "engine/work/rig.h"
+
+namespace gimpsd {
+
+struct Checkpoint {
+  ChainState chain;
+  bool verified = true;    // if not, the first check after resuming decides
+  unsigned errors = 0;     // failed checks since the start of the test
+  uint64_t length = 0;     // of the transform that computed it
+  uint64_t too_short = 0;  // see Rig
+};
+
+// Where a run's past goes. This one forgets it all.
+class Journal {
+ public:
+  virtual ~Journal() = default;
+
+  // The latest intact checkpoint of that kind, at or before the iteration.
+  virtual std::optional<Checkpoint> load(bool /*verified*/, uint64_t /*at_most*/) { return std::nullopt; }
+  // These two reach the disk in the order of the calls. A point is kept again after a rollback.
+  virtual void save(Checkpoint /*checkpoint*/) {}
+  virtual void keep(uint64_t /*point*/, mpz_class /*x*/) {}
+  virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
+};
+
+struct Course {
+  ChainState start;
+  uint64_t end = 0;
+  std::vector<uint64_t> points;  // iterations whose values the journal keeps, ascending
+  double checkpoint_seconds = 600;
+  std::optional<uint64_t> fault_at;  // flips a bit there, once
+};
+
+// The verified state at the course's end. Throws Stopped, or DeviceError when it gives the device up. Whichever way
+// it ends, the journal has been given all that is worth saving.
+Checkpoint run_checked(Rig& rig, Pacer& pacer, Journal& journal, Course course);
+
+}  // namespace gimpsd

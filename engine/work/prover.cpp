@@ -1,0 +1,132 @@
+#include "engine/work/prover.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <istream>
+
+#include "engine/work/checked_run.h"
+#include "engine/work/hash.h"
+#include "engine/work/proof.h"
+
+namespace gimpsd {
+namespace {
+
+struct DamagedResidue : std::exception {};
+
+// The squarings from a point to the next, where the next is missing.
+struct Gap {
+  uint64_t from;
+  uint64_t to;
+};
+
+class Prover {
+ public:
+  Prover(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p)
+      : rig_(rig), pacer_(pacer), store_(store), x_p_(x_p), p_(rig.exponent()) {}
+
+  // Each trouble is given one more try at the same power. After that the power drops, which halves the points used.
+  std::optional<MadeProof> prove(unsigned power) {
+    bool audited = false;
+    bool rebuilt = false;
+    while (power > 0) {
+      power = cheapest_power(power);
+      store_.expect(squarings_to_fill(power) + products_to_build(power) + products_to_verify(p_, power));
+      try {
+        fill_gaps(power);
+        return rig_.with_engine([&](Engine& engine) { return build_and_verify(engine, power); });
+      } catch (const DamagedResidue&) {
+        audit(power);
+        if (std::exchange(audited, true)) --power;
+      } catch (const BadProof& error) {
+        rig_.notify(Concern::alert, fmt::format("the proof of power {} did not verify: {}", power, error.what()));
+        if (!rig_.lengthen_if_inaccurate()) rig_.renew();
+        if (std::exchange(rebuilt, true)) --power;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<Gap> gaps(unsigned power) {
+    const std::vector<uint64_t> points = proof_points(p_, power);
+    std::vector<Gap> found;
+    for (size_t i = 1; i + 1 < points.size(); ++i) {
+      if (!store_.has(points[i])) found.push_back({points[i - 1], points[i]});
+    }
+    return found;
+  }
+
+  uint64_t squarings_to_fill(unsigned power) {
+    uint64_t squarings = 0;
+    for (const Gap& gap : gaps(power)) squarings += gap.to - gap.from;
+    return squarings;
+  }
+
+  // A lower power needs fewer points, but doubles the final squarings, which we do once and a CERT does again.
+  unsigned cheapest_power(unsigned highest) {
+    const auto cost = [&](unsigned power) { return squarings_to_fill(power) + 2 * (uint64_t{p_} >> power); };
+    unsigned best = highest;
+    for (unsigned power = highest - 1; power > 0; --power) {
+      if (cost(power) < cost(best)) best = power;
+    }
+    if (best < highest)
+      rig_.notify(Concern::alert, fmt::format("residues are missing, so the proof gets power {}", best));
+    return best;
+  }
+
+  void fill_gaps(unsigned power) {
+    const std::vector<Gap> missing = gaps(power);
+    if (!missing.empty()) rig_.notify(Concern::warning, fmt::format("recomputing {} of the residues", missing.size()));
+    for (const Gap& gap : missing) {
+      const uint32_t block = block_size(p_, gap.to - gap.from);
+      Journal none;
+      Course course{.start = ChainState::start(iterate(gap.from), gap.from, block), .end = gap.to};
+      store_.store(gap.to, run_checked(rig_, pacer_, none, std::move(course)).chain.x);
+    }
+  }
+
+  // Where one residue is damaged, others may be. Finding them all now saves building the proof again for each.
+  void audit(unsigned power) {
+    for (const uint64_t point : proof_points(p_, power)) {
+      pacer_.stop_if_asked();
+      store_.load(point);
+    }
+  }
+
+  mpz_class iterate(uint64_t point) {
+    if (point == 0) return 3;
+    if (point == p_) return x_p_;
+    std::optional<mpz_class> x = store_.load(point);
+    if (!x) throw DamagedResidue();
+    return std::move(*x);
+  }
+
+  MadeProof build_and_verify(Engine& engine, unsigned power) {
+    MadeProof made{.power = power};
+    std::unique_ptr<std::istream> draft;
+    {
+      const ProofHeader header{.exponent = p_, .power = power};
+      const std::string proof = build_proof(engine, header, [this](uint64_t k) { return iterate(k); }, pacer_);
+      made.md5 = md5_hex(proof);
+      draft = store_.write_draft(proof);
+    }
+    const ProofHeader header = read_proof_header(*draft);
+    if (verify_proof(engine, header, *draft, pacer_) != x_p_) throw BadProof("it proves another residue");
+    return made;
+  }
+
+  Rig& rig_;
+  Pacer& pacer_;
+  ProofStore& store_;
+  const mpz_class& x_p_;
+  uint32_t p_;
+};
+
+}  // namespace
+
+std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power) {
+  return Prover(rig, pacer, store, x_p).prove(power);
+}
+
+}  // namespace gimpsd

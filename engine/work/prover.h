@@ -1,0 +1,39 @@
+// From the residues that a PRP test stored to a verified proof, although some of them may be missing or wrong.
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "engine/work/pacer.h"
+#include "engine/work/rig.h"
+
+namespace gimpsd {
+
+class ProofStore {
+ public:
+  virtual ~ProofStore() = default;
+
+  // The values at the proof's points. One that fails to load is missing from then on, until it is stored again.
+  virtual bool has(uint64_t point) = 0;
+  virtual std::optional<mpz_class> load(uint64_t point) = 0;
+  virtual void store(uint64_t point, const mpz_class& x) = 0;
+
+  // Writes the proof where it awaits verification, and opens what was written.
+  virtual std::unique_ptr<std::istream> write_draft(std::string_view proof) = 0;
+  // An attempt begins that will take about so many products.
+  virtual void expect(uint64_t products) = 0;
+};
+
+struct MadeProof {
+  unsigned power = 0;
+  std::string md5;
+};
+
+// Leaves a verified proof of x_p, of this power or a lower one, as the store's draft. Nothing if none can be made.
+std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power);
+
+}  // namespace gimpsd

@@ -1,0 +1,63 @@
+#include "engine/work/rig.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/gmp/reference.h"
+#include "engine/work/self_test.h"
+
+namespace gimpsd {
+
+Rig::Rig(const Device& device, EngineRequest request, std::stop_token stop, Notify notify)
+    : device_(device), request_(std::move(request)), stop_(std::move(stop)), notify_(std::move(notify)) {}
+
+Engine& Rig::engine() {
+  if (!engine_) {
+    Pacer pacer(stop_, {});
+    pacer.stop_if_asked();
+    std::unique_ptr<Engine> opened = open_engine(device_, request_);
+    quick_self_test(*opened, pacer);
+    engine_ = std::move(opened);
+    if (const Method method = engine_->method(); method.length > 0) {
+      notify_(Concern::news, fmt::format("plan {}: {} words of {:.2f} bits", method.plan, method.length,
+                                         exponent() / static_cast<double>(method.length)));
+    }
+  }
+  return *engine_;
+}
+
+void Rig::recover_from(const DeviceError& error) {
+  constexpr unsigned most_losses = 3;
+  renew();
+  if (++losses_ >= most_losses) throw DeviceError(fmt::format("{} ({} tries)", error.what(), losses_));
+  notify_(Concern::warning, fmt::format("{}; starting the device again", error.what()));
+}
+
+bool Rig::lengthen() {
+  const auto length_of = [](Engine& engine) { return engine.method().length; };
+  const uint64_t length = with_engine(length_of);
+  if (length == 0) return false;
+  const EngineRequest before = request_;
+  request_.plan.clear();
+  request_.longer_than = length;
+  renew();
+  try {
+    notify_(Concern::warning, fmt::format("{} words are too few; moved up to {}", length, with_engine(length_of)));
+    return true;
+  } catch (const NoUsablePlan&) {
+    request_ = before;
+    return false;
+  }
+}
+
+bool Rig::lengthen_if_inaccurate() {
+  return with_engine([](Engine& engine) { return engine.take_accuracy().failed; }) && lengthen();
+}
+
+void Rig::recall_too_short(uint64_t length) {
+  if (request_.plan.empty()) request_.longer_than = std::max(request_.longer_than, length);
+}
+
+}  // namespace gimpsd

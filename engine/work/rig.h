@@ -1,0 +1,61 @@
+// Keeps a job supplied with a working engine: a tested one at first, a new one when the device is lost, and a longer
+// one when the transform proves too short.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "engine/device.h"
+
+namespace gimpsd {
+
+// How work tells its user what it is doing. An alert is a trouble that a person should look into.
+enum class Concern { news, warning, alert };
+using Notify = std::function<void(Concern, const std::string&)>;
+
+class Rig {
+ public:
+  Rig(const Device& device, EngineRequest request, std::stop_token stop, Notify notify);
+
+  uint32_t exponent() const { return request_.exponent; }
+  void notify(Concern concern, const std::string& message) const { notify_(concern, message); }
+
+  // Calls step(engine), and again with a new engine after a DeviceError. A device that is lost several times with no
+  // call to note_progress() is given up. The step must let none of the engine's values outlive it.
+  template <typename Step>
+  auto with_engine(Step step) {
+    for (;;) {
+      try {
+        return step(engine());
+      } catch (const NoUsablePlan&) {
+        throw;
+      } catch (const DeviceError& error) {
+        recover_from(error);
+      }
+    }
+  }
+  void note_progress() { losses_ = 0; }
+  void renew() { engine_.reset(); }
+
+  // Moves to a longer transform. False if there is none.
+  bool lengthen();
+  bool lengthen_if_inaccurate();
+  // The greatest length that has proved too short, in this run or an earlier one. A plan that the user chose wins.
+  uint64_t too_short() const { return request_.longer_than; }
+  void recall_too_short(uint64_t length);
+
+ private:
+  Engine& engine();
+  void recover_from(const DeviceError& error);
+
+  const Device& device_;
+  EngineRequest request_;
+  std::stop_token stop_;
+  Notify notify_;
+  std::unique_ptr<Engine> engine_;
+  unsigned losses_ = 0;
+};
+
+}  // namespace gimpsd
