@@ -10,6 +10,7 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
 namespace gimpsd::config {
 namespace {
@@ -86,13 +87,6 @@ Reader text(Target& target, const char* expected, bool (*valid)(std::string_view
   };
 }
 
-Reader primenet_name(std::string& target) {
-  return text(target, "at most 20 letters, digits, dots, dashes and underscores", [](std::string_view name) {
-    const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };
-    return name.size() <= 20 && std::ranges::all_of(name, allowed);
-  });
-}
-
 Reader address(std::string& target) {
   return text(target, "an https:// or http:// address without a query", [](std::string_view url) {
     const size_t host = url.starts_with("https://") ? 8 : url.starts_with("http://") ? 7 : url.size();
@@ -149,8 +143,8 @@ Keys queue_keys(DeviceSettings& device) {
 
 std::map<std::string, Keys> sections(Settings& settings) {
   Keys primenet = queue_keys(settings.every_device);
-  primenet.insert({{"user", primenet_name(settings.primenet.user)},
-                   {"computer", primenet_name(settings.primenet.computer)},
+  primenet.insert({{"user", text(settings.primenet.user, name_rule, is_primenet_name)},
+                   {"computer", text(settings.primenet.computer, name_rule, is_primenet_name)},
                    {"cert_percent", number(settings.primenet.cert_percent, 1U, 100U)},
                    {"cert_min_exponent", exponent(settings.primenet.cert_min_exponent)},
                    {"hold_primes", truth(settings.primenet.hold_primes)},
@@ -231,6 +225,11 @@ toml::table parse_toml(std::string_view text, const std::string& file_name) {
 }
 
 }  // namespace
+
+bool is_primenet_name(std::string_view name) {
+  const auto allowed = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '-' || c == '_'; };
+  return name.size() <= 20 && std::ranges::all_of(name, allowed);
+}
 
 Settings parse_settings(std::string_view text, const std::string& file_name) {
   const toml::table file = parse_toml(text, file_name);

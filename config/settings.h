@@ -74,7 +74,11 @@ Settings parse_settings(std::string_view text, const std::string& file_name);
 // A file that does not exist gives the defaults.
 Settings load_settings(const std::filesystem::path& file);
 
-// A settings file that explains every key. With a user it is online; the name is not checked here.
+// Of a user or a computer.
+bool is_primenet_name(std::string_view name);
+inline constexpr const char* name_rule = "at most 20 letters, digits, dots, dashes and underscores";
+
+// A settings file that explains every key. With a user, which must be a PrimeNet name, it is online.
 std::string example_settings(const std::string& user);
 
 }  // namespace gimpsd::config

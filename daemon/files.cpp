@@ -49,6 +49,10 @@ std::string read_file(const fs::path& path) {
 }
 
 void replace_file(const fs::path& path, std::string_view content) {
+  replace_file_if(path, content, [] { return true; });
+}
+
+bool replace_file_if(const fs::path& path, std::string_view content, const std::function<bool()>& still_wanted) {
   const fs::path folder = fs::absolute(path).parent_path();
   const fs::path draft = fmt::format("{}.{}.new", path.string(), ::gettid());
   fs::create_directories(folder);
@@ -56,6 +60,10 @@ void replace_file(const fs::path& path, std::string_view content) {
     const OpenFile file(draft, O_WRONLY | O_CREAT | O_TRUNC);
     file.write(content);
     file.sync();
+    if (!still_wanted()) {
+      fs::remove(draft);
+      return false;
+    }
     fs::rename(draft, path);
   } catch (const fs::filesystem_error&) {
     std::error_code ignored;
@@ -63,6 +71,14 @@ void replace_file(const fs::path& path, std::string_view content) {
     throw;
   }
   OpenFile(folder, O_RDONLY | O_DIRECTORY).sync();
+  return true;
+}
+
+void append_file(const fs::path& path, std::string_view content) {
+  const OpenFile file(path, O_WRONLY | O_CREAT | O_APPEND);
+  file.write(content);
+  file.sync();
+  OpenFile(fs::absolute(path).parent_path(), O_RDONLY | O_DIRECTORY).sync();
 }
 
 void move_file(const fs::path& from, const fs::path& to) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -15,5 +16,12 @@ void replace_file(const std::filesystem::path& path, std::string_view content);
 
 // Renames within one file system, and syncs the new folder, which it creates if need be.
 void move_file(const std::filesystem::path& from, const std::filesystem::path& to);
+
+// The same, unless `still_wanted`, which is asked just before the rename, says no. Returns its answer.
+bool replace_file_if(const std::filesystem::path& path, std::string_view content,
+                     const std::function<bool()>& still_wanted);
+
+// Appends and syncs. A crash or a full disk can leave a part of the content.
+void append_file(const std::filesystem::path& path, std::string_view content);
 
 }  // namespace gimpsd

@@ -5,11 +5,11 @@
 #include <gmpxx.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <deque>
 
 #include "primenet/overloaded.h"
+#include "primenet/server_text.h"
 
 namespace gimpsd::primenet {
 namespace {
@@ -18,9 +18,9 @@ constexpr std::string_view blanks = " \t\r\n";
 constexpr std::string_view digits = "0123456789";
 constexpr uint64_t largest_exponent = uint64_t{1} << 31;
 
-template <typename... Args>
+template <typename Error = BadAssignment, typename... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
-  throw BadAssignment(fmt::format(format, std::forward<Args>(args)...));
+  throw Error(fmt::format(format, std::forward<Args>(args)...));
 }
 
 // The result always points into the text, even when it is empty.
@@ -42,13 +42,6 @@ std::deque<std::string_view> split(std::string_view text) {
     parts.push_back(trim(text.substr(0, comma)));
   }
   return parts;
-}
-
-template <typename Number>
-std::optional<Number> to_number(std::string_view text) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 uint64_t whole(std::string_view text, std::string_view name, uint64_t most = UINT32_MAX) {
@@ -82,10 +75,6 @@ uint32_t exponent(std::string_view text) {
   return static_cast<uint32_t>(*p);
 }
 
-// A key can consist of decimal digits, so only its length tells it from a first field.
-bool is_key(std::string_view text) {
-  return text.size() == 32 && text.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
-}
 bool is_no_key(std::string_view text) { return text == "0" || upper(text) == "N/A"; }
 
 // A line cut at its punctuation. The parts point into it.
@@ -163,7 +152,7 @@ class Fields {
     if (left() < 4) refuse("the number must be written as 1,2,EXPONENT,-1");
     const auto k = take("k"), b = take("b"), n = take("the exponent"), c = take("c");
     if (k != "1" || b != "2" || c != "-1") {
-      refuse("{:.40},{:.40},{:.40},{:.40} is not a Mersenne number, which is written 1,2,EXPONENT,-1", k, b, n, c);
+      refuse<ForeignWork>("{:.40},{:.40},{:.40},{:.40} is not a Mersenne number, which is 1,2,EXPONENT,-1", k, b, n, c);
     }
     return exponent(n);
   }
@@ -248,6 +237,9 @@ Assignment parse_work(std::string_view keyword, Fields& fields) {
   if (name == "PMINUS1") return parse_pminus1(fields);
   if (name == "FACTOR") return parse_trial_factoring(fields);
   if (name == "CERT") return parse_cert(fields);
+  if (name == "ECM" || name == "ECM2" || name == "PPLUS1" || name == "ADVANCEDTEST") {
+    refuse<ForeignWork>("{} is work for another program", keyword);
+  }
   refuse("'{:.40}' is not a kind of work that gimpsd knows", keyword);
 }
 
@@ -273,7 +265,8 @@ std::string prefix(const Bounds& bounds) {
 Assignment parse_assignment(std::string_view line) {
   const Parts parts = cut(line);
   Fields fields(parts.fields);
-  const bool has_key = is_key(fields.peek());
+  // A key can consist of decimal digits, so only its length tells it from a first field.
+  const bool has_key = is_hex128(fields.peek());
   const bool never_register = fields.left() > 1 && is_no_key(fields.peek());
   const std::string_view key = has_key || never_register ? fields.take("the key") : "";
   if (fields.peek().size() > 20 && !is_mprime_note(fields.peek()) && fields.left() > 1 && key.empty()) {
@@ -319,11 +312,11 @@ std::string to_line(const Assignment& assignment) {
 
 std::string with_key(std::string_view line, std::string_view key) {
   const std::string_view fields = cut(line).fields;
-  const std::string_view first = trim(fields.substr(0, fields.find(',')));
-  const bool replaces = is_key(first) || is_no_key(first);
+  const size_t comma = fields.find(',');
+  const std::string_view first = trim(fields.substr(0, comma));
   const size_t start = fields.data() - line.data();
-  return fmt::format("{}{}{}{}", line.substr(0, start), key, replaces ? "" : ",",
-                     line.substr(start + (replaces ? first.size() : 0)));
+  const size_t rest = is_hex128(first) || is_no_key(first) ? start + comma + 1 : start;
+  return fmt::format("{}{}{}{}", line.substr(0, start), key, key.empty() ? "" : ",", line.substr(rest));
 }
 
 std::string describe(const Assignment& assignment) {
@@ -341,7 +334,7 @@ std::string describe(const Assignment& assignment) {
 }
 
 std::optional<std::string> why_not_runnable(const Assignment& assignment) {
-  if (std::holds_alternative<Cert>(assignment.work)) {
+  if (is_cert(assignment)) {
     if (assignment.key.empty()) return "a certification needs its assignment key";
     return std::nullopt;
   }

@@ -78,9 +78,17 @@ struct Assignment {
   bool operator==(const Assignment&) const = default;
 };
 
+inline bool is_cert(const Assignment& assignment) { return std::holds_alternative<Cert>(assignment.work); }
+inline bool awaits_key(const Assignment& assignment) { return assignment.key.empty() && !assignment.never_register; }
+
 // The text is not work on a Mersenne number that is within our limits. The message names the cause.
 struct BadAssignment : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
+};
+
+// The line may well be right, but it is for another program: other work, or another form of number.
+struct ForeignWork : BadAssignment {
+  using BadAssignment::BadAssignment;
 };
 
 // Reads one line, in any of the spellings of the GIMPS programs. The exponent is a prime from 3 to 2^31.
@@ -89,7 +97,7 @@ Assignment parse_assignment(std::string_view line);
 // The line as every GIMPS program reads it, without a line end.
 std::string to_line(const Assignment& assignment);
 
-// The line with another key, or "N/A", and all else as it was spelled. The line must parse.
+// The line with another key, "N/A" or none, and all else as it was spelled. The line must parse.
 std::string with_key(std::string_view line, std::string_view key);
 
 // For people, as "PRP test of M9973". It holds no key.

@@ -53,6 +53,11 @@ decltype(Result::outcome) parse_outcome(const Json& json) {
 
 std::string_view program_version() { return GIMPSD_VERSION; }
 
+bool is_prime(const Result& result) {
+  const auto* prp = std::get_if<PrpResult>(&result.outcome);
+  return prp && prp->probable_prime;
+}
+
 // Bits 20 to 23 count the failed Gerbicz checks.
 std::string error_code(const Result& result) {
   return fmt::format("{:08X}", std::min(result.gerbicz_errors, 15U) << 20);

@@ -48,6 +48,8 @@ struct Result {
   bool operator==(const Result&) const = default;
 };
 
+bool is_prime(const Result& result);
+
 // The result's 8 hex digits of error counts.
 std::string error_code(const Result& result);
 

@@ -9,6 +9,7 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/log.h"
+#include "daemon/store/state_folder.h"
 #include "daemon/user_folders.h"
 #include "engine/work/proof_file.h"
 #include "primenet/result.h"
@@ -25,6 +26,7 @@ class CommandLine {
         "3 no usable device, 4 the state folder is in use.");
     app_.require_subcommand(0, 1);
     add_common_options(app_);
+    add_service_commands();
     add_commands();
   }
 
@@ -40,6 +42,24 @@ class CommandLine {
   }
 
  private:
+  void add_service_commands() {
+    add("run", "Run the service", [this] {
+      return cli::run(common_, until_idle_);
+    }).add_flag("--until-idle", until_idle_, "Exit once no work is left or on offer, and all is delivered");
+    add("init", "Write a commented settings file", [this] { return init(common_, user_); })
+        .add_option("--user", user_, "Your PrimeNet user id [none: offline]")
+        ->type_name("NAME");
+    add("check", "Check the settings and worktodo.txt", [this] { return check(common_); }, Reports::yes);
+    add("resend", "Release held results and proofs", [this] { return resend(common_); });
+    CLI::App& which = *add("identity", "Say which PrimeNet computer a state folder is",
+                           [this] { return identity(common_, identity_); })
+                           .add_option_group("Which")
+                           ->require_option(1);
+    which.add_flag("--moved", identity_.moved, "The folder was moved here: keep its identity and assignments");
+    which.add_flag("--copied", identity_.copied, "The original goes on: register as a new computer");
+    which.add_option("--guid", identity_.guid, "After a lost disk: be this computer, and recover its assignments");
+  }
+
   void add_commands() {
     add_test();
     add(
@@ -129,6 +149,9 @@ class CommandLine {
   CLI::App app_{"Runs GIMPS work on every GPU of a machine.", "gimpsd"};
   std::function<Exit()> chosen_;
   CommonOptions common_;
+  bool until_idle_ = false;
+  std::string user_;
+  IdentityOptions identity_;
   TestOptions test_;
   BenchOptions bench_;
   std::filesystem::path proof_;
@@ -137,6 +160,7 @@ class CommandLine {
 Exit exit_code(const std::exception& error) {
   if (dynamic_cast<const std::invalid_argument*>(&error)) return Exit::bad_input;
   if (dynamic_cast<const NoDevice*>(&error) || dynamic_cast<const NoUsablePlan*>(&error)) return Exit::no_device;
+  if (dynamic_cast<const store::FolderInUse*>(&error)) return Exit::in_use;
   return Exit::failed;
 }
 

@@ -31,4 +31,17 @@ Exit verify(const CommonOptions& common, const std::filesystem::path& path);
 Exit devices(const CommonOptions& common);
 Exit selftest(const CommonOptions& common);
 
+Exit run(const CommonOptions& common, bool until_idle);
+Exit init(const CommonOptions& common, const std::string& user);
+Exit check(const CommonOptions& common);
+Exit resend(const CommonOptions& common);
+
+// Exactly one is given.
+struct IdentityOptions {
+  bool moved = false;
+  bool copied = false;
+  std::string guid;
+};
+Exit identity(const CommonOptions& common, const IdentityOptions& options);
+
 }  // namespace gimpsd::cli

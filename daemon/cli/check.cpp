@@ -1,0 +1,102 @@
+// `gimpsd check`: how the settings and each line of work are understood. It changes nothing, and shows no key.
+#include <fmt/format.h>
+
+#include <array>
+#include <nlohmann/json.hpp>
+
+#include "daemon/cli/commands.h"
+#include "daemon/log.h"
+#include "daemon/store/state_folder.h"
+
+namespace gimpsd::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+using Line = primenet::Worktodo::Line;
+
+std::string describe(const config::DeviceSettings& device) {
+  return fmt::format("work {} for {} days, certifications {}, arithmetic {}", device.work, device.days_of_work,
+                     device.cert ? "on" : "off", device.arithmetic);
+}
+
+void print_settings(const std::filesystem::path& file, const config::Settings& settings) {
+  print_line(fmt::format("{}: {}", file.string(), exists(file) ? "valid" : "absent, so the defaults apply"));
+  print_line(settings.online()
+                 ? fmt::format("  online as {}: {}", settings.primenet.user, describe(settings.every_device))
+                 : "  offline: no PrimeNet user");
+  const std::string devices = fmt::to_string(fmt::join(settings.use_devices, ", "));
+  print_line(log::harmless("  devices: " + (devices.empty() ? "every GPU" : devices)));
+  for (const config::DeviceSection& section : settings.device_sections) {
+    print_line(log::harmless(fmt::format("  device {}: {}", section.selector, describe(section.settings))));
+  }
+}
+
+const char* verdict(const Line& line) {
+  return line.kind == Line::Kind::runnable ? "runs" : line.kind == Line::Kind::skipped ? "skipped" : "wrong";
+}
+
+std::string note(const Line& line) {
+  return line.kind == Line::Kind::runnable ? skipped_part(*line.assignment).value_or("") : log::harmless(line.reason);
+}
+
+std::string to_text(const Line& line) {
+  std::vector<std::string> parts;
+  if (line.assignment) {
+    parts.push_back(describe(*line.assignment));
+    parts.emplace_back(awaits_key(*line.assignment)   ? "no key yet"
+                       : line.assignment->key.empty() ? "N/A"
+                                                      : "has a key");
+    parts.push_back(line.worker ? fmt::format("worker #{}", *line.worker + 1) : "any device");
+  }
+  const std::string why = note(line);
+  return fmt::format("{}: {}{}{}", verdict(line), fmt::join(parts, ", "), parts.empty() || why.empty() ? "" : "; ",
+                     why);
+}
+
+Json to_json(const char* file, size_t number, const Line& line) {
+  return {{"file", file},
+          {"line", number},
+          {"verdict", verdict(line)},
+          {"work", line.assignment ? Json(describe(*line.assignment)) : Json()},
+          {"exponent", line.assignment ? Json(line.assignment->exponent) : Json()},
+          {"worker", line.worker ? Json(*line.worker + 1) : Json()},
+          {"has_key", line.assignment && !line.assignment->key.empty()},
+          {"note", note(line)}};
+}
+
+}  // namespace
+
+Exit check(const CommonOptions& common) {
+  const config::Settings settings = read_settings(common);
+  if (!common.json) print_settings(common.settings_file(), settings);
+
+  Json lines = Json::array();
+  std::map<Line::Kind, size_t> count;
+  std::vector names{store::worktodo_name};
+  names.insert(names.end(), store::addition_names.begin(), store::addition_names.end());
+  for (const char* name : names) {
+    if (!exists(common.dir / name)) continue;
+    const primenet::Worktodo worktodo = store::read_worktodo(common.dir / name);
+    for (size_t number = 0; const Line& line : worktodo.lines()) {
+      ++number;
+      if (line.kind == Line::Kind::comment || line.kind == Line::Kind::section) continue;
+      ++count[line.kind];
+      if (common.json) {
+        lines.push_back(to_json(name, number, line));
+      } else {
+        print_line(fmt::format("{}:{}: {}", name, number, to_text(line)));
+      }
+    }
+  }
+
+  if (common.json) {
+    const Json report{{"online", settings.online()}, {"lines", std::move(lines)}};
+    print_line(report.dump(-1, ' ', false, Json::error_handler_t::replace));
+  } else {
+    print_line(fmt::format("Lines of work: {} to run, {} skipped, {} wrong", count[Line::Kind::runnable],
+                           count[Line::Kind::skipped], count[Line::Kind::wrong]));
+  }
+  return count[Line::Kind::wrong] == 0 ? Exit::done : Exit::bad_input;
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,59 @@
+// `gimpsd identity`: settles which computer, to PrimeNet, a state folder is. Two must never share a GUID.
+#include <fmt/core.h>
+
+#include "daemon/cli/commands.h"
+#include "daemon/service/machine.h"
+#include "daemon/store/state_folder.h"
+#include "daemon/store/store.h"
+#include "primenet/server_text.h"
+
+namespace gimpsd::cli {
+namespace {
+
+// The account goes last: until then the folder contacts nobody, and the command can be repeated.
+void start_afresh(store::Store& store) {
+  const store::Snapshot found = store.look(store::Store::Depth::glance);
+  store.folder().edit_worktodo([](primenet::Worktodo& worktodo) {
+    return worktodo.comment_out([](const primenet::Assignment& line) { return !line.key.empty(); });
+  });
+  for (const store::ResultRecord& record : *found.open_results) {
+    if (record.delivery >= store::Delivery::uploaded) continue;
+    const bool sent = record.delivery >= store::Delivery::to_upload;
+    store.set_delivery(record.id, sent ? store::Delivery::proof_held : store::Delivery::held,
+                       "the computer that this folder was copied from delivers it");
+  }
+  store.edit_account([](store::Account& account) { account = {}; });
+}
+
+}  // namespace
+
+Exit identity(const CommonOptions& common, const IdentityOptions& options) {
+  if (!options.moved && !options.copied && !primenet::is_hex128(options.guid)) {
+    throw std::invalid_argument("--guid must be 32 hex digits");
+  }
+  store::StateFolder folder(common.dir, read_settings(common));
+  store::Database database(common.dir / store::database_name);
+  store::Store store(database, folder);
+  const std::string machine = service::machine_identity();
+
+  if (!options.guid.empty()) {
+    std::string guid = options.guid;
+    for (char& digit : guid) digit = static_cast<char>(std::tolower(digit));
+    store.edit_account([&](store::Account& account) {
+      account.take_guid(guid, machine);
+      account.recover_all = true;
+    });
+    print_line("The next run takes that computer's place, and recovers its assignments");
+  } else if (database.account().guid.empty()) {
+    print_line("This folder has never contacted PrimeNet, so there is nothing to settle");
+  } else if (options.moved) {
+    store.edit_account([&](store::Account& account) { account.machine = machine; });
+    print_line("This machine carries on with the folder's assignments. Do not run the old one again");
+  } else {
+    start_afresh(store);
+    print_line("This machine will register as a new computer. The original's assignments are commented out");
+  }
+  return Exit::done;
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,183 @@
+#include "daemon/service/agenda.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "primenet/next_step.h"
+
+namespace gimpsd::service {
+namespace {
+
+using namespace primenet;
+using std::chrono::days;
+using store::Delivery;
+
+constexpr std::chrono::hours report_interval{12};
+constexpr days registration_horizon{30};                 // an assignment that waited longer might expire
+constexpr unsigned most_requests_for_work_a_day = 1000;  // for each worker
+
+// The settings file rules, so these are sent after every registration, over any change made on the website.
+std::deque<SetOptions> options(const Setup& setup) {
+  const unsigned preference = setup.devices.front().settings.work;
+  double most_days = 1;
+  std::deque<SetOptions> requests;
+  for (const DeviceSetup& device : setup.devices) {
+    most_days = std::max(most_days, device.settings.days_of_work);
+    requests.push_back({device.record.worker, {.preference = device.settings.work}});
+  }
+  Options common{.workers = setup.workers, .days_of_work = std::lround(most_days)};
+  if (std::ranges::all_of(requests, [&](const SetOptions& each) { return each.options.preference == preference; })) {
+    common.preference = preference;
+    requests.clear();
+  }
+  requests.push_front({.options = common});
+  return requests;
+}
+
+Errand recovery(unsigned worker, unsigned index) {
+  return {fmt::format("recover the assignments of worker #{}", worker + 1), RecoverWork{worker, index}};
+}
+
+std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
+
+}  // namespace
+
+Agenda::Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock)
+    : setup_(setup), scheduler_(scheduler), retries_(retries), clock_(std::move(clock)) {}
+
+std::optional<Errand> Agenda::next(const store::Snapshot& store) {
+  if (clock_() >= registration_due_) return Errand{"register this computer", setup_.computer};
+  if (!options_.empty()) return Errand{"set the options", options_.front()};
+  if (recovery_) return recovery(recovery_->worker, recovery_->fetched + 1);
+  if (auto errand = result(store)) return errand;
+  if (!store.worktodo_readable) return std::nullopt;
+  if (auto errand = unfinished_business(store.account)) return errand;
+  const Forecast forecast = scheduler_.forecast(clock_());
+  if (auto errand = own_line(store.account, forecast)) return errand;
+  if (auto errand = progress(forecast)) return errand;
+  if (auto errand = cert(store, forecast)) return errand;
+  return work(store.account, forecast);
+}
+
+std::optional<Errand> Agenda::result(const store::Snapshot& store) {
+  for (const store::ResultRecord& record : *store.open_results) {
+    const bool without_key = record.delivery == Delivery::to_send_without_key;
+    if (record.delivery != Delivery::to_send && !without_key) continue;
+    std::string subject = "report the " + describe(record.assignment);
+    if (!retries_.due(subject)) continue;
+    return Errand{std::move(subject), ReportResult{record.line, without_key || record.assignment.key.empty()},
+                  record.assignment, record.id};
+  }
+  return std::nullopt;
+}
+
+std::optional<Errand> Agenda::unfinished_business(const store::Account& account) {
+  for (const std::string& key : account.to_return) {
+    if (Errand errand{"give back assignment " + key, Unreserve{key}}; retries_.due(errand.subject)) return errand;
+  }
+  for (const unsigned worker : account.to_recover) {
+    if (Errand errand = recovery(worker, 0); retries_.due(errand.subject)) return errand;
+  }
+  return std::nullopt;
+}
+
+std::optional<Errand> Agenda::own_line(const store::Account& account, const Forecast& forecast) {
+  for (const Forecast::Job& job : forecast.jobs) {
+    if (!awaits_key(*job.assignment) || job.starts_in > registration_horizon) continue;
+    if (account.to_recover.contains(job.worker)) continue;
+    Errand errand{"register the " + describe(*job.assignment), RegisterWork{job.worker, *job.assignment},
+                  *job.assignment};
+    if (retries_.due(errand.subject)) return errand;
+  }
+  return std::nullopt;
+}
+
+// An assignment is reported when it arrives, when its own speed is first known, and at every interval.
+std::optional<Errand> Agenda::progress(const Forecast& forecast) {
+  const Time now = clock_();
+  std::erase_if(reports_, [&](const auto& report) { return now >= report.second.next; });
+  for (const Forecast::Job& job : forecast.jobs) {
+    const Assignment& assignment = *job.assignment;
+    const auto last = reports_.find(assignment.key);
+    if (assignment.key.empty() || (last != reports_.end() && last->second.measured >= job.measured)) continue;
+    std::string subject = "report progress on the " + describe(assignment);
+    if (!retries_.due(subject)) continue;
+    const char* stage = is_cert(assignment) ? "CERT" : "PRP";
+    const ReportProgress report{.worker = job.worker,
+                                .key = assignment.key,
+                                .stage = job.begun ? stage : "",
+                                .progress = job.fraction,
+                                .next_report = report_interval,
+                                .eta = std::chrono::ceil<std::chrono::seconds>(job.ends_in)};
+    return Errand{std::move(subject), report, assignment, 0, job.begun, job.measured};
+  }
+  return std::nullopt;
+}
+
+// One at a time, and for the willing devices in turn.
+std::optional<Errand> Agenda::cert(const store::Snapshot& store, const Forecast& forecast) {
+  if (clock_() < cert_due_) return std::nullopt;
+  if (store.worktodo->find([](const Assignment& line) { return is_cert(line) && !line.key.empty(); })) return {};
+  for (size_t turn = 0; turn < setup_.devices.size(); ++turn) {
+    const size_t d = (cert_turn_ + turn) % setup_.devices.size();
+    const unsigned worker = setup_.devices[d].record.worker;
+    if (!setup_.devices[d].settings.cert || !forecast.queues[d].healthy) continue;
+    if (store.account.to_recover.contains(worker)) continue;
+    const config::PrimeNetSettings& settings = setup_.settings.primenet;
+    Errand errand{"get a certification", GetCert{worker, settings.cert_percent, settings.cert_min_exponent}};
+    if (retries_.due(errand.subject)) return errand;
+  }
+  return std::nullopt;
+}
+
+// The shortest queue comes first.
+std::optional<Errand> Agenda::work(const store::Account& account, const Forecast& forecast) {
+  if (clock_() >= day_ends_) {
+    asked_today_.clear();
+    day_ends_ = clock_() + days(1);
+  }
+  std::multimap<Seconds, const DeviceSetup*> short_of_work;
+  for (size_t d = 0; d < setup_.devices.size(); ++d) {
+    const config::DeviceSettings& settings = setup_.devices[d].settings;
+    const Forecast::Queue& queue = forecast.queues[d];
+    const bool enough = queue.jobs > 0 && queue.length >= settings.days_of_work * days(1);
+    if (queue.healthy && !enough && queue.jobs < settings.max_assignments) {
+      short_of_work.emplace(queue.length, &setup_.devices[d]);
+    }
+  }
+  for (const auto& [length, device] : short_of_work) {
+    const unsigned worker = device->record.worker;
+    if (account.to_recover.contains(worker) || asked_today_[worker] >= most_requests_for_work_a_day) continue;
+    std::string subject = "get work for " + device->label;
+    if (!retries_.due(subject)) continue;
+    const double disk_gib = static_cast<double>(scheduler_.disk_share()) / (1 << 30);
+    return Errand{std::move(subject), GetWork{worker, disk_gib, unless_zero(device->settings.min_exponent),
+                                              unless_zero(device->settings.max_exponent)}};
+  }
+  return std::nullopt;
+}
+
+void Agenda::registered() {
+  registration_due_ = clock_() + days(1);
+  options_ = options(setup_);
+}
+
+void Agenda::reported(const Errand& progress) {
+  reports_[progress.assignment.key] = {clock_() + report_interval, progress.measured};
+}
+
+void Agenda::asked_for_work(unsigned worker) { ++asked_today_[worker]; }
+
+void Agenda::asked_for_cert() {
+  cert_due_ = clock_() + no_cert_wait;
+  ++cert_turn_;
+}
+
+bool Agenda::recovery_advanced() {
+  if (++recovery_->fetched == recovery_->count) recovery_.reset();
+  return !recovery_;
+}
+
+}  // namespace gimpsd::service

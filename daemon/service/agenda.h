@@ -1,0 +1,79 @@
+// What to ask of PrimeNet next. Nothing is queued: each errand follows from the store and the forecast as they are
+// now, so after a crash, an outage or a user's edit there is nothing to replay or to cancel.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "daemon/service/retries.h"
+#include "daemon/service/scheduler.h"
+#include "daemon/service/setup.h"
+#include "daemon/store/store.h"
+#include "primenet/request.h"
+
+namespace gimpsd::service {
+
+struct Errand {
+  std::string subject;  // completes "PrimeNet: cannot ..." in the log, and is what Retries knows it by
+  primenet::Request request;
+  primenet::Assignment assignment;  // that it is about, if any
+  int64_t result_id = 0;
+  bool begun = false;  // of a progress report
+  bool measured = false;
+};
+
+class Agenda {
+ public:
+  Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock);
+
+  // In order: the computer, its options, results, returns, recovery, the user's lines, progress, a CERT, work.
+  std::optional<Errand> next(const store::Snapshot& store);
+
+  void register_again() { registration_due_ = {}; }
+  void registered();
+  void options_sent() { options_.pop_front(); }
+  void reported(const Errand& progress);
+  void asked_for_work(unsigned worker);
+  void asked_for_cert();
+  void ask_for_cert_again() { cert_due_ = {}; }
+
+  // A recovery asks how many assignments a worker holds, and then for each. Any other request would change the list.
+  void recovery_counted(unsigned worker, unsigned count) { recovery_ = {worker, 0, count}; }
+  bool recovery_advanced();  // true if it is complete
+  void recovery_broken_off() { recovery_.reset(); }
+
+ private:
+  struct Recovery {
+    unsigned worker = 0;
+    unsigned fetched = 0;
+    unsigned count = 0;
+  };
+  struct Report {
+    Time next;
+    bool measured = false;
+  };
+
+  std::optional<Errand> result(const store::Snapshot& store);
+  std::optional<Errand> unfinished_business(const store::Account& account);
+  std::optional<Errand> own_line(const store::Account& account, const Forecast& forecast);
+  std::optional<Errand> progress(const Forecast& forecast);
+  std::optional<Errand> cert(const store::Snapshot& store, const Forecast& forecast);
+  std::optional<Errand> work(const store::Account& account, const Forecast& forecast);
+
+  const Setup& setup_;
+  const Scheduler& scheduler_;
+  Retries& retries_;
+  Clock clock_;
+  Time registration_due_;
+  std::deque<primenet::SetOptions> options_;
+  std::optional<Recovery> recovery_;
+  std::map<std::string, Report> reports_;  // by key
+  Time cert_due_;
+  size_t cert_turn_ = 0;
+  std::map<unsigned, unsigned> asked_today_;  // by worker
+  Time day_ends_;
+};
+
+}  // namespace gimpsd::service

@@ -1,0 +1,39 @@
+// The store as the event loop sees it: a snapshot to read at once, and changes that happen on the store's thread, in
+// the order in which they were asked for. The loop never waits for the disk.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "daemon/net/primenet_client.h"
+#include "daemon/store/store.h"
+
+namespace gimpsd::service {
+
+class Clerk {
+ public:
+  using Change = std::function<void(store::Store&)>;
+
+  // `on_news` is called whenever a new snapshot has arrived.
+  Clerk(store::Store& store, net::Background store_thread, std::function<void()> on_news);
+
+  const store::Snapshot& view() const { return view_; }
+  bool busy() const { return pending_ > 0; }
+
+  // `what` completes "Cannot ..." in the log. When `then` is told whether the change was made, the view shows it.
+  void change(std::string what, Change change, std::function<void(bool)> then = nullptr);
+
+  // Takes a new snapshot, for what others have changed.
+  void look(store::Store::Depth depth);
+
+ private:
+  void visit(std::function<bool()> action, store::Store::Depth depth, std::function<void(bool)> then);
+
+  store::Store& store_;
+  net::Background store_thread_;
+  std::function<void()> on_news_;
+  store::Snapshot view_;
+  unsigned pending_ = 0;
+};
+
+}  // namespace gimpsd::service

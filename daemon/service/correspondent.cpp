@@ -1,0 +1,292 @@
+#include "daemon/service/correspondent.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "daemon/log.h"
+#include "primenet/overloaded.h"
+
+namespace gimpsd::service {
+namespace {
+
+using namespace primenet;
+using store::Account;
+using store::Delivery;
+using store::Store;
+
+// The worker for which the server may reserve an assignment in answer.
+std::optional<unsigned> reserving_worker(const Request& request) {
+  using Worker = std::optional<unsigned>;
+  return std::visit(Overloaded{[](const GetWork& r) -> Worker { return r.worker; },
+                               [](const GetCert& r) -> Worker { return r.worker; },
+                               [](const RegisterWork& r) -> Worker { return r.worker; },
+                               [](const auto&) -> Worker { return std::nullopt; }},
+                    request);
+}
+
+bool is_registration(const Request& request) {
+  return std::holds_alternative<RegisterComputer>(request) || std::holds_alternative<SetOptions>(request);
+}
+
+Worktodo::Choice has_key(std::string key) {
+  return [key = std::move(key)](const Assignment& line) { return line.key == key; };
+}
+
+Clerk::Change in_account(std::function<void(Account&)> change) {
+  return [change = std::move(change)](Store& store) { store.edit_account(change); };
+}
+
+Clerk::Change give_back(std::string key) {
+  return in_account([key = std::move(key)](Account& account) { account.to_return.insert(key); });
+}
+
+// The worker is struck only once the change is made, so that a failure leads to a recovery.
+Clerk::Change then_settle(Clerk::Change change, unsigned worker) {
+  return [change = std::move(change), worker](Store& store) {
+    if (change) change(store);
+    store.edit_account([&](Account& account) { account.to_recover.erase(worker); });
+  };
+}
+
+}  // namespace
+
+Correspondent::Correspondent(const Setup& setup, const Scheduler& scheduler, Clerk& clerk, Server& server,
+                             const Clock& clock, std::function<void()> wake)
+    : setup_(setup),
+      clerk_(clerk),
+      server_(server),
+      clock_(clock),
+      wake_(std::move(wake)),
+      retries_(setup, clock),
+      agenda_(setup, scheduler, retries_, clock) {}
+
+void Correspondent::step() {
+  if (busy_ || stopped() || !retries_.open()) return;
+  if (auto errand = agenda_.next(clerk_.view())) {
+    busy_ = true;
+    prepare(std::move(*errand));
+  } else {
+    remedies_.refreshed = false;
+  }
+}
+
+bool Correspondent::about_to_register(const Assignment& assignment) const {
+  if (!busy_ || failing_) return false;
+  return clerk_.view().worktodo->find([&](const Assignment& line) { return awaits_key(line) && line == assignment; });
+}
+
+void Correspondent::prepare(Errand errand) {
+  const auto worker = reserving_worker(errand.request);
+  if (!worker && !clerk_.view().account.guid.empty()) return send(std::move(errand));
+  const auto note = [worker, machine = setup_.machine](Account& account) {
+    if (worker) account.to_recover.insert(*worker);
+    if (account.guid.empty()) account.take_guid(net::random_guid(), machine);
+  };
+  clerk_.change("note a request to PrimeNet", in_account(note), [this, errand = std::move(errand)](bool made) {
+    if (made) return send(errand);
+    back_off(errand, "the state folder cannot be written");
+    busy_ = false;
+  });
+}
+
+void Correspondent::send(Errand errand) {
+  const Account& account = clerk_.view().account;
+  if (auto* computer = std::get_if<RegisterComputer>(&errand.request)) computer->hardware_guid = account.hardware_guid;
+  server_.send(account.guid, errand.request, [this, errand](const Reply& reply) { answered(errand, reply); });
+}
+
+void Correspondent::answered(const Errand& errand, const Reply& reply) {
+  remedies_.work_begun = errand.begun;
+  const auto [step, alert] = next_step(errand.request, reply, remedies_);
+  if (alert && reply.code != ServerCode::ok) log::error("PrimeNet: cannot {}: {}", errand.subject, describe(reply));
+
+  Change change;
+  const bool common = step == Step::back_off || step == Step::recover || step == Step::refresh ||
+                      step == Step::new_guid || step == Step::stop;
+  if (common) {
+    change = follow_common_step(errand, reply, step);
+  } else {
+    if (std::exchange(failing_, false)) log::info("PrimeNet answers again");
+    if (!is_registration(errand.request)) remedies_ = {};
+    if (step == Step::done && !reply.detail.empty() && errand.result_id == 0) log::info("PrimeNet: {}", reply.detail);
+    if (step == Step::hold && errand.result_id == 0) retries_.put_off(errand.subject, stopped_wait);
+    change = std::visit([&](const auto& request) { return follow(request, errand, reply, step); }, errand.request);
+  }
+  const auto worker = reserving_worker(errand.request);
+  if (worker && reply.code != ServerCode::failed_contact) change = then_settle(change, *worker);
+
+  const auto conclude = [this, errand, common](bool made) {
+    busy_ = false;
+    if (common) return;
+    if (made) return retries_.succeeded(errand.subject);
+    agenda_.recovery_broken_off();
+    back_off(errand, "its answer cannot be stored");
+  };
+  if (change) return clerk_.change("store an answer from PrimeNet", std::move(change), conclude);
+  conclude(true);
+  wake_();
+}
+
+Clerk::Change Correspondent::follow_common_step(const Errand& errand, const Reply& reply, Step step) {
+  agenda_.recovery_broken_off();
+  switch (step) {
+    case Step::refresh:
+      remedies_.refreshed = true;
+      agenda_.register_again();
+      return nullptr;
+    case Step::new_guid:
+      log::warning(
+          "PrimeNet: registering this computer anew. Assignments from before may have to be sent without keys");
+      remedies_.changed_guid = true;
+      agenda_.register_again();
+      return in_account([](Account& account) { account.guid = net::random_guid(); });
+    case Step::stop:
+      stop();
+      return nullptr;
+    default:
+      back_off(errand, describe(reply), reply.retry_after);
+      return nullptr;
+  }
+}
+
+void Correspondent::stop() {
+  log::error("PrimeNet: no more contact until a try in {} or a restart. Computing goes on, and results are kept",
+             log::duration(Seconds(stopped_wait).count()));
+  stopped_until_ = clock_() + stopped_wait;
+  agenda_.register_again();
+}
+
+void Correspondent::back_off(const Errand& errand, const std::string& why, std::chrono::seconds retry_after) {
+  failing_ = true;
+  remedies_.refreshed = false;
+  const Seconds wait = retries_.failed(errand.subject, retry_after);
+  log::warning("PrimeNet: cannot {}: {}. Next try in {}", errand.subject, why, log::duration(wait.count()));
+}
+
+Clerk::Change Correspondent::follow(const RegisterComputer&, const Errand&, const Reply& reply, Step step) {
+  if (step != Step::done) {  // Nothing else can be done without it.
+    stop();
+    return nullptr;
+  }
+  agenda_.registered();
+  const auto& given = std::get<Registration>(reply.content);
+  const std::string user = given.user.empty() ? setup_.computer.user : given.user;
+  log::info("PrimeNet knows this computer as {} of {}",
+            given.computer.empty() ? setup_.computer.computer : given.computer, user);
+  return in_account([guid = given.guid, user](Account& account) {
+    if (!guid.empty()) account.guid = guid;
+    account.user = user;
+  });
+}
+
+Clerk::Change Correspondent::follow(const SetOptions&, const Errand&, const Reply&, Step) {
+  agenda_.options_sent();
+  return nullptr;
+}
+
+Clerk::Change Correspondent::follow(const GetWork& request, const Errand& errand, const Reply& reply, Step step) {
+  agenda_.asked_for_work(request.worker);
+  Change change = take_assignment(reply, request.worker);
+  if (step == Step::no_work) log::info("PrimeNet: cannot {}: {}. Next try in an hour", errand.subject, describe(reply));
+  if (step != Step::hold && (step != Step::done || !change)) retries_.put_off(errand.subject, no_work_wait);
+  return change;
+}
+
+Clerk::Change Correspondent::follow(const GetCert& request, const Errand&, const Reply& reply, Step) {
+  agenda_.asked_for_cert();
+  return take_assignment(reply, request.worker);
+}
+
+Clerk::Change Correspondent::follow(const RecoverWork& request, const Errand& errand, const Reply& reply, Step) {
+  bool complete = true;
+  if (reply.code != ServerCode::ok) {  // Insisting would leave the worker without work for good.
+    log::warning("PrimeNet: cannot {}: {}. Going on without", errand.subject, describe(reply));
+    agenda_.recovery_broken_off();
+  } else if (const auto* held = std::get_if<HeldCount>(&reply.content)) {
+    complete = held->count == 0;
+    if (!complete) agenda_.recovery_counted(request.worker, held->count);
+  } else {
+    complete = agenda_.recovery_advanced();
+  }
+  const Change change = take_assignment(reply, request.worker);
+  return complete ? then_settle(change, request.worker) : change;
+}
+
+Clerk::Change Correspondent::take_assignment(const Reply& reply, unsigned worker) {
+  if (const auto* unusable = std::get_if<Unusable>(&reply.content); unusable && !knows(unusable->key)) {
+    log::error("PrimeNet: giving back assignment {}: {}", unusable->key, unusable->reason);
+    return give_back(unusable->key);
+  }
+  const auto* assignment = std::get_if<Assignment>(&reply.content);
+  if (!assignment || knows(assignment->key)) return nullptr;
+  log::info("PrimeNet: worker #{} has the {}", worker + 1, describe(*assignment));
+  return [assignment = *assignment, worker](Store& store) { store.accept(assignment, worker); };
+}
+
+// The server also lists assignments that are done but whose results it has not accepted.
+bool Correspondent::knows(const std::string& key) const {
+  const store::Snapshot& store = clerk_.view();
+  return store.worktodo->find(has_key(key)) || store.account.to_return.contains(key) ||
+         std::ranges::any_of(*store.open_results, [&](const auto& record) { return record.assignment.key == key; });
+}
+
+Clerk::Change Correspondent::follow(const RegisterWork&, const Errand& errand, const Reply& reply, Step step) {
+  if (step == Step::hold) return nullptr;
+  if (step == Step::run_unregistered) {
+    log::warning("The {} is marked N/A, and runs without an assignment", describe(errand.assignment));
+    return [assignment = errand.assignment](Store& store) { store.give_key(assignment, "N/A"); };
+  }
+  log::info("PrimeNet: the {} is registered", describe(errand.assignment));
+  return [assignment = errand.assignment, key = std::get<IssuedKey>(reply.content).key](Store& store) {
+    if (!store.give_key(assignment, key)) give_back(key)(store);
+  };
+}
+
+Clerk::Change Correspondent::follow(const ReportProgress&, const Errand& errand, const Reply& reply, Step step) {
+  const Assignment& assignment = errand.assignment;
+  const auto edit = [](std::function<bool(Worktodo&)> change) {
+    return [change = std::move(change)](Store& store) { store.folder().edit_worktodo(change); };
+  };
+  if (step == Step::drop_work || (step == Step::register_again && is_cert(assignment))) {
+    log::warning("PrimeNet: the {} is dropped: {}", describe(assignment), describe(reply));
+    return edit([line = has_key(assignment.key)](Worktodo& worktodo) { return worktodo.remove(line); });
+  }
+  if (step == Step::register_again) {
+    log::warning("The {} has lost its assignment, but is begun and will be finished", describe(assignment));
+    // Once only, in case the server keeps issuing keys that it then disowns.
+    const char* key = registered_again_.insert(assignment.exponent).second ? "" : "N/A";
+    return edit([line = has_key(assignment.key), key](Worktodo& worktodo) { return worktodo.set_key(line, key); });
+  }
+  if (step == Step::skip) {
+    log::warning("PrimeNet: cannot {}: {}", errand.subject, describe(reply));
+    retries_.put_off(errand.subject, no_work_wait);
+  } else if (step == Step::done) {
+    agenda_.reported(errand);
+  }
+  return nullptr;
+}
+
+Clerk::Change Correspondent::follow(const ReportResult&, const Errand& errand, const Reply& reply, Step step) {
+  const std::string name = describe(errand.assignment);
+  const std::string detail = reply.code == ServerCode::ok ? reply.detail : describe(reply);
+  Delivery delivery = Delivery::held;
+  if (step == Step::done) {
+    log::info("PrimeNet has the result of the {}{}{}", name, detail.empty() ? "" : ": ", detail);
+    const auto& records = *clerk_.view().open_results;
+    const auto record = std::ranges::find(records, errand.result_id, &store::ResultRecord::id);
+    delivery = record != records.end() && record->proof() ? Delivery::to_upload : Delivery::delivered;
+  } else if (step == Step::resend_without_key) {
+    log::warning("PrimeNet does not know the key of the {}; its result goes again without", name);
+    delivery = Delivery::to_send_without_key;
+  } else {
+    log::error("The result of the {} is kept, and held until `gimpsd resend`", name);
+  }
+  return [id = errand.result_id, delivery, detail](Store& store) { store.set_delivery(id, delivery, detail); };
+}
+
+Clerk::Change Correspondent::follow(const Unreserve& request, const Errand&, const Reply&, Step step) {
+  if (step != Step::done) return nullptr;
+  return in_account([key = request.key](Account& account) { account.to_return.erase(key); });
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,71 @@
+// Runs the agenda's errands, one at a time, and acts on each reply as primenet::next_step advises. What a reply changes
+// is in the store before the next request goes out, and whatever could reserve work is noted there beforehand.
+#pragma once
+
+#include <set>
+#include <string>
+
+#include "daemon/service/agenda.h"
+#include "daemon/service/clerk.h"
+#include "daemon/service/server.h"
+#include "primenet/next_step.h"
+
+namespace gimpsd::service {
+
+class Correspondent {
+ public:
+  // `wake` asks the service for another step.
+  Correspondent(const Setup& setup, const Scheduler& scheduler, Clerk& clerk, Server& server, const Clock& clock,
+                std::function<void()> wake);
+
+  void step();
+
+  bool busy() const { return busy_; }
+  bool stopped() const { return clock_() < stopped_until_; }
+  bool settled() const { return !busy_ && !retries_.pending(); }
+
+  // The line of this job is about to get its key, which its result had better wait for.
+  bool about_to_register(const primenet::Assignment& assignment) const;
+
+  void ask_for_cert_again() { agenda_.ask_for_cert_again(); }
+
+ private:
+  using Step = primenet::Step;
+  using Reply = primenet::Reply;
+  using Change = Clerk::Change;
+
+  void prepare(Errand errand);
+  void send(Errand errand);
+  void answered(const Errand& errand, const Reply& reply);
+  Change follow_common_step(const Errand& errand, const Reply& reply, Step step);
+  void back_off(const Errand& errand, const std::string& why, std::chrono::seconds retry_after = {});
+
+  // Each does in memory what the step means for its request, and returns what it means for the store.
+  Change follow(const primenet::RegisterComputer&, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::SetOptions&, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::GetWork& request, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::GetCert& request, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::RecoverWork& request, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::RegisterWork&, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::ReportProgress&, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::ReportResult&, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::Unreserve& request, const Errand& errand, const Reply& reply, Step step);
+  Change take_assignment(const Reply& reply, unsigned worker);
+  bool knows(const std::string& key) const;
+  void stop();
+
+  const Setup& setup_;
+  Clerk& clerk_;
+  Server& server_;
+  Clock clock_;
+  std::function<void()> wake_;
+  Retries retries_;
+  Agenda agenda_;
+  primenet::Circumstances remedies_;
+  std::set<uint32_t> registered_again_;  // exponents
+  Time stopped_until_;
+  bool busy_ = false;
+  bool failing_ = false;
+};
+
+}  // namespace gimpsd::service

@@ -1,0 +1,106 @@
+#include "daemon/service/courier.h"
+
+#include "daemon/job/job.h"
+#include "daemon/log.h"
+
+namespace gimpsd::service {
+namespace {
+
+using primenet::Assignment;
+using store::Delivery;
+using store::Store;
+
+constexpr unsigned refusals_in_a_day = 24;
+
+std::string subject(const store::ResultRecord& record) { return std::to_string(record.id); }
+
+}  // namespace
+
+Courier::Courier(const Setup& setup, Clerk& clerk, Server& server, const Clock& clock, std::function<void()> wake)
+    : clerk_(clerk), server_(server), wake_(std::move(wake)), uploads_{{setup, clock}}, downloads_{{setup, clock}} {}
+
+void Courier::upload_next() {
+  if (uploads_.busy || !uploads_.retries.open()) return;
+  for (const store::ResultRecord& record : *clerk_.view().open_results) {
+    if (record.delivery != Delivery::to_upload || !uploads_.retries.due(subject(record))) continue;
+    uploads_.busy = true;
+    return server_.upload_proof(clerk_.view().account.user, record,
+                                [this, record](const primenet::UploadOutcome& outcome) { uploaded(record, outcome); });
+  }
+}
+
+void Courier::uploaded(const store::ResultRecord& record, const primenet::UploadOutcome& outcome) {
+  using enum primenet::UploadOutcome::Step;
+  const uint32_t exponent = record.result.exponent;
+  Retries& retries = uploads_.retries;
+  if (outcome.step == back_off || outcome.step == unauthorized) {
+    const Seconds wait = outcome.step == back_off ? retries.failed(subject(record), outcome.retry_after)
+                                                  : retries.failed_for_long(subject(record));
+    const bool alert = outcome.step == unauthorized && retries.failures(subject(record)) == refusals_in_a_day;
+    log::write(alert ? log::Level::error : log::Level::warning,
+               fmt::format("PrimeNet: cannot upload the proof of M{}: {}. Next try in {}", exponent, outcome.detail,
+                           log::duration(wait.count())));
+    uploads_.busy = false;
+    return wake_();
+  }
+  const bool held = outcome.step == hold;
+  if (held) {
+    log::error("The proof of M{} is kept, and held until `gimpsd resend`: {}", exponent, outcome.detail);
+  } else {
+    log::info("PrimeNet has the proof of M{}", exponent);
+  }
+  const auto change = [id = record.id, held, detail = held ? outcome.detail : record.detail](Store& store) {
+    store.set_delivery(id, held ? Delivery::proof_held : Delivery::uploaded, detail);
+  };
+  clerk_.change("record an upload", change, [this, subject = subject(record)](bool made) {
+    uploads_.busy = false;
+    if (made) return uploads_.retries.succeeded(subject);
+    uploads_.retries.failed(subject);
+  });
+}
+
+void Courier::download_next() {
+  if (downloads_.busy || !downloads_.retries.open()) return;
+  const auto& jobs = clerk_.view().survey->jobs;
+  const Assignment* cert = clerk_.view().worktodo->find([&](const Assignment& line) {
+    if (!is_cert(line) || line.key.empty()) return false;
+    const auto files = jobs.find(job::name(line));
+    return (files == jobs.end() || !files->second.has_cert_start) && downloads_.retries.due(line.key);
+  });
+  if (!cert) return;
+  downloads_.busy = true;
+  server_.download_start(*cert, [this, cert = *cert](net::CertStart start) { downloaded(cert, std::move(start)); });
+}
+
+void Courier::downloaded(const Assignment& cert, net::CertStart start) {
+  if (!start.failure.empty()) return download_failed(cert, start.failure, start.retry_after);
+  auto save = [cert, bytes = std::move(start.bytes)](Store& store) { store.folder().save_cert_start(cert, bytes); };
+  clerk_.change("store a start value", std::move(save), [this, cert](bool made) {
+    if (!made) return download_failed(cert, "it cannot be stored", {});
+    downloads_.busy = false;
+    downloads_.retries.succeeded(cert.key);
+  });
+}
+
+void Courier::download_failed(const Assignment& cert, const std::string& why, std::chrono::seconds retry_after) {
+  const Seconds wait = downloads_.retries.failed(cert.key, retry_after);
+  const bool give_up = downloads_.retries.failures(cert.key) >= primenet::most_cert_downloads;
+  log::warning("PrimeNet: cannot fetch the start value for the {}: {}. {}", describe(cert), why,
+               give_up ? "Giving it back" : "Next try in " + log::duration(wait.count()));
+  if (!give_up) {
+    downloads_.busy = false;
+    return wake_();
+  }
+  const auto give_back = [key = cert.key](Store& store) {
+    store.edit_account([&](store::Account& account) { account.to_return.insert(key); });
+    store.folder().edit_worktodo([&](primenet::Worktodo& worktodo) {
+      return worktodo.remove([&](const Assignment& line) { return line.key == key; });
+    });
+  };
+  clerk_.change("give back a certification", give_back, [this, key = cert.key](bool made) {
+    downloads_.busy = false;
+    if (made) downloads_.retries.succeeded(key);
+  });
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,119 @@
+#include "daemon/service/journal.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "daemon/log.h"
+
+namespace gimpsd::service {
+namespace {
+
+using primenet::Assignment;
+using Line = primenet::Worktodo::Line;
+
+constexpr size_t most_lines_reported = 20;
+constexpr Seconds progress_interval = std::chrono::minutes(10);
+
+constexpr std::array<uint32_t, 52> known_primes{
+    2,        3,        5,        7,        13,       17,       19,       31,       61,       89,       107,
+    127,      521,      607,      1279,     2203,     2281,     3217,     4253,     4423,     9689,     9941,
+    11213,    19937,    21701,    23209,    44497,    86243,    110503,   132049,   216091,   756839,   859433,
+    1257787,  1398269,  2976221,  3021377,  6972593,  13466917, 20996011, 24036583, 25964951, 30402457, 32582657,
+    37156667, 42643801, 43112609, 57885161, 74207281, 77232917, 82589933, 136279841};
+
+}  // namespace
+
+Journal::Journal(const Setup& setup, Clock clock)
+    : setup_(setup), clock_(std::move(clock)), next_progress_(setup.devices.size()) {}
+
+void Journal::read(const primenet::Worktodo& worktodo) {
+  std::set<std::string> present;
+  size_t news = 0;
+  for (size_t number = 0; const Line& line : worktodo.lines()) {
+    ++number;
+    const bool lacks_server =
+        line.kind == Line::Kind::runnable && is_cert(*line.assignment) && !setup_.settings.online();
+    if (line.reason.empty() && !lacks_server) continue;
+    if (!present.insert(line.text).second || reported_lines_.contains(line.text)) continue;
+    if (++news > most_lines_reported) continue;
+    if (lacks_server) {
+      log::warning("worktodo.txt:{}: a certification can get its start value only from PrimeNet", number);
+    } else {
+      log::warning("worktodo.txt:{}: kept and skipped: {} ({:.80})", number, line.reason, log::harmless(line.text));
+    }
+  }
+  if (news > most_lines_reported) {
+    log::warning("worktodo.txt: {} more lines are skipped; `gimpsd check` lists them", news - most_lines_reported);
+  }
+  reported_lines_ = std::move(present);
+}
+
+void Journal::held(const std::vector<store::ResultRecord>& records) const {
+  for (const store::ResultRecord& record : records) {
+    if (!record.is_held()) continue;
+    log::warning("The {} of the {} is held until `gimpsd resend`: {}",
+                 record.delivery == store::Delivery::held ? "result" : "proof", describe(record.assignment),
+                 record.detail);
+  }
+}
+
+void Journal::started(const Start& start) {
+  const Assignment& assignment = start.assignment;
+  next_progress_[start.device] = {};
+  idle_ = false;
+  log::info("{}: starting the {}", label(start.device), describe(assignment));
+  if (const auto part = skipped_part(assignment)) log::warning("M{}: {}", assignment.exponent, *part);
+  if (start.proof_power < start.wanted_power) {
+    log::error("M{}: the disk has no room for a proof of power {} within the [storage] settings, so {}",
+               assignment.exponent, start.wanted_power,
+               start.proof_power ? fmt::format("the power is lowered to {}", start.proof_power) : "it gets no proof");
+  }
+}
+
+void Journal::stopping(const Stop& stop, const Assignment& assignment) const {
+  log::info("{}: stopping the {} at a checkpoint, {}", label(stop.device), describe(assignment),
+            stop.reason == Stop::Reason::certification ? "to run a certification first" : "since its line is gone");
+}
+
+void Journal::progressed(size_t device, const Assignment& assignment, const job::Progress& progress) {
+  if (progress.us_per_iteration == 0 || clock_() < next_progress_[device]) return;
+  next_progress_[device] = clock_() + progress_interval;
+  log::info("{}: M{} {} {:.2f}%, {:.1f} us per iteration, {} left{}", label(device), assignment.exponent,
+            progress.stage, 100 * progress.fraction, progress.us_per_iteration, log::duration(progress.eta_seconds),
+            progress.errors ? fmt::format(", {} failed checks", progress.errors) : "");
+}
+
+void Journal::failed(size_t device, const Assignment& assignment, const std::string& why, Setback setback) const {
+  log::error("{}: the {} failed: {}. Its line and checkpoints are kept{}{}", label(device), describe(assignment), why,
+             setback.given_up ? "; it is left to other devices, and tried here again in an hour or more" : "",
+             setback.rest > Seconds(0) ? "; the device rests for " + log::duration(setback.rest.count()) : "");
+  if (setback.set_aside) log::error("{} keeps failing: it gets no new work, and others take its queue", label(device));
+}
+
+void Journal::finished(size_t device, const Assignment& assignment, const job::Finished& finished) const {
+  const auto* prp = std::get_if<primenet::PrpResult>(&finished.result.outcome);
+  if (!prp) return log::info("{}: the {} is done", label(device), describe(assignment));
+  log::info("{}: M{} is {}, res64 {}, {}", label(device), assignment.exponent,
+            prp->probable_prime ? "a probable prime" : "composite", prp->res64,
+            prp->proof ? "proof in " + finished.proof.string() : "no proof");
+  if (prp->probable_prime) announce_prime(finished);
+}
+
+void Journal::announce_prime(const job::Finished& finished) const {
+  const uint32_t exponent = finished.result.exponent;
+  log::warning("********** M{} IS A PROBABLE PRIME **********", exponent);
+  log::warning(
+      "{} Its checkpoints are kept for good in primes/.",
+      finished.proof.empty() ? "It has no proof to confirm it." : "Its proof confirms it, and stays in proofs/.");
+  if (std::ranges::binary_search(known_primes, exponent)) return log::warning("It is a known Mersenne prime.");
+  log::error(
+      "It is NOT a known Mersenne prime. Write to GIMPS (mersenne.org), and publish nothing until they verify it.");
+}
+
+void Journal::idle() {
+  if (std::exchange(idle_, true)) return;
+  log::info("Nothing to run. Lines added to worktodo.txt or worktodo.add start at once");
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,38 @@
+// What the log tells an operator about the queue and the jobs.
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "daemon/service/scheduler.h"
+
+namespace gimpsd::service {
+
+class Journal {
+ public:
+  Journal(const Setup& setup, Clock clock);
+
+  // Reports, once each, the lines that will not run.
+  void read(const primenet::Worktodo& worktodo);
+  void held(const std::vector<store::ResultRecord>& records) const;
+
+  void started(const Start& start);
+  void stopping(const Stop& stop, const primenet::Assignment& assignment) const;
+  void progressed(size_t device, const primenet::Assignment& assignment, const job::Progress& progress);
+  void failed(size_t device, const primenet::Assignment& assignment, const std::string& why, Setback setback) const;
+  void finished(size_t device, const primenet::Assignment& assignment, const job::Finished& finished) const;
+  void idle();
+
+ private:
+  const std::string& label(size_t device) const { return setup_.devices[device].label; }
+  void announce_prime(const job::Finished& finished) const;
+
+  const Setup& setup_;
+  Clock clock_;
+  std::set<std::string> reported_lines_;
+  std::vector<Time> next_progress_;  // by device
+  bool idle_ = false;
+};
+
+}  // namespace gimpsd::service

@@ -1,0 +1,76 @@
+// What the service remembers: worktodo.txt says what is still to do, and these say what was done and delivered.
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include "engine/work/hash.h"
+#include "primenet/assignment.h"
+#include "primenet/result.h"
+
+namespace gimpsd::store {
+
+// How far a result has come in the state folder. Each step may be repeated.
+enum class Filing {
+  committed,  // it is in the database
+  appended,   // and in results.json.txt
+  filed,      // and its line and its checkpoints are gone
+};
+
+// How far it has come on its way to PrimeNet.
+enum class Delivery {
+  to_send,
+  to_send_without_key,  // the server does not know the key
+  held,                 // until `gimpsd resend`
+  to_upload,            // the server has the result, but not yet the proof
+  proof_held,           // until `gimpsd resend`
+  uploaded,             // only our copy of the proof is left to remove
+  delivered,
+};
+
+struct ResultRecord {
+  int64_t id = 0;
+  primenet::Assignment assignment;
+  std::string line;  // as in results.json.txt
+  Filing filing = Filing::committed;
+  Delivery delivery = Delivery::to_send;
+  std::string detail;       // the server's last words on it, or why it is held
+  primenet::Result result;  // the line, parsed
+
+  const primenet::ProofSummary* proof() const {
+    const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
+    return prp && prp->proof ? &*prp->proof : nullptr;
+  }
+  bool is_prime() const { return primenet::is_prime(result); }
+  bool is_held() const { return delivery == Delivery::held || delivery == Delivery::proof_held; }
+};
+
+// Who we are to PrimeNet, and what is unsettled between us.
+struct Account {
+  std::string guid;  // empty until the first contact
+  std::string hardware_guid;
+  std::string user;     // as the server spells it
+  std::string machine;  // on which the GUID was made
+  // Workers for which the server may hold assignments that worktodo.txt lacks. A worker is entered before it asks for
+  // work and struck once the answer is on disk, so that no crash or lost reply leaks an assignment.
+  std::set<unsigned> to_recover;
+  bool recover_all = false;         // the same for every worker, after worktodo.txt or the whole disk was lost
+  std::set<std::string> to_return;  // keys
+
+  // The hardware GUID follows from the machine, so it is the same again after a lost disk.
+  void take_guid(const std::string& new_guid, const std::string& on_machine) {
+    guid = new_guid;
+    machine = on_machine;
+    hardware_guid = md5_hex(machine);
+  }
+  bool operator==(const Account&) const = default;
+};
+
+struct DeviceRecord {
+  std::string id;
+  unsigned worker = 0;  // its queue is [Worker #worker+1]
+  double cost = 0;      // seconds for an iteration at the exponent p, over p log2 p; 0 until measured
+};
+
+}  // namespace gimpsd::store

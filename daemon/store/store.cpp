@@ -1,0 +1,181 @@
+#include "daemon/store/store.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "daemon/job/job.h"
+#include "daemon/log.h"
+
+namespace gimpsd::store {
+namespace {
+
+using primenet::Assignment;
+using primenet::Worktodo;
+
+bool same_job(const Assignment& a, const Assignment& b) {
+  return a.exponent == b.exponent && !why_not_runnable(a) && job::name(a) == job::name(b);
+}
+
+bool is_open(const ResultRecord& record) {
+  return record.filing != Filing::filed || record.delivery != Delivery::delivered;
+}
+
+}  // namespace
+
+Store::Store(Database& database, Folder& folder)
+    : database_(database),
+      folder_(folder),
+      now_{.worktodo = std::make_shared<Worktodo>(), .survey = std::make_shared<Survey>()} {
+  read_records();
+}
+
+bool Store::attempt(const std::string& what, const std::function<void()>& action) {
+  try {
+    action();
+    if (troubles_.erase(what) > 0) log::info("Able to {} again", what);
+    return true;
+  } catch (const std::exception& error) {
+    if (std::exchange(troubles_[what], error.what()) != error.what()) log::error("Cannot {}: {}", what, error.what());
+    return false;
+  }
+}
+
+Snapshot Store::look(Depth depth) {
+  const auto before = now_.worktodo;
+  attempt("read the database", [&] { read_records(); });
+  const auto records = now_.open_results;
+  attempt("file a result", [&] {
+    for (const ResultRecord& record : *records) {
+      if (record.filing != Filing::filed) file(record);
+    }
+  });
+  attempt("remove an uploaded proof", [&] {
+    for (const ResultRecord& record : *records) {
+      if (record.delivery != Delivery::uploaded) continue;
+      const bool still_needed = std::ranges::any_of(*records, [&](const ResultRecord& other) {
+        return other.delivery < Delivery::uploaded && other.proof() && *other.proof() == *record.proof();
+      });
+      if (!still_needed) folder_.retire_proof(record);
+      set_delivery(record.id, Delivery::delivered, record.detail);
+    }
+  });
+  now_.worktodo_readable = attempt("read the work to do", [&] { read_worktodo(); });
+  if (now_.worktodo_readable) {
+    attempt("merge additions into worktodo.txt", [&] {
+      folder_.merge_additions();
+      read_worktodo();
+    });
+  }
+  if (depth == Depth::survey || now_.worktodo != before) {
+    attempt("survey the jobs' files", [&] { now_.survey = std::make_shared<Survey>(folder_.survey(*now_.worktodo)); });
+  }
+  return now_;
+}
+
+// Commands such as `resend` write to the database beside the service.
+void Store::read_records() {
+  const int64_t version = database_.outside_version();
+  if (version == outside_version_) return;
+  now_.open_results = std::make_shared<std::vector<ResultRecord>>(database_.open_results());
+  now_.account = database_.account();
+  outside_version_ = version;
+}
+
+void Store::read_worktodo() {
+  if (auto worktodo = folder_.worktodo()) {
+    now_.worktodo = std::move(worktodo);
+    worktodo_missing_ = false;
+  } else if (!worktodo_missing_) {
+    now_.worktodo = std::make_shared<Worktodo>();
+    // The server still knows what the file held.
+    edit_account([](Account& account) { account.recover_all = !account.guid.empty(); });
+    worktodo_missing_ = true;
+  }
+  if (!now_.account.recover_all) return;
+  edit_account([&](Account& account) {
+    for (const DeviceRecord& device : database_.devices()) {
+      account.to_recover.insert(device.worker);
+      account.recover_all = false;
+    }
+  });
+}
+
+void Store::commit(Assignment assignment, primenet::Result result, const std::string& hold) {
+  // The job may have been registered, or have lost its key, while it ran.
+  const Assignment* line = now_.worktodo->find([&](const Assignment& a) { return a == assignment; });
+  if (!line) line = now_.worktodo->find([&](const Assignment& a) { return same_job(a, assignment); });
+  if (line) assignment = *line;
+  result.key = assignment.key;
+  ResultRecord record{.assignment = assignment,
+                      .line = to_line(result),
+                      .delivery = hold.empty() ? Delivery::to_send : Delivery::held,
+                      .detail = hold,
+                      .result = result};
+  record.id = database_.add(record);
+  auto records = std::make_shared<std::vector<ResultRecord>>(*now_.open_results);
+  records->push_back(std::move(record));
+  now_.open_results = std::move(records);
+}
+
+void Store::file(ResultRecord record) {
+  if (record.filing == Filing::committed) {
+    folder_.append_result(record);
+    record.filing = Filing::appended;
+    save(record);
+  }
+  // A line for the same job under another key is another assignment, which needs a result of its own.
+  folder_.edit_worktodo([&](Worktodo& worktodo) {
+    return worktodo.remove([&](const Assignment& line) {
+      return same_job(line, record.assignment) && (line.key.empty() || line.key == record.assignment.key);
+    });
+  });
+  folder_.retire_job(record);
+  record.filing = Filing::filed;
+  save(record);
+}
+
+void Store::set_delivery(int64_t id, Delivery delivery, const std::string& detail) {
+  const auto found = std::ranges::find(*now_.open_results, id, &ResultRecord::id);
+  if (found == now_.open_results->end()) return;
+  ResultRecord record = *found;
+  record.delivery = delivery;
+  record.detail = detail;
+  save(record);
+}
+
+void Store::save(const ResultRecord& record) {
+  database_.save(record);
+  auto records = std::make_shared<std::vector<ResultRecord>>();
+  for (const ResultRecord& old : *now_.open_results) {
+    if (const ResultRecord& kept = old.id == record.id ? record : old; is_open(kept)) records->push_back(kept);
+  }
+  now_.open_results = std::move(records);
+}
+
+void Store::accept(const Assignment& assignment, unsigned worker) {
+  if (give_key(assignment, assignment.key)) return;
+  folder_.edit_worktodo([&](Worktodo& worktodo) {
+    worktodo.add(assignment, worker);
+    return true;
+  });
+}
+
+bool Store::give_key(const Assignment& assignment, const std::string& key) {
+  const auto awaits = [&](const Assignment& line) { return awaits_key(line) && same_job(line, assignment); };
+  bool given = false;
+  read_worktodo();
+  if (now_.worktodo->find(awaits)) {
+    folder_.edit_worktodo([&](Worktodo& worktodo) { return given = worktodo.set_key(awaits, key); });
+  }
+  return given;
+}
+
+void Store::edit_account(const std::function<void(Account&)>& change) {
+  Account account = now_.account;
+  change(account);
+  if (account == now_.account) return;
+  database_.save(account);
+  now_.account = std::move(account);
+}
+
+}  // namespace gimpsd::store

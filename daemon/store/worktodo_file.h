@@ -1,0 +1,51 @@
+// worktodo.txt on disk, shared with a user who may save it at any moment and takes no lock.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "primenet/worktodo.h"
+
+namespace gimpsd::store {
+
+// These and all below throw primenet::BadWorktodo, naming the file, and std::filesystem::filesystem_error.
+primenet::Worktodo read_worktodo(const std::filesystem::path& file);
+
+class WorktodoFile {
+ public:
+  explicit WorktodoFile(std::filesystem::path path) : path_(std::move(path)) {}
+
+  // The same pointer for as long as the content is the same; null if there is no file.
+  std::shared_ptr<const primenet::Worktodo> read();
+
+  // `change` says whether it changed anything. It is called again if the user saves meanwhile.
+  void edit(const std::function<bool(primenet::Worktodo&)>& change);
+
+  // Merges another file, if it exists, and removes it.
+  void take_in(WorktodoFile& additions);
+
+  const std::filesystem::path& path() const { return path_; }
+
+ private:
+  // Changes whenever the file does; all zero if there is none.
+  struct Stamp {
+    uint64_t inode = 0;
+    int64_t bytes = 0;
+    int64_t nanoseconds = 0;
+    bool operator==(const Stamp&) const = default;
+  };
+  Stamp stamp() const;
+  Stamp stamp_at_rest() const;
+  void load();
+
+  std::filesystem::path path_;
+  std::optional<Stamp> seen_;
+  std::shared_ptr<const primenet::Worktodo> document_;
+  std::string refusal_;  // of the file as last seen
+};
+
+}  // namespace gimpsd::store
