@@ -8,20 +8,11 @@
 
 namespace gimpsd::cli {
 using namespace std::chrono_literals;
-namespace {
 
-// The cursor goes back to the start, so that the next bar or log line takes this one's place.
-void draw(const std::string& line) { std::fputs(fmt::format("\x1b[?7l{}\x1b[K\x1b[?7h\r", line).c_str(), stderr); }
+ProgressDisplay::ProgressDisplay(uint32_t exponent) : exponent_(exponent), on_terminal_(::isatty(STDERR_FILENO) == 1) {}
 
-}  // namespace
-
-ProgressDisplay::ProgressDisplay(uint32_t exponent)
-    : exponent_(exponent),
-      on_terminal_(::isatty(STDERR_FILENO) == 1),
-      next_line_(std::chrono::steady_clock::now() + 3s) {}
-
-ProgressDisplay::~ProgressDisplay() {
-  if (on_terminal_) draw("");
+void ProgressDisplay::erase() const {
+  if (on_terminal_) std::fputs("\r\x1b[K", stderr);
 }
 
 void ProgressDisplay::show(const job::Progress& progress) {
@@ -33,8 +24,14 @@ void ProgressDisplay::show(const job::Progress& progress) {
   if (on_terminal_) {
     constexpr size_t width = 20;
     const std::string filled(static_cast<size_t>(progress.fraction * width), '#');
-    draw(fmt::format("M{} {} [{:.<{}}] {}", exponent_, progress.stage, filled, width, figures));
-  } else if (const auto now = std::chrono::steady_clock::now(); now >= next_line_) {
+    const std::string bar = fmt::format("M{} {} [{:.<{}}] {}", exponent_, progress.stage, filled, width, figures);
+    // With wrapping off while it is drawn, the bar stays on one line of a narrow terminal.
+    std::fputs(fmt::format("\r\x1b[K\x1b[?7l{}\x1b[?7h", bar).c_str(), stderr);
+    return;
+  }
+  const auto now = std::chrono::steady_clock::now();
+  if (!next_line_) next_line_ = now + 3s;
+  if (now >= *next_line_) {
     log::info("M{}: {} {}", exponent_, progress.stage, figures);
     next_line_ = now + 30s;
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <chrono>
-#include <string>
+#include <optional>
 
 #include "daemon/job/job.h"
 
@@ -13,14 +13,15 @@ class ProgressDisplay {
   explicit ProgressDisplay(uint32_t exponent);
   ProgressDisplay(const ProgressDisplay&) = delete;
   ProgressDisplay& operator=(const ProgressDisplay&) = delete;
-  ~ProgressDisplay();
+  ~ProgressDisplay() { erase(); }
 
   void show(const job::Progress& progress);
+  void erase() const;
 
  private:
   uint32_t exponent_;
   bool on_terminal_;
-  std::chrono::steady_clock::time_point next_line_;
+  std::optional<std::chrono::steady_clock::time_point> next_line_;
 };
 
 }  // namespace gimpsd::cli

@@ -70,7 +70,7 @@ Exit selftest(const CommonOptions& common) {
                          {"passed", trouble.empty()},
                          {"reason", trouble.empty() ? Json() : Json(trouble)}});
       const std::string verdict = trouble.empty() ? "passed" : "FAILED: " + log::harmless(trouble);
-      if (!common.json) print_line(fmt::format("  M{:<10} {:<24} {}", known.exponent, plan, verdict));
+      if (!common.json) print_line(fmt::format("  M{:<10} {}  {}", known.exponent, verdict, plan));
     }
   }
   if (common.json) print_json({{"passed", all_passed}, {"checks", results}});

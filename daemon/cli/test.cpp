@@ -1,11 +1,10 @@
 // `gimpsd test`: one job in the foreground. Its result is printed, and goes nowhere else.
-#include <sstream>
-
 #include "daemon/cli/commands.h"
 #include "daemon/cli/progress_display.h"
 #include "daemon/cli/stop_signals.h"
 #include "daemon/files.h"
 #include "daemon/log.h"
+#include "primenet/worktodo.h"
 
 namespace gimpsd::cli {
 namespace fs = std::filesystem;
@@ -34,18 +33,15 @@ void supply_cert_start(const Assignment& assignment, const job::Folders& folders
   job::store_cert_start(assignment, folders, read_file(file));
 }
 
-// If so, the service will want the job's files, in order to report the result.
+// If it may be, the service will want the job's files, in order to report the result.
 bool is_in_worktodo(const Assignment& assignment, const fs::path& state) {
   if (!fs::exists(state / "worktodo.txt")) return false;
-  std::istringstream lines(read_file(state / "worktodo.txt"));
-  for (std::string line; std::getline(lines, line);) {
-    try {
-      if (job::name(primenet::parse_assignment(line)) == job::name(assignment)) return true;
-    } catch (const primenet::BadAssignment&) {
-      continue;
-    }
+  try {
+    const primenet::Worktodo worktodo(read_file(state / "worktodo.txt"));
+    return worktodo.find([&](const Assignment& line) { return job::name(line) == job::name(assignment); }) != nullptr;
+  } catch (const primenet::BadWorktodo&) {
+    return true;
   }
-  return false;
 }
 
 void report(job::Finished finished, const config::Settings& settings) {
@@ -91,7 +87,8 @@ Exit test(const CommonOptions& common, const TestOptions& options) {
   log::info("{} on {}", describe(assignment), describe(device->info()));
   const job::Outcome outcome = [&] {
     ProgressDisplay display(assignment.exponent);
-    const job::Observer observer{.progress = [&](const job::Progress& progress) { display.show(progress); }};
+    const job::Observer observer{.progress = [&](const job::Progress& progress) { display.show(progress); },
+                                 .before_logging = [&] { display.erase(); }};
     return job::run(assignment, *device, job_options, observer, stop.token());
   }();
 

@@ -16,10 +16,12 @@ namespace {
 mpz_class proven_x_p(const CommonOptions& common, const ProofHeader& header, std::istream& file) {
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
-  Rig rig(*device, {.exponent = header.exponent, .arithmetic = arithmetic_for(settings, device->info())}, {},
-          [](Concern, const std::string& message) { log::info("{}", message); });
-
   ProgressDisplay display(header.exponent);
+  Rig rig(*device, {.exponent = header.exponent, .arithmetic = arithmetic_for(settings, device->info())}, {},
+          [&](Concern, const std::string& message) {
+            display.erase();
+            log::info("{}", message);
+          });
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
   Pacer pacer({}, [&] { meter.tick(pacer.spent()); });
   const std::streampos body = file.tellg();

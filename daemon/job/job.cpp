@@ -21,6 +21,7 @@ struct Unsaved : std::runtime_error {
 Notify to_log_and(const Observer& observer, uint32_t p) {
   return [&observer, p](Concern concern, const std::string& text) {
     const std::string message = fmt::format("M{}: {}", p, text);
+    if (observer.before_logging) observer.before_logging();
     log::write(concern == Concern::news ? log::Level::info : log::Level::warning, message);
     if (concern == Concern::alert && observer.alert) observer.alert(message);
   };

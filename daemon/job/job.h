@@ -42,10 +42,11 @@ struct Progress {
   unsigned errors = 0;          // failed checks since the start of the test
 };
 
-// Either may be empty. A job also writes to the log itself, alerts included.
+// Any may be empty. A job also writes to the log itself, alerts included.
 struct Observer {
   std::function<void(const Progress&)> progress;  // about once a second, on the calling thread
   std::function<void(const std::string&)> alert;  // once for each trouble that the job works around; on any thread
+  std::function<void()> before_logging;           // on any thread
 };
 
 // The stop was honoured, and the work so far is on disk.

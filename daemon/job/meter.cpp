@@ -27,7 +27,7 @@ void Meter::tick(uint64_t spent) {
   const Reading now{std::chrono::steady_clock::now(), spent};
   if (std::exchange(spent_, spent) == 0) {
     older_ = newer_ = now;  // The time until the first product went into starting up.
-  } else {
+  } else if (now.time - older_.time > 50ms) {
     if (now.time - newer_.time > 30s) older_ = std::exchange(newer_, now);
     const std::chrono::duration<double, std::micro> elapsed = now.time - older_.time;
     progress_.us_per_iteration = elapsed.count() / static_cast<double>(spent - older_.spent);

@@ -68,6 +68,10 @@ class CheckedRun {
     if (resumed_at_ > course_.start.iteration) {
       rig_.notify(Concern::news, fmt::format("resuming at iteration {}", resumed_at_));
     }
+    if (course_.fault_at && (course_.fault_at < resumed_at_ || course_.fault_at > course_.end)) {
+      rig_.notify(Concern::warning,
+                  fmt::format("no fault is injected: this run does not pass iteration {}", *course_.fault_at));
+    }
   }
 
   const ChainState& latest() const { return unverified_ ? *unverified_ : good_.chain; }
@@ -80,7 +84,9 @@ class CheckedRun {
         failures_.empty() ? chain.boundary(chain.iteration() + latest().block + 1) : failures_.back().iteration;
     try {
       for (attend(engine, chain); chain.iteration() < course_.end; attend(engine, chain)) {
-        chain.advance_to(next_halt(chain.iteration()), pacer_);
+        const uint64_t halt = next_halt(chain.iteration());
+        farthest_ = std::max(farthest_, halt);
+        chain.advance_to(halt, pacer_);
       }
     } catch (const Stopped&) {
       checkpoint(engine, chain, seconds_to_check_when_stopping);
@@ -132,7 +138,7 @@ class CheckedRun {
     good_is_saved_ = false;
     unverified_.reset();
     passed_a_check_ = true;
-    rig_.note_progress();
+    if (chain.iteration() >= farthest_) rig_.note_progress();
     if (!failures_.empty() && chain.iteration() < failures_.back().iteration) return;
     failures_.clear();
     // Only now is the shorter length known to have been the trouble, and not the device.
@@ -200,6 +206,7 @@ class CheckedRun {
   std::optional<ChainState> unverified_;  // saved, and later than the good state
   Stopwatch since_saving_;
   uint64_t resumed_at_ = 0;
+  uint64_t farthest_ = 0;  // that any attempt has aimed for
   uint64_t next_check_ = 0;
   bool passed_a_check_ = false;
   std::vector<FailedCheck> failures_;  // since the chain last got past the place of a failure

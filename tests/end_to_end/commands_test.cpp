@@ -1,0 +1,201 @@
+// The commands that work in the foreground, run as a user runs them.
+#include <dlfcn.h>
+
+#include <csignal>
+#include <filesystem>
+
+#include "daemon/files.h"
+#include "daemon/user_folders.h"
+#include "engine/work/hash.h"
+#include "engine/work/numbers.h"
+#include "tests/support/catch.h"
+#include "tests/support/known_answers.h"
+#include "tests/support/process.h"
+
+using namespace gimpsd;
+namespace fs = std::filesystem;
+
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words on_gmp(const Scratch& state, Words words) {
+  words.insert(words.begin(), {"--dir", state.path(), "--device", "gmp"});
+  return words;
+}
+
+std::string res64_field(uint32_t p, uint64_t k) { return R"("res64":")" + low_hex(iterate(p, k), 64) + '"'; }
+
+}  // namespace
+
+TEST_CASE("test prints one result line, and leaves only a proof that verify accepts") {
+  const Scratch state;
+  const Ended test = run_gimpsd(on_gmp(state, {"test", "9973", "--proof-power", "5", "--inject-fault", "9700"}));
+  CHECK(test.code == 0);
+  CHECK(std::ranges::count(test.out, '\n') == 1);
+  CHECK_THAT(test.out, contains(R"("res64":"36ea61ae9ebcde07")") && contains(R"("gerbicz":1)"));
+  CHECK(fs::is_empty(state / "work"));
+
+  const fs::path proof = state / "proofs/9973-5.proof";
+  CHECK(run_gimpsd(on_gmp(state, {"verify", proof})).out == "valid: M9973 is composite, res64 36ea61ae9ebcde07\n");
+
+  std::string bytes = read_file(proof);
+  bytes.insert(bytes.find("M9973") + 5, "/299191/7419913");
+  CHECK(md5_hex(bytes) == "eb693e0378851f50a1219cd29716f041");
+  replace_file(proof, bytes);
+  CHECK_THAT(run_gimpsd(on_gmp(state, {"verify", proof, "--json"})).out,
+             contains(R"("valid":true)") && contains(R"(["299191","7419913"],"probable_prime":false)"));
+
+  bytes.at(3000) ^= 1;
+  replace_file(proof, bytes);
+  const Ended refused = run_gimpsd(on_gmp(state, {"verify", proof}));
+  CHECK(refused.code == 1);
+  CHECK(refused.out.starts_with("invalid: "));
+}
+
+TEST_CASE("test stops after exactly the iterations asked for, wherever its checkpoints are") {
+  const Scratch state;
+  for (const int n : {7, 1000, 1000, 33, 0, 1001}) {
+    const Ended test = run_gimpsd(on_gmp(state, {"test", "M9973", "--iterations", std::to_string(n)}));
+    CHECK(test.out == R"({"exponent":9973,"iterations":)" + std::to_string(n) + ',' + res64_field(9973, n) + "}\n");
+    if (n == 1001) CHECK_THAT(test.err, contains("resuming at iteration 1000"));
+  }
+}
+
+TEST_CASE("test keeps the files of a job that the service has yet to report") {
+  const Scratch state;
+  replace_file(state / "worktodo.txt", "\xef\xbb\xbfPRP=N/A,1,2,523,-1\r\n[Worker #1]\r\n");
+  CHECK(run_gimpsd(on_gmp(state, {"test", "523", "--proof-power", "0"})).code == 0);
+  CHECK(fs::exists(state / "work/prp-523/finished"));
+  CHECK_FALSE(fs::exists(state / "proofs"));
+}
+
+TEST_CASE("test runs a CERT from a start value in the state folder") {
+  const Scratch state;
+  const Words command = on_gmp(state, {"test", "Cert=E17A5C3098BD4E6F92C40B8A61D3F57E,1,2,523,-1,200"});
+  CHECK_THAT(run_gimpsd(command).err, contains("M523.cert"));
+  replace_file(state / "M523.cert", to_bytes(3, 523));
+  CHECK_THAT(run_gimpsd(command).out, contains("dfe989b679d1fc147eb2d59fb90a1a47f990292c031d80fcc717d6c89f581ff8"));
+}
+
+TEST_CASE("a signalled test resumes, and meanwhile a second one is refused") {
+  const Scratch state;
+  const int signal = GENERATE(SIGTERM, SIGINT, SIGKILL);
+  replace_file(state / "gimpsd.toml", "[storage]\ncheckpoint_seconds = 1\n");
+  const Words command = on_gmp(state, {"test", "756839", "--proof-power", "12"});
+  Process first(command);
+  const fs::path folder = state / "work/prp-756839";
+  const auto has_a_file = [&](const std::string& kind) {
+    std::error_code not_yet;
+    return std::ranges::any_of(fs::directory_iterator(folder, not_yet),
+                               [&](const fs::path& file) { return file.extension() == kind; });
+  };
+  REQUIRE(eventually([&] { return signal == SIGKILL ? has_a_file(".unverified") : has_a_file(".residue"); }));
+  CHECK(run_gimpsd(command).code == 4);
+  first.signal(signal);
+  const Ended ended = first.wait();
+  CHECK(ended.code == (signal == SIGKILL ? 128 + SIGKILL : 0));
+  CHECK(ended.out.empty());
+
+  Process second(command);
+  CHECK(eventually([&] { return contains("resuming at iteration").match(second.err()) || !second.running(); }));
+  CHECK(second.running());
+}
+
+TEST_CASE("bad usage and input get their exit code and a cause") {
+  const Scratch state;
+  struct Case {
+    Words words;
+    int code;
+    std::string cause;
+  };
+  const std::vector<Case> cases{
+      {{}, 2, "command"},
+      {{"test"}, 2, "WORK"},
+      {{"test", "banana"}, 2, "neither an exponent nor a worktodo line"},
+      {{"test", "9975"}, 2, "not prime"},
+      {{"test", "ECM2=1,2,9973,-1,50000,0,1"}, 2, "ECM2"},
+      {{"test", "PRP=N/A,1,2,9973,-1,70,0,5,1"}, 2, "base 3"},
+      {{"test", "523", "--iterations", "-1"}, 2, "--iterations"},
+      {{"test", "523", "--iterations", "524"}, 2, "only 523 iterations"},
+      {{"test", "523", "--proof-power", "99"}, 2, "--proof-power"},
+      {{"test", "523", "--plan", "8x72"}, 2, "GMP"},
+      {{"test", "523", "--config", state / "absent.toml"}, 2, "absent.toml"},
+      {{"test", "523", "--device", "0"}, 2, "one device"},
+      {{"bench", "--exponent", "100"}, 2, "not a prime"},
+      {{"bench", "--arithmetic", "fp32"}, 2, "fp32"},
+      {{"verify", state.path()}, 2, "not a file"},
+      {{"devices", "--device", "99"}, 3, "no device \"99\""},
+  };
+  for (const Case& one : cases) {
+    const Ended ended = run_gimpsd(on_gmp(state, one.words));
+    CHECK_THAT(ended.err, contains(one.cause));
+    CHECK(ended.code == one.code);
+    CHECK(ended.out.empty());
+  }
+  CHECK(run_gimpsd({"bench"}, {"OCL_ICD_VENDORS=" + state.path().string(), "OCL_ICD_FILENAMES="}).code == 3);
+}
+
+TEST_CASE("bench, devices and selftest report") {
+  const Scratch state;
+  const Ended bench = run_gimpsd(on_gmp(state, {"bench", "--exponent", "9973", "--iterations", "0100", "--json"}));
+  CHECK_THAT(bench.out, contains(res64_field(9973, 100)));
+  for (const std::string field : {"device", "exponent", "plan", "arithmetic", "fft_length", "iterations", "jobs",
+                                  "us_per_iteration", "max_roundoff", "rms_roundoff", "max_carry"}) {
+    CHECK_THAT(bench.out, contains('"' + field + "\":"));
+  }
+  CHECK_THAT(run_gimpsd({"devices", "--json"}).out, contains(R"("number":"0")") && contains(R"("id":"gmp")"));
+  CHECK(run_gimpsd(on_gmp(state, {"selftest"})).code == 0);
+  CHECK_THAT(run_gimpsd({"--version"}).out, contains("gimpsd "));
+}
+
+// The 50,001 squarings take a minute or two on a CPU.
+TEST_CASE("verify accepts PRPLL's proof, and refuses it with one byte changed") {
+  const fs::path theirs = GIMPSD_SOURCE_DIR "/../shared/vectors/prpll-finished/proof/800011-4.proof";
+  if (!fs::exists(theirs) || environment("GIMPSD_SLOW_TESTS").empty()) {
+    WARN("skipped: it needs GIMPSD_SLOW_TESTS=1 and " << theirs);
+    SUCCEED();
+    return;
+  }
+  CHECK(run_gimpsd({"verify", theirs}).out == "valid: M800011 is composite, res64 622fb55f1d328cff\n");
+  const Scratch scratch;
+  std::string bytes = read_file(theirs);
+  bytes.at(250'000) ^= 1;
+  replace_file(scratch / "proof", bytes);
+  CHECK(run_gimpsd({"verify", scratch / "proof"}).code == 1);
+}
+
+TEST_CASE("NVIDIA's library is loaded without an ICD file, unless the user has chosen the drivers") {
+  const Scratch libraries;
+  Dl_info gmp{};  // Beside it is an empty library of glibc's to stand in.
+  REQUIRE(::dladdr(reinterpret_cast<void*>(&mpz_init), &gmp) != 0);
+  fs::create_symlink(fs::path(gmp.dli_fname).replace_filename("libanl.so.1"), libraries / "libnvidia-opencl.so.1");
+  const auto devices_with = [&](const std::string& vendors) {
+    return run_gimpsd({"devices"},
+                      {"LD_LIBRARY_PATH=" + libraries.path().string(), "LD_DEBUG=files", "OCL_ICD_VENDORS=" + vendors});
+  };
+  const Ended helped = devices_with("");
+  CHECK_THAT(helped.err, contains("libnvidia-opencl.so.1 [0]; direct_opencount=2"));  // by us, and by the loader
+  CHECK_THAT(helped.out, contains("CPU, "));                                          // PoCL is still there.
+  CHECK_THAT(devices_with(libraries.path()).err, !contains("libnvidia"));
+}
+
+TEST_CASE("a test moves from GMP to OpenCL and back, and its proof is the same") {
+  const Scratch state;
+  CHECK(run_gimpsd(on_gmp(state, {"test", "11213", "--iterations", "3333"})).code == 0);
+  const Ended opencl =
+      run_gimpsd({"test", "11213", "--dir", state.path(), "--iterations", "6666", "--inject-fault", "5000"});
+  CHECK_THAT(opencl.err, contains("resuming at iteration 3333") && contains("plan") && contains("going back to 4800"));
+  CHECK_THAT(opencl.out, contains(res64_field(11213, 6666)));
+  const Ended moved = run_gimpsd(on_gmp(state, {"test", "11213"}));
+  CHECK_THAT(moved.err, contains("resuming at iteration 6666"));
+  CHECK_THAT(moved.out, contains(R"("status":"P")") && contains(R"("gerbicz":1)"));
+
+  const Ended whole = run_gimpsd({"test", "11213"});
+  CHECK_THAT(whole.out, contains(R"("status":"P")") && contains(md5_hex(read_file(state / "proofs/11213-5.proof"))));
+}
+
+TEST_CASE("M44497 is reported prime") {
+  const Scratch state;
+  CHECK_THAT(run_gimpsd(on_gmp(state, {"test", "44497"})).out, contains(R"("status":"P")") && contains(R"("proof":)"));
+}
