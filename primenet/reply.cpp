@@ -87,6 +87,7 @@ Content assignment_in(const Fields& fields) {
   const std::string key = fields.key();
   try {
     Assignment assignment = parse_assignment(work_line(fields));
+    if (assignment.exponent > largest_primenet_exponent) return Unusable{key, "PrimeNet has no such exponents"};
     if (const auto reason = why_not_runnable(assignment)) return Unusable{key, *reason};
     return assignment;
   } catch (const BadAssignment& error) {

@@ -12,6 +12,8 @@
 
 namespace gimpsd::primenet {
 
+inline constexpr uint32_t largest_primenet_exponent = 999'999'999;
+
 // The server's numbers for the kinds of work that we can run.
 inline constexpr unsigned prp_work_type = 150;
 inline constexpr unsigned cert_work_type = 200;

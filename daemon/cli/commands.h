@@ -32,6 +32,7 @@ Exit devices(const CommonOptions& common);
 Exit selftest(const CommonOptions& common);
 
 Exit run(const CommonOptions& common, bool until_idle);
+Exit demo(const CommonOptions& common);
 Exit init(const CommonOptions& common, const std::string& user);
 Exit check(const CommonOptions& common);
 Exit resend(const CommonOptions& common);

@@ -149,7 +149,7 @@ class Transaction {
     in_.expect("A", "1");
     in_.expect("b", "2");
     in_.expect(constant_name, "-1");
-    const uint32_t p = in_.number("n", 3U, 999'999'999U);
+    const uint32_t p = in_.number("n", 3U, largest_primenet_exponent);
     if (!is_exponent(p)) throw std::invalid_argument("parameter n is not prime");
     return p;
   }

@@ -147,6 +147,7 @@ TEST_CASE("work that we cannot run is to be given back") {
                              "w=150\nn=9975\n",
                              "w=150\nn=-9973\n",
                              "w=150\nn=99999999977\n",
+                             "w=150\nn=2147483647\n",
                              "w=150\nn=9973\nA=3\n",
                              "w=150\nn=9973\nc=1\n",
                              "w=150\nn=9973\nbase=5\n",
