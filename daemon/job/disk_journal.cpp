@@ -14,15 +14,15 @@ std::optional<Checkpoint> DiskJournal::load(bool verified, uint64_t at_most) {
   return checkpoints_.load(verified, at_most, notify_);
 }
 
-void DiskJournal::save(Checkpoint checkpoint) {
+void DiskJournal::save(const Checkpoint& checkpoint) {
   wait();
   unsaved_unverified_.reset();
-  (checkpoint.verified ? unsaved_verified_ : unsaved_unverified_) = std::move(checkpoint);
+  (checkpoint.verified ? unsaved_verified_ : unsaved_unverified_) = checkpoint;
   in_background([this] { write_checkpoints(); });
 }
 
-void DiskJournal::keep(uint64_t point, mpz_class x) {
-  in_background([this, point, x = std::move(x)] {
+void DiskJournal::keep(uint64_t point, const mpz_class& x) {
+  in_background([this, point, x] {
     residues_.store(point, x);
     write_checkpoints();
   });

@@ -19,8 +19,8 @@ class DiskJournal final : public Journal {
   DiskJournal(CheckpointFiles checkpoints, ResidueFiles& residues, Meter& meter, Notify notify);
 
   std::optional<Checkpoint> load(bool verified, uint64_t at_most) override;
-  void save(Checkpoint checkpoint) override;
-  void keep(uint64_t point, mpz_class x) override;
+  void save(const Checkpoint& checkpoint) override;
+  void keep(uint64_t point, const mpz_class& x) override;
   void reached(uint64_t iteration, unsigned errors) override { meter_.reached(iteration, errors); }
 
   // Waits for the writes. False if a checkpoint cannot be saved even now.

@@ -27,8 +27,8 @@ class Journal {
   // The latest intact checkpoint of that kind, at or before the iteration.
   virtual std::optional<Checkpoint> load(bool /*verified*/, uint64_t /*at_most*/) { return std::nullopt; }
   // These two reach the disk in the order of the calls. A point is kept again after a rollback.
-  virtual void save(Checkpoint /*checkpoint*/) {}
-  virtual void keep(uint64_t /*point*/, mpz_class /*x*/) {}
+  virtual void save(const Checkpoint& /*checkpoint*/) {}
+  virtual void keep(uint64_t /*point*/, const mpz_class& /*x*/) {}
   virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
 };
 

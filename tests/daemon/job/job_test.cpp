@@ -209,7 +209,7 @@ TEST_CASE("a slow device stops without checking, and the check follows on resumi
   trial.device.after_squaring = nullptr;
   trial.run_to(300);
   CHECK(trial.files(".unverified").empty());
-  CHECK(CheckpointFiles(trial.folder(), 44'497).load(true, 300, {})->errors == (wrong ? 1 : 0));
+  CHECK(CheckpointFiles(trial.folder(), 44'497).load(true, 300, {})->errors == (wrong ? 1U : 0U));
 }
 
 TEST_CASE("checkpoints are written as often as the setting says, and only the latest are kept") {
@@ -241,7 +241,7 @@ TEST_CASE("a checkpoint with any one byte changed is refused in favour of the on
     std::string bytes = intact;
     bytes[at] ^= 1;
     std::ofstream(newest) << bytes;
-    CHECK(CheckpointFiles(trial.folder(), 127).load(true, 127, [](auto...) {})->chain.iteration == 50);
+    CHECK(CheckpointFiles(trial.folder(), 127).load(true, 127, [](const auto&...) {})->chain.iteration == 50);
   }
 }
 
