@@ -51,11 +51,13 @@ struct Online {
   // either side.
   void check_all_done(size_t tests) const {
     const Ledger ledger = server.ledger();
-    CHECK(ledger.complaints == std::vector<std::string>{});
+    CAPTURE(ledger.complaints);
+    CHECK(ledger.complaints.empty());
     const size_t results = ledger.certifies_proofs ? 2 * tests : tests;
     CHECK(ledger.results.size() == results);
-    CHECK(static_cast<size_t>(
-              std::ranges::count(ledger.proofs, practice::Proof::State::verified, &practice::Proof::state)) == tests);
+    const size_t verified =
+        std::ranges::count(ledger.proofs, practice::Proof::State::verified, &practice::Proof::state);
+    CHECK(verified == tests);
     CHECK(std::ranges::count(ledger.tasks, Task::State::held, &Task::state) == 0);
     CHECK(occurrences(file("results.json.txt"), "\n") == results);
     CHECK_THAT(file("worktodo.txt"), !contains("="));
