@@ -60,7 +60,8 @@ Reader number(Target& target, Number least, Number most) {
     const auto given = value.is_number() ? value.value<Number>() : std::nullopt;
     if (!given || !(*given >= least && *given <= most)) {
       refuse(name, value,
-             fmt::format("a {}number from {} to {}", std::is_integral_v<Number> ? "whole " : "", least, most));
+             fmt::format("a {}number from {} to {}, without quotes", std::is_integral_v<Number> ? "whole " : "", least,
+                         most));
     }
     target = *given;
   };
@@ -108,7 +109,8 @@ Reader work(unsigned& target) {
     // 151, the other double check, often yields Lucas-Lehmer tests.
     static const std::map<std::string, unsigned> runnable{
         {"prp", 150}, {"record", 152}, {"100m-digit", 153}, {"prp-dc", 155}};
-    const std::string given = value.is_integer() ? std::to_string(value.value_or(0)) : lower(value.value_or(""));
+    const std::string given =
+        value.is_integer() ? std::to_string(value.value_or(int64_t{0})) : lower(value.value_or(""));
     for (const auto& [word, code] : runnable) {
       if (given != word && given != std::to_string(code)) continue;
       target = code;
@@ -126,7 +128,7 @@ Reader selectors(std::vector<std::string>& target) {
     const char* expected = R"(a list of devices, such as ["0", "0000:41:00.0"])";
     if (!value.is_array()) refuse(name, value, expected);
     for (const toml::node& item : *value.as_array()) {
-      target.push_back(item.is_integer() ? std::to_string(item.value_or(0)) : item.value_or(std::string()));
+      target.push_back(item.is_integer() ? std::to_string(item.value_or(int64_t{0})) : item.value_or(std::string()));
       if (target.back().empty()) refuse(name, item, expected);
     }
   };
@@ -156,7 +158,7 @@ std::map<std::string, Keys> sections(Settings& settings) {
            {{"use", selectors(settings.use_devices)}, {"arithmetic", arithmetic(settings.every_device.arithmetic)}}},
           {"device", {}},
           {"proof",
-           {{"power", number(settings.proof.power, 0U, 12U)},
+           {{"power", number(settings.proof.power, 0U, 15U)},
             {"archive_dir", text(settings.proof.archive_dir, "a folder")},
             {"upload_mbps", number(settings.proof.upload_mbps, 0.0, 1e6)}}},
           {"storage",

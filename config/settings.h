@@ -20,6 +20,7 @@ struct DeviceSettings {
   uint32_t max_exponent = 0;
   bool cert = true;
   std::string arithmetic = "auto";  // or "fp64" or "integer"
+  bool operator==(const DeviceSettings&) const = default;
 };
 
 struct DeviceSection {

@@ -32,6 +32,7 @@ spdlog::level::level_enum convert(Level level) {
 void set_level(Level least) { logger().set_level(convert(least)); }
 
 void write(Level level, std::string_view message) {
+  if (!logger().should_log(convert(level))) return;
   std::string line = harmless(message);
   if (line.size() > longest_message) line = fmt::format("{:.{}}...", line, longest_message);
   logger().log(convert(level), line);

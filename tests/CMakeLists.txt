@@ -23,3 +23,6 @@ foreach(folder IN LISTS folders)
     set_tests_properties(${folder}/${file} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
   endforeach()
 endforeach()
+
+add_library(kill_switch MODULE end_to_end/kill_switch.cpp)
+add_dependencies(end_to_end_tests kill_switch)

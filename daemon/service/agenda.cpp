@@ -15,6 +15,7 @@ using std::chrono::days;
 using store::Delivery;
 
 constexpr std::chrono::hours report_interval{12};
+constexpr Seconds shortest_report_interval = std::chrono::hours(1);
 constexpr days registration_horizon{30};                 // an assignment that waited longer might expire
 constexpr unsigned most_requests_for_work_a_day = 1000;  // for each worker
 
@@ -94,14 +95,21 @@ std::optional<Errand> Agenda::own_line(const store::Account& account, const Fore
   return std::nullopt;
 }
 
-// An assignment is reported when it arrives, when its own speed is first known, and at every interval.
+bool Agenda::Report::is_outdated_by(const Forecast::Job& job, Time now) const {
+  if (job.measured && !measured) return true;
+  const Seconds error = std::chrono::abs(now + job.ends_in - promised_end);
+  return now >= time + shortest_report_interval && error > std::max(job.ends_in / 4, shortest_report_interval);
+}
+
+// An assignment is reported when it arrives, when its own speed is first known, when its end has moved far, and at
+// every interval.
 std::optional<Errand> Agenda::progress(const Forecast& forecast) {
   const Time now = clock_();
-  std::erase_if(reports_, [&](const auto& report) { return now >= report.second.next; });
+  std::erase_if(reports_, [&](const auto& report) { return now >= report.second.time + report_interval; });
   for (const Forecast::Job& job : forecast.jobs) {
     const Assignment& assignment = *job.assignment;
     const auto last = reports_.find(assignment.key);
-    if (assignment.key.empty() || (last != reports_.end() && last->second.measured >= job.measured)) continue;
+    if (assignment.key.empty() || (last != reports_.end() && !last->second.is_outdated_by(job, now))) continue;
     std::string subject = "report progress on the " + describe(assignment);
     if (!retries_.due(subject)) continue;
     const char* stage = is_cert(assignment) ? "CERT" : "PRP";
@@ -165,7 +173,8 @@ void Agenda::registered() {
 }
 
 void Agenda::reported(const Errand& progress) {
-  reports_[progress.assignment.key] = {clock_() + report_interval, progress.measured};
+  reports_[progress.assignment.key] = {clock_(), clock_() + std::get<ReportProgress>(progress.request).eta,
+                                       progress.measured};
 }
 
 void Agenda::asked_for_work(unsigned worker) { ++asked_today_[worker]; }

@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <unordered_map>
 
 #include "daemon/service/retries.h"
 #include "daemon/service/scheduler.h"
@@ -51,8 +52,10 @@ class Agenda {
     unsigned count = 0;
   };
   struct Report {
-    Time next;
+    Time time;
+    Time promised_end;
     bool measured = false;
+    bool is_outdated_by(const Forecast::Job& job, Time now) const;
   };
 
   std::optional<Errand> result(const store::Snapshot& store);
@@ -69,7 +72,7 @@ class Agenda {
   Time registration_due_;
   std::deque<primenet::SetOptions> options_;
   std::optional<Recovery> recovery_;
-  std::map<std::string, Report> reports_;  // by key
+  std::unordered_map<std::string, Report> reports_;  // by key
   Time cert_due_;
   size_t cert_turn_ = 0;
   std::map<unsigned, unsigned> asked_today_;  // by worker

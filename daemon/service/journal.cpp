@@ -13,7 +13,7 @@ using primenet::Assignment;
 using Line = primenet::Worktodo::Line;
 
 constexpr size_t most_lines_reported = 20;
-constexpr Seconds progress_interval = std::chrono::minutes(10);
+constexpr Seconds longest_silence = std::chrono::minutes(10);
 
 constexpr std::array<uint32_t, 52> known_primes{
     2,        3,        5,        7,        13,       17,       19,       31,       61,       89,       107,
@@ -25,7 +25,7 @@ constexpr std::array<uint32_t, 52> known_primes{
 }  // namespace
 
 Journal::Journal(const Setup& setup, Clock clock)
-    : setup_(setup), clock_(std::move(clock)), next_progress_(setup.devices.size()) {}
+    : setup_(setup), clock_(std::move(clock)), progress_(setup.devices.size()) {}
 
 void Journal::read(const primenet::Worktodo& worktodo) {
   std::set<std::string> present;
@@ -60,7 +60,7 @@ void Journal::held(const std::vector<store::ResultRecord>& records) const {
 
 void Journal::started(const Start& start) {
   const Assignment& assignment = start.assignment;
-  next_progress_[start.device] = {};
+  progress_[start.device] = {};
   idle_ = false;
   log::info("{}: starting the {}", label(start.device), describe(assignment));
   if (const auto part = skipped_part(assignment)) log::warning("M{}: {}", assignment.exponent, *part);
@@ -77,8 +77,9 @@ void Journal::stopping(const Stop& stop, const Assignment& assignment) const {
 }
 
 void Journal::progressed(size_t device, const Assignment& assignment, const job::Progress& progress) {
-  if (progress.us_per_iteration == 0 || clock_() < next_progress_[device]) return;
-  next_progress_[device] = clock_() + progress_interval;
+  Pace& pace = progress_[device];
+  if (progress.us_per_iteration == 0 || clock_() < pace.next) return;
+  pace = {clock_() + pace.interval, std::min(2 * pace.interval, longest_silence)};
   log::info("{}: M{} {} {:.2f}%, {:.1f} us per iteration, {} left{}", label(device), assignment.exponent,
             progress.stage, 100 * progress.fraction, progress.us_per_iteration, log::duration(progress.eta_seconds),
             progress.errors ? fmt::format(", {} failed checks", progress.errors) : "");

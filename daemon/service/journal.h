@@ -31,7 +31,11 @@ class Journal {
   const Setup& setup_;
   Clock clock_;
   std::set<std::string> reported_lines_;
-  std::vector<Time> next_progress_;  // by device
+  struct Pace {
+    Time next;
+    Seconds interval{15};
+  };
+  std::vector<Pace> progress_;  // by device; frequent at first, while somebody may be watching
   bool idle_ = false;
 };
 

@@ -141,7 +141,7 @@ void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
 }
 
 Start Scheduler::start(size_t device, const Job& job, Time now) {
-  claimed_.insert(job.name);
+  claimed_[job.name] = device;
   devices_[device].running = {job.name, *job.assignment, now, {.fraction = job.fraction}};
   Start order{device, *job.assignment};
   if (is_cert(order.assignment)) return order;
@@ -175,16 +175,11 @@ Scheduler::Running Scheduler::release(size_t device) {
 void Scheduler::interrupted(size_t device) { release(device); }
 
 void Scheduler::finished(size_t device) {
-  const std::string name = release(device).name;
-  claimed_.insert(name);
-  finished_on_[name] = device;
+  claimed_[release(device).name] = device;
   devices_[device].failures = 0;
 }
 
-void Scheduler::recorded(const Assignment& assignment) {
-  claimed_.erase(job::name(assignment));
-  finished_on_.erase(job::name(assignment));
-}
+void Scheduler::recorded(const Assignment& assignment) { claimed_.erase(job::name(assignment)); }
 
 Setback Scheduler::failed(size_t device, job::Failed::Kind kind, Time now) {
   using enum job::Failed::Kind;
@@ -223,6 +218,10 @@ std::optional<size_t> Scheduler::owner(const Job& job, Time now) const {
   return found->second;
 }
 
+unsigned Scheduler::worker_of(const Job& job, size_t device) const {
+  return job.worker && *job.worker < setup_.workers ? *job.worker : setup_.devices[device].record.worker;
+}
+
 Seconds Scheduler::time_left(size_t device, const Assignment& assignment, double fraction) const {
   if (cost(device) == 0) return unknown_duration;
   return Seconds(cost(device) * effort(assignment.exponent) * iterations(assignment) * (1 - fraction));
@@ -232,34 +231,30 @@ Forecast Scheduler::forecast(Time now) const {
   Forecast forecast{.queues = std::vector<Forecast::Queue>(devices_.size())};
   const auto enter = [&](const Job& job, size_t device, Seconds duration) -> Forecast::Job& {
     Forecast::Queue& queue = forecast.queues[device];
-    const unsigned worker =
-        job.worker && *job.worker < setup_.workers ? *job.worker : setup_.devices[device].record.worker;
     ++queue.jobs;
     const Seconds starts_in = std::exchange(queue.length, queue.length + duration);
-    return forecast.jobs.emplace_back(
-        Forecast::Job{job.assignment, device, worker, starts_in, queue.length, job.fraction, job.fraction > 0});
+    return forecast.jobs.emplace_back(Forecast::Job{job.assignment, device, worker_of(job, device), starts_in,
+                                                    queue.length, job.fraction, job.fraction > 0});
   };
 
-  std::map<std::string_view, size_t> running_on;
   for (size_t d = 0; d < devices_.size(); ++d) {
     forecast.queues[d] = {.length = std::max(devices_[d].rests_until - now, Seconds(0)),
                           .healthy = !set_aside(d) && devices_[d].failed_jobs.size() < tries_of_a_job};
-    if (devices_[d].running) running_on[devices_[d].running->name] = d;
   }
   for (const Job& job : jobs_) {
-    if (const auto on = running_on.find(job.name); on != running_on.end()) {
-      const job::Progress& progress = devices_[on->second].running->progress;
+    const auto claim = claimed_.find(job.name);
+    if (claim == claimed_.end()) continue;
+    const size_t d = claim->second;
+    if (const auto& running = devices_[d].running; running && running->name == job.name) {
+      const job::Progress& progress = running->progress;
       const bool measured = progress.eta_seconds > 0;
-      const Seconds left = time_left(on->second, *job.assignment, progress.fraction);
-      Forecast::Job& entry = enter(job, on->second, measured ? Seconds(progress.eta_seconds) : left);
+      const Seconds left = measured ? Seconds(progress.eta_seconds) : time_left(d, *job.assignment, progress.fraction);
+      Forecast::Job& entry = enter(job, d, left);
       entry.fraction = progress.fraction;
       entry.begun = true;
       entry.measured = measured;
-    } else if (const auto done = finished_on_.find(job.name); done != finished_on_.end()) {
-      Forecast::Job& entry = enter(job, done->second, Seconds(0));
-      entry.starts_in = entry.ends_in = Seconds(0);
-      entry.fraction = 1;
-      entry.begun = true;
+    } else {  // It is finished, and its result is on its way to the store.
+      forecast.jobs.push_back({job.assignment, d, worker_of(job, d), Seconds(0), Seconds(0), 1, true});
     }
   }
 
@@ -282,7 +277,9 @@ const Assignment* Scheduler::running(size_t device) const {
   return devices_[device].running ? &devices_[device].running->assignment : nullptr;
 }
 
-bool Scheduler::any_running() const { return claimed_.size() > finished_on_.size(); }
+bool Scheduler::any_running() const {
+  return std::ranges::any_of(devices_, [](const DeviceState& device) { return device.running.has_value(); });
+}
 
 bool Scheduler::idle(Time now) const { return claimed_.empty() && forecast(now).jobs.empty(); }
 

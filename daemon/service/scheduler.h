@@ -7,8 +7,8 @@
 
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
+#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -125,6 +125,7 @@ class Scheduler {
   bool set_aside(size_t device) const;
   bool barred(size_t device, const Job& job, Time now) const;
   std::optional<size_t> owner(const Job& job, Time now) const;
+  unsigned worker_of(const Job& job, size_t device) const;
   Seconds time_left(size_t device, const primenet::Assignment& assignment, double fraction) const;
 
   const Setup& setup_;
@@ -133,8 +134,7 @@ class Scheduler {
   std::vector<Job> jobs_;  // the first runnable line of each name that has no result; certifications first
   std::vector<DeviceState> devices_;
   std::map<unsigned, size_t> device_of_worker_;
-  std::set<std::string> claimed_;
-  std::map<std::string, size_t> finished_on_;
+  std::unordered_map<std::string, size_t> claimed_;  // from a job's name to its device
 };
 
 }  // namespace gimpsd::service

@@ -48,11 +48,10 @@ void Service::step() {
   const store::Snapshot& view = clerk_.view();
   if (std::exchange(journalled_, view.worktodo) != view.worktodo) journal_.read(*view.worktodo);
   scheduler_.update(view);
-  if (!stopping_) {
-    run_devices();
-    if (correspondent_) talk_to_primenet();
-  }
+  if (!stopping_ && correspondent_) talk_to_primenet();
   record_results();
+  // A job that has just ended is filed first, so that the next one is given the room that it frees.
+  if (!stopping_ && !clerk_.busy()) run_devices();
   consider_ending();
 }
 
@@ -92,11 +91,12 @@ void Service::ended(size_t device, const job::Outcome& outcome) {
     result.computer = setup_.settings.online() ? setup_.computer.computer : setup_.settings.primenet.computer;
   } else if (const auto* failed = std::get_if<job::Failed>(&outcome)) {
     journal_.failed(device, assignment, failed->message, scheduler_.failed(device, failed->kind, clock_()));
+    if (stopping_) stopping_ = Ending::failed;
   } else {
     scheduler_.interrupted(device);
   }
-  next_survey_ = {};
   save_speed(device);
+  clerk_.look(Depth::survey);
   step();
 }
 
@@ -131,7 +131,7 @@ void Service::record_results() {
 
 void Service::stop() {
   log::info("Stopping: every job saves a checkpoint");
-  stopping_ = true;
+  stopping_ = Ending::done;
   for (size_t device = 0; device < setup_.devices.size(); ++device) {
     if (scheduler_.running(device)) workers_.stop(device);
   }
@@ -141,7 +141,7 @@ void Service::stop() {
 void Service::consider_ending() {
   if (clerk_.busy() || scheduler_.any_running()) return;
   if (stopping_) {
-    ending_ = Ending::done;
+    ending_ = stopping_;
     return;
   }
   if (!scheduler_.idle(clock_()) || (correspondent_ && correspondent_->busy())) return;

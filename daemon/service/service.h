@@ -75,7 +75,7 @@ class Service {
   std::shared_ptr<const primenet::Worktodo> journalled_;
   Time next_survey_;
   bool result_since_cert_request_ = false;
-  bool stopping_ = false;
+  std::optional<Ending> stopping_;  // how the run will end once the jobs have
   std::optional<Ending> ending_;
 };
 

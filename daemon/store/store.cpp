@@ -53,7 +53,8 @@ Snapshot Store::look(Depth depth) {
     for (const ResultRecord& record : *records) {
       if (record.delivery != Delivery::uploaded) continue;
       const bool still_needed = std::ranges::any_of(*records, [&](const ResultRecord& other) {
-        return other.delivery < Delivery::uploaded && other.proof() && *other.proof() == *record.proof();
+        return other.delivery < Delivery::uploaded && other.result.exponent == record.result.exponent &&
+               other.proof() && other.proof()->power == record.proof()->power;
       });
       if (!still_needed) folder_.retire_proof(record);
       set_delivery(record.id, Delivery::delivered, record.detail);

@@ -1,0 +1,96 @@
+#include "config/settings.h"
+
+#include <sstream>
+
+#include "tests/support/catch.h"
+#include "tests/support/scratch.h"
+
+using namespace gimpsd::config;
+
+namespace {
+
+Settings parse(const std::string& text) { return parse_settings(text, "gimpsd.toml"); }
+
+}  // namespace
+
+TEST_CASE("the example is valid, and so is each setting that it suggests") {
+  CHECK_FALSE(parse(example_settings("")).online());
+  CHECK(parse(example_settings("ada_example")).primenet.user == "ada_example");
+
+  std::string uncommented;
+  std::istringstream example(example_settings(""));
+  for (std::string line; std::getline(example, line);) {
+    uncommented += (line.starts_with('#') && !line.starts_with("# ") ? line.substr(1) : line) + "\n";
+  }
+  const Settings suggested = parse(uncommented);
+  const Settings defaults;
+  CHECK(suggested.every_device == defaults.every_device);
+  CHECK(suggested.primenet.url == defaults.primenet.url);
+  CHECK(suggested.storage.checkpoint_seconds == defaults.storage.checkpoint_seconds);
+  CHECK(suggested.use_devices == std::vector<std::string>{"0", "0000:41:00.0"});
+  CHECK(suggested.proof.power == 10U);
+  CHECK(suggested.storage.max_gib == 100);
+}
+
+TEST_CASE("a device's section is laid over the common settings, wherever it stands") {
+  const Settings settings = parse(R"(
+    [device.1]
+    work = 155
+    cert = false
+    [primenet]
+    work = "record"
+    days_of_work = 0.5
+    [devices]
+    arithmetic = "fp64")");
+  REQUIRE(settings.device_sections.size() == 1);
+  CHECK(settings.device_sections[0].selector == "1");
+  CHECK(settings.device_sections[0].settings ==
+        DeviceSettings{.work = 155, .days_of_work = 0.5, .cert = false, .arithmetic = "fp64"});
+  CHECK(settings.every_device == DeviceSettings{.work = 152, .days_of_work = 0.5, .arithmetic = "fp64"});
+}
+
+TEST_CASE("settings as Windows saves them, in any letter case, read like clean ones") {
+  const Settings settings = parse("\xEF\xBB\xBF# caf\xC3\xA9\r\n[PrimeNet]\r\n  User=\"Ada\" \r\nWORK = \"PRP-DC\"");
+  CHECK(settings.primenet.user == "Ada");
+  CHECK(settings.every_device.work == 155);
+}
+
+TEST_CASE("a mistake is refused with its file, its line and what would be right") {
+  const std::vector<std::pair<std::string, std::string>> mistakes{
+      {"[primenet]\ndays_of_wrok = 3", "the nearest valid name is 'days_of_work'"},
+      {"\n[storeage]", "the nearest valid name is 'storage'"},
+      {"\nuser = 'ada'", "belongs in [primenet]"},
+      {"[storage]\npower = 9", "belongs in [proof]"},
+      {"\nproof = 9", "[proof]"},
+      {"[device]\nuse = ['0']", "[devices]"},
+      {"[device.0]\nwrk = 'prp'", "'work'"},
+      {"[primenet]\nwork = 'prp-d'", "the nearest is \"prp-dc\""},
+      {"[primenet]\nwork = 'tf'", "this version"},
+      {"[primenet]\nwork = 4294967446", "this version"},  // 2^32 + 150
+      {"[primenet]\nuser = 'ada example'", "letters"},
+      {"[primenet]\nuser = ada", ""},
+      {"[primenet]\ncert = 'yes'", "true or false"},
+      {"[primenet]\ndays_of_work = nan", "from 0 to 180"},
+      {"[primenet]\ndays_of_work = '3'", "from 0 to 180"},
+      {"[primenet]\nmax_assignments = -1", "from 0 to 1000"},
+      {"[primenet]\nurl = 'ftp://127.0.0.1/'", "https://"},
+      {"\n[primenet]\nmin_exponent = 9\nmax_exponent = 5", "above max_exponent"},
+      {"[proof]\npower = 9.5", "whole number"},
+      {"[proof]\npower = true", "whole number"},
+      {"[devices]\nuse = '0'", "a list"},
+      {"[devices]\narithmetic = 'fp32'", "\"fp64\""},
+      {"[storage]\nresidue_dir = \"a\\nb\"", "a folder"}};
+  for (const auto& [text, advice] : mistakes) {
+    CAPTURE(text);
+    CHECK_THROWS_WITH(parse(text), contains("gimpsd.toml:2: ") && contains(advice));
+  }
+  CHECK_THROWS_WITH(parse("[proof]\npower = 9\nPower = 8"), contains("twice"));
+  CHECK_THROWS_WITH(parse(std::string((1 << 20) + 1, '\n')), contains("1 MiB"));
+  CHECK_THROWS_WITH(parse("\xFF\xFE["), contains("UTF-16"));
+}
+
+TEST_CASE("an absent file gives the defaults, but an unreadable one is refused") {
+  const Scratch scratch;
+  CHECK_FALSE(load_settings(scratch / "absent.toml").online());
+  CHECK_THROWS_AS(load_settings(scratch.path()), BadSettings);
+}

@@ -1,0 +1,486 @@
+// The service's decisions, played on a virtual clock.
+#include <algorithm>
+#include <cmath>
+
+#include "tests/support/catch.h"
+#include "tests/support/virtual_farm.h"
+
+using namespace gimpsd;
+using namespace gimpsd::primenet;
+using namespace std::chrono_literals;
+using service::Ending;
+using service::Seconds;
+using std::chrono::days;
+using store::Delivery;
+using State = VirtualPrimeNet::Lease::State;
+using Failure = job::Failed::Kind;
+
+namespace {
+
+// The first primes above 140 million, in the order in which the virtual server hands them out.
+constexpr uint32_t first = 140'000'041;
+constexpr uint32_t second = 140'000'053;
+constexpr uint32_t third = 140'000'059;
+
+std::string test_of(uint32_t exponent) { return "PRP=N/A,1,2," + std::to_string(exponent) + ",-1\n"; }
+
+template <typename Kind>
+auto refuse(ServerCode code, unsigned times = UINT_MAX) {
+  return [code, times](const Request& request) mutable -> std::optional<Reply> {
+    if (!std::holds_alternative<Kind>(request) || times == 0) return std::nullopt;
+    --times;
+    return Reply{code, "as the test wishes"};
+  };
+}
+
+void resend(VirtualFarm& farm) {
+  farm.crash();
+  for (store::ResultRecord& record : farm.database.open_results()) {
+    record.delivery = record.delivery == Delivery::held ? Delivery::to_send : Delivery::to_upload;
+    farm.database.save(record);
+  }
+  farm.boot();
+}
+
+}  // namespace
+
+TEST_CASE("eight devices and one job make one claim, even if its line is there twice") {
+  VirtualFarm farm(8);
+  farm.go_offline();
+  farm.setup.until_idle = true;
+  farm.write_worktodo(test_of(first) + "# mine\nPRP=140000041\n");
+  farm.boot();
+  farm.time.pass(days(2));
+  CHECK(farm.starts.size() == 1);
+  CHECK(farm.folder.results.size() == 1);
+  CHECK(farm.worktodo() == "# mine\n");
+  CHECK(farm.ending() == Ending::done);
+  CHECK(farm.primenet.visits.empty());
+}
+
+TEST_CASE("a section is its device's own, and a section without a device is anybody's") {
+  VirtualFarm farm(2);
+  farm.go_offline();
+  farm.write_worktodo("[Worker #2]\n" + test_of(first) + test_of(second) + "[Worker #7]\n" + test_of(third));
+  farm.boot();
+  farm.time.pass(1h);
+  CHECK(farm.running(0) == third);
+  CHECK(farm.running(1) == first);
+  farm.time.pass(10h);
+  CHECK(farm.running(0) == 0);
+  CHECK(farm.running(1) == second);
+}
+
+TEST_CASE("a job whose line is removed stops, and resumes where it was when the line is back") {
+  VirtualFarm farm(1);
+  farm.go_offline();
+  farm.write_worktodo(test_of(first));
+  farm.boot();
+  farm.time.pass(6h);
+  farm.write_worktodo("");
+  farm.time.pass(1h);
+  CHECK(farm.running(0) == 0);
+  farm.write_worktodo(test_of(second) + "[Worker #1]\n" + test_of(first));
+  farm.time.pass(5h);
+  CHECK(farm.finished.contains(first));
+}
+
+TEST_CASE("a job that keeps failing does not spin, and moves to a device that works") {
+  VirtualFarm farm(2);
+  farm.go_offline();
+  farm.setup.until_idle = true;
+  const Failure kind = GENERATE(Failure::bad_device, Failure::no_plan, Failure::disk);
+  farm.devices[0].fails = kind;
+  farm.write_worktodo("[Worker #1]\n" + test_of(first) + test_of(second) + test_of(third));
+
+  SECTION("the other device works") {
+    farm.boot();
+    farm.time.pass(days(2));
+    CHECK(farm.finished.size() == 3);
+    CHECK(farm.starts.size() < 60);
+    CHECK(farm.ending() == Ending::done);
+  }
+  SECTION("none does") {
+    farm.devices[1].fails = kind;
+    farm.boot();
+    farm.time.pass(days(2));
+    CHECK(farm.starts.size() < 20);
+    CHECK(farm.ending() == Ending::failed);
+    CHECK(farm.folder.lines->lines().size() == 4);
+  }
+}
+
+TEST_CASE("a device that was set aside gets no new work, and returns once it works") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 1000;
+  farm.devices[0].fails = Failure::bad_device;
+  farm.boot();
+  farm.time.pass(days(2));
+  CHECK(farm.primenet.leases.size() <= 3);
+  CHECK(farm.starts.size() < 60);
+  farm.devices[0].fails.reset();
+  farm.time.pass(days(2));
+  CHECK(farm.primenet.results.size() == 4);
+}
+
+TEST_CASE("the running tests' proofs fit the disk together") {
+  constexpr uint64_t gib = uint64_t{1} << 30;
+  struct Case {
+    uint64_t free_gib;
+    std::optional<double> max_gib;
+    unsigned power;  // a residue of these exponents has 17.5 MB
+  };
+  const auto [free_gib, max_gib, power] =
+      GENERATE(Case{100, {}, 10}, Case{40, {}, 9}, Case{100, 20, 8}, Case{1, {}, 0});
+  VirtualFarm farm(3);
+  farm.go_offline();
+  farm.folder.files.free_bytes = free_gib * gib;
+  farm.setup.settings.storage.max_gib = max_gib;
+  farm.write_worktodo(test_of(first) + test_of(second) + test_of(third));
+  farm.boot();
+  farm.time.pass(1min);
+  REQUIRE(farm.starts.size() == 3);
+  for (const service::Start& start : farm.starts) CHECK(start.proof_power == power);
+}
+
+TEST_CASE("a test gets the room that the one before it frees") {
+  VirtualFarm farm(1);
+  farm.go_offline();
+  farm.folder.files = {.free_bytes = uint64_t{3} << 30, .jobs = {{"prp-140000041", {0.99, uint64_t{17} << 30}}}};
+  farm.write_worktodo(test_of(first) + test_of(second));
+  farm.boot();
+  farm.time.pass(1h);
+  REQUIRE(farm.starts.size() == 2);
+  for (const service::Start& start : farm.starts) CHECK(start.proof_power == 10);
+}
+
+TEST_CASE("each queue is kept at its own days of work, from its own measured speed") {
+  VirtualFarm farm(3);
+  farm.primenet.tests_on_offer = 1000;
+  farm.devices[1].per_test = 30h;
+  farm.setup.devices[1].settings = {.work = 155, .days_of_work = 4, .min_exponent = 100'000'000};
+  farm.setup.devices[2].settings.max_assignments = 2;
+  farm.boot();
+  farm.time.pass(1h);
+  std::map<unsigned, int> held;
+  for (const auto& [key, lease] : farm.primenet.leases) ++held[lease.worker];
+  CHECK(held == std::map<unsigned, int>{{0, 8}, {1, 4}, {2, 2}});
+
+  const auto options = farm.primenet.requests<SetOptions>();
+  REQUIRE(options.size() == 4);
+  CHECK(options[0].options == Options{.workers = 3, .days_of_work = 4});
+  CHECK((options[2].worker == 1U && options[2].options.preference == 155U));
+  for (const GetWork& request : farm.primenet.requests<GetWork>()) {
+    CHECK(request.min_exponent.has_value() == (request.worker == 1));
+  }
+}
+
+TEST_CASE("the progress and ETAs that the server sees match the real ones") {
+  VirtualFarm farm(2);
+  farm.devices[1].per_test = 25h;
+  farm.primenet.tests_on_offer = 12;
+  farm.primenet.certs_on_offer = 1;
+  farm.boot();
+  farm.time.pass(days(10));
+  size_t compared = 0;
+  for (const auto& visit : farm.primenet.visits) {
+    const auto* report = std::get_if<ReportProgress>(&visit.request);
+    if (!report || report->eta >= days(7)) continue;  // before any speed is known
+    const Assignment& work = farm.primenet.leases[report->key].assignment;
+    const Seconds left = farm.finished.at(work.exponent) - visit.time;
+    CHECK(std::chrono::abs(report->eta - left) < 3min);
+    if (!is_cert(work)) {
+      const double done = std::max(1 - left / farm.devices[report->worker].per_test, 0.0);
+      CHECK(std::abs(report->progress - done) < 0.005);
+      if (done > 0) CHECK(report->stage == "PRP");
+      if (left > farm.devices[report->worker].per_test + 1h) CHECK(report->stage.empty());
+    }
+    ++compared;
+  }
+  CHECK(compared > 40);
+}
+
+TEST_CASE("an ETA that has become far wrong is corrected before the next regular report") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 2;
+  farm.boot();
+  farm.time.pass(1min);
+  farm.write_worktodo(test_of(third) + farm.worktodo());
+  farm.time.pass(2h);
+  const ReportProgress last = farm.primenet.requests<ReportProgress>().back();
+  CHECK(last.key == farm.primenet.lease_of(second).assignment.key);
+  CHECK(std::chrono::abs(last.eta - 29h) < 5min);
+}
+
+TEST_CASE("when the only job ends while the server is down, the service waits and then refills") {
+  VirtualFarm farm(1);
+  farm.setup.until_idle = true;
+  farm.setup.devices[0].settings.max_assignments = 1;
+  farm.primenet.tests_on_offer = 2;
+  farm.boot();
+  farm.time.pass(1h);
+  farm.primenet.down = true;
+  farm.primenet.visits.clear();
+  farm.time.pass(days(2));
+  CHECK_FALSE(farm.ending());
+  CHECK(farm.primenet.visits.size() < 55);
+  farm.primenet.down = false;
+  farm.time.pass(days(1));
+  CHECK(farm.primenet.proofs == std::set{first, second});
+  CHECK(farm.ending() == Ending::done);
+}
+
+TEST_CASE("no days are spent on work that has expired or is no longer needed") {
+  VirtualFarm farm(1);
+  farm.devices[0].per_test = 30h;
+  farm.primenet.tests_on_offer = 3;
+  farm.boot();
+  farm.time.pass(1h);
+  const State state = GENERATE(State::expired, State::unneeded);
+  farm.primenet.lease_of(first).state = farm.primenet.lease_of(second).state = state;
+  farm.time.pass(days(4));
+  // A begun test whose key is void is registered again and finished. A dropped one keeps its checkpoint.
+  CHECK(farm.primenet.proofs == (state == State::expired ? std::set{first, third} : std::set{third}));
+  CHECK(farm.primenet.requests<RegisterWork>().size() == (state == State::expired ? 1 : 0));
+  CHECK(farm.folder.files.jobs.contains("prp-140000041") == (state == State::unneeded));
+  CHECK(farm.starts.size() == 2);
+  CHECK(farm.primenet.count(State::held) == 0);
+}
+
+TEST_CASE("the user's own line is registered, however short its job, or else marked N/A") {
+  VirtualFarm farm(1);
+  farm.devices[0].per_test = 100ms;
+  SECTION("registered") {
+    farm.write_worktodo("prp = 1,2,140000041,-1 # mine\r\n" + test_of(second));
+    farm.boot();
+    farm.time.pass(1h);
+    CHECK(farm.primenet.leases.size() == 1);
+    CHECK(farm.primenet.lease_of(first).state == State::done);
+    CHECK(farm.primenet.proofs == std::set{first, second});
+  }
+  SECTION("refused") {
+    farm.devices[0].per_test = 10h;
+    farm.primenet.overrule = refuse<RegisterWork>(ServerCode::no_assignment);
+    farm.write_worktodo("prp = 1,2,140000041,-1 # mine\r\n");
+    farm.boot();
+    farm.time.pass(1h);
+    CHECK(farm.worktodo() == "prp = N/A,1,2,140000041,-1 # mine\r\n");
+  }
+}
+
+TEST_CASE("assignments are recovered after a lost worktodo.txt, but not those that are done") {
+  VirtualFarm farm(2);
+  farm.primenet.tests_on_offer = 6;
+  farm.primenet.overrule = refuse<ReportResult>(ServerCode::illegal_residue);
+  farm.boot();
+  farm.time.pass(11h);
+  const std::string before = farm.worktodo();
+  farm.crash();
+  farm.folder.lines = nullptr;
+  farm.boot();
+  farm.time.pass(10min);
+  CHECK(farm.worktodo() == before);
+}
+
+TEST_CASE("a result that is refused, or always fails, is kept while the others flow past it") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 3;
+  const auto code = GENERATE(ServerCode::illegal_residue, ServerCode::invalid_parameter, ServerCode::failed_contact,
+                             ServerCode::invalid_assignment_key, ServerCode{99});
+  farm.primenet.overrule = [&](const Request& request) -> std::optional<Reply> {
+    const auto* report = std::get_if<ReportResult>(&request);
+    if (!report || parse_result(report->line).exponent != first) return std::nullopt;
+    return Reply{code};
+  };
+  farm.boot();
+  farm.time.pass(days(2));
+  CHECK(farm.primenet.proofs == std::set{second, third});
+  CHECK(farm.primenet.requests<ReportResult>().size() < 50);
+  const auto open = farm.database.open_results();
+  REQUIRE(open.size() == 1);
+  CHECK(open[0].is_held() == (code != ServerCode::failed_contact && code != ServerCode{99}));
+  CHECK(farm.folder.proofs == std::set{first});
+}
+
+TEST_CASE("with hold_primes a prime waits for its release") {
+  VirtualFarm farm(1);
+  farm.setup.settings.primenet.hold_primes = true;
+  farm.primes = {first};
+  farm.primenet.tests_on_offer = 2;
+  farm.boot();
+  farm.time.pass(days(2));
+  CHECK(farm.primenet.results == std::set{second});
+  CHECK(farm.folder.results.size() == 2);
+  resend(farm);
+  farm.time.pass(1h);
+  CHECK(farm.primenet.proofs == std::set{first, second});
+}
+
+TEST_CASE("a proof is kept until the server has it") {
+  using Step = UploadOutcome::Step;
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 1;
+  const Step step = GENERATE(Step::back_off, Step::unauthorized, Step::hold);
+  farm.primenet.overrule_upload = [&] { return UploadOutcome{step}; };
+  farm.boot();
+  farm.time.pass(34h);
+  CHECK(farm.folder.proofs == std::set{first});
+  CHECK((step == Step::hold ? farm.primenet.uploads == 1 : farm.primenet.uploads > 10 && farm.primenet.uploads < 30));
+  farm.primenet.overrule_upload = nullptr;
+  resend(farm);
+  farm.time.pass(1h);
+  CHECK(farm.primenet.proofs == std::set{first});
+  CHECK(farm.folder.proofs.empty());
+}
+
+TEST_CASE("a certification runs ahead of other work, and one that cannot start blocks nothing") {
+  VirtualFarm farm(2);
+  farm.setup.devices[0].settings.cert = false;
+  farm.primenet.tests_on_offer = 2;
+  farm.boot();
+  farm.time.pass(1h);
+  farm.primenet.certs_on_offer = 1;
+  SECTION("it starts") {
+    farm.time.pass(3h);
+    CHECK(farm.primenet.results == std::set{third});
+    REQUIRE(farm.starts.size() == 4);
+    CHECK((farm.starts[2].device == 1 && farm.running(1) == second));
+  }
+  SECTION("its start value never comes") {
+    farm.primenet.start_values_fail = true;
+    farm.time.pass(12h);
+    CHECK(farm.primenet.downloads == 8);
+    CHECK(farm.primenet.lease_of(third).state == State::returned);
+    CHECK(farm.starts.size() == 2);
+    CHECK(farm.primenet.proofs == std::set{first, second});
+  }
+}
+
+TEST_CASE("work that gimpsd cannot run is given back, and the next request waits an hour") {
+  VirtualFarm farm(1);
+  farm.primenet.overrule = [](const Request& request) -> std::optional<Reply> {
+    if (!std::holds_alternative<GetWork>(request)) return std::nullopt;
+    return Reply{ServerCode::ok, "", Unusable{std::string(32, 'E'), "it is ECM"}};
+  };
+  farm.boot();
+  farm.time.pass(150min);
+  CHECK(farm.primenet.requests<GetWork>().size() == 3);
+  CHECK(farm.primenet.requests<Unreserve>().size() == 3);
+  CHECK(farm.worktodo().empty());
+}
+
+TEST_CASE("each remedy for a refused computer is tried once, and computing goes on") {
+  struct Case {
+    ServerCode code;
+    unsigned times;
+    size_t registrations;
+    size_t guids;
+    bool gets_work;
+  };
+  using enum ServerCode;
+  const Case c = GENERATE(Case{stale_cpu_info, 1, 2, 1, true}, Case{cpu_configuration_mismatch, 1, 2, 1, true},
+                          Case{unregistered_cpu, 1, 2, 1, true}, Case{unregistered_cpu, 2, 3, 2, true},
+                          Case{unregistered_cpu, 99, 3, 2, false}, Case{cpu_identity_mismatch, 1, 2, 2, true},
+                          Case{cpu_identity_mismatch, 99, 2, 2, false}, Case{access_denied, 1, 1, 1, false},
+                          Case{server_busy, 4, 1, 1, true});
+  CAPTURE(c.code, c.times);
+  VirtualFarm farm(1);
+  farm.write_worktodo(test_of(third));
+  farm.primenet.tests_on_offer = 1;
+  farm.primenet.overrule = refuse<GetWork>(c.code, c.times);
+  farm.boot();
+  farm.time.pass(23h);
+  std::set<std::string> guids;
+  for (const auto& visit : farm.primenet.visits) guids.insert(visit.guid);
+  CHECK(farm.primenet.requests<RegisterComputer>().size() == c.registrations);
+  CHECK(guids.size() == c.guids);
+  CHECK(farm.finished.contains(first) == c.gets_work);
+  CHECK(farm.finished.contains(third));
+
+  farm.primenet.overrule = nullptr;
+  farm.time.pass(13h);
+  CHECK(farm.primenet.proofs == std::set{first, third});
+}
+
+TEST_CASE("on another machine the folder computes but contacts nobody") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 1;
+  farm.boot();
+  farm.time.pass(1h);
+  farm.crash();
+  farm.primenet.visits.clear();
+  farm.setup.machine = "elsewhere";
+  farm.boot();
+  farm.time.pass(days(1));
+  CHECK(farm.folder.results.size() == 1);
+  CHECK((farm.primenet.visits.empty() && farm.primenet.uploads == 0));
+}
+
+TEST_CASE("64 devices for 90 days, with outages, lost replies, expiries, crashes and a full disk") {
+  constexpr unsigned seed = 1;
+  std::mt19937 random(seed);
+  const auto up_to = [&](Seconds most) { return most * std::uniform_real_distribution()(random); };
+  constexpr Seconds span = days(90);
+
+  VirtualFarm farm(64, seed);
+  farm.tick = 10min;
+  for (auto& device : farm.devices) device.per_test = 20h + up_to(60h);
+  farm.primenet.tests_on_offer = farm.primenet.certs_on_offer = 1'000'000;
+  farm.primenet.lost_share = 0.005;
+  const auto for_a_while = [&](Seconds longest, const std::function<void(bool)>& set) {
+    const Seconds start = days(1) + up_to(span - days(4));
+    farm.time.after(start, [set] { set(true); });
+    farm.time.after(start + up_to(longest), [set] { set(false); });
+  };
+  for (int i = 0; i < 8; ++i) for_a_while(i ? 8h : 48h, [&](bool on) { farm.primenet.down = on; });
+  for (int i = 0; i < 4; ++i) for_a_while(12h, [&](bool on) { farm.fill_disk(on); });
+  for (int i = 0; i < 150; ++i) {
+    farm.time.after(up_to(span), [&, state = i % 2 ? State::expired : State::unneeded] {
+      if (farm.primenet.leases.size() < 150) return;
+      auto& lease = std::next(farm.primenet.leases.rbegin(), static_cast<long>(random() % 150))->second;
+      if (lease.state == State::held) lease.state = state;
+    });
+  }
+  // A crash at a random time would find the service asleep, so most come while a request is under way.
+  unsigned crashes = 0;
+  const auto crash = [&] {
+    ++crashes;
+    farm.crash();
+    farm.time.after(30s, [&] { farm.boot(); });
+  };
+  farm.primenet.overrule = [&](const Request& request) {
+    const bool matters = !std::holds_alternative<ReportProgress>(request);
+    if (matters && random() % 250 == 0) farm.time.in_process(290ms + up_to(40ms), crash);
+    return std::optional<Reply>();
+  };
+
+  farm.boot();
+  farm.time.pass(span);
+  Seconds busy{0};
+  for (const auto& device : farm.devices) busy += device.busy + (device.job ? farm.time.now() - device.since : 0s);
+  const double busy_share = busy / (64 * span);
+  farm.primenet.tests_on_offer = farm.primenet.certs_on_offer = 0;
+  farm.time.pass(days(12));
+
+  std::set<uint32_t> computed;
+  for (const auto& [exponent, when] : farm.finished) computed.insert(exponent);
+  std::multiset<uint32_t> recorded;
+  std::set<uint32_t> with_proof;
+  for (const std::string& line : farm.folder.results) {
+    const Result result = parse_result(line);
+    recorded.insert(result.exponent);
+    if (std::holds_alternative<PrpResult>(result.outcome)) with_proof.insert(result.exponent);
+  }
+  CAPTURE(seed, crashes, computed.size(), recorded.size(), farm.primenet.results.size(), farm.primenet.visits.size());
+  CHECK(busy_share > 0.99);
+  CHECK(crashes > 10);
+  CHECK(computed.size() > 2000);
+  CHECK(farm.primenet.count(State::expired) > 10);
+  CHECK(std::ranges::equal(recorded, computed));
+  CHECK((farm.primenet.results == computed));
+  CHECK((farm.primenet.proofs == with_proof));
+  CHECK(farm.primenet.count(State::held) == 0);
+  CHECK(farm.folder.lines->find([](const Assignment&) { return true; }) == nullptr);
+  CHECK(farm.database.open_results().empty());
+  CHECK(farm.folder.proofs.empty());
+}

@@ -1,0 +1,152 @@
+// The database and the state folder, on a real disk.
+#include "daemon/store/store.h"
+
+#include <utility>
+
+#include "daemon/files.h"
+#include "daemon/log.h"
+#include "daemon/store/state_folder.h"
+#include "tests/support/catch.h"
+#include "tests/support/scratch.h"
+
+using namespace gimpsd;
+using namespace gimpsd::store;
+namespace fs = std::filesystem;
+
+namespace {
+
+const std::string key = "7C41E09B5A2D4F86B3190DE57A6C28F4";
+const primenet::Assignment work = primenet::parse_assignment("PRP=9973");
+const primenet::Result result{9973, primenet::PrpResult{false, "36ea61ae9ebcde07", "", {{5, "3a91"}}}};
+
+struct OnDisk {
+  explicit OnDisk(const config::Settings& settings = {}) : folder(scratch.path(), settings) {}
+  Snapshot look() { return store.look(Store::Depth::survey); }
+
+  Scratch scratch;
+  StateFolder folder;
+  Database database{scratch / "gimpsd.db"};
+  Store store{database, folder};
+};
+
+struct SampleDatabase {
+  SampleDatabase() { fs::copy_file(GIMPSD_SOURCE_DIR "/tests/samples/gimpsd-1.db", file); }
+  Scratch scratch;
+  fs::path file = scratch / "gimpsd.db";
+};
+
+}  // namespace
+
+TEST_CASE_METHOD(SampleDatabase, "a database of schema 1 is read") {
+  Database database(file);
+  const auto open = database.open_results();
+  REQUIRE(open.size() == 1);
+  CHECK(open[0].assignment.exponent == 9973);
+  CHECK(open[0].filing == Filing::filed);
+  CHECK(open[0].delivery == Delivery::held);
+  CHECK(std::get<primenet::PrpResult>(open[0].result.outcome).res64 == "36ea61ae9ebcde07");
+  CHECK(database.account() == Account{.guid = "0123456789abcdef0123456789abcdef",
+                                      .hardware_guid = "fedcba9876543210fedcba9876543210",
+                                      .user = "ada_example",
+                                      .machine = "sample rack3",
+                                      .to_recover = {0, 3},
+                                      .to_return = {key}});
+  CHECK(database.devices().at(0).cost == 4e-14);
+}
+
+TEST_CASE_METHOD(SampleDatabase, "a changed byte in a row, and a newer schema, are refused") {
+  std::string bytes = read_file(file);
+  bytes.at(bytes.find("36ea61ae9ebcde07")) = '4';
+  replace_file(file, bytes);
+  CHECK_THROWS_WITH(Database(file).open_results(), contains("gimpsd.db") && contains("damaged"));
+  Sqlite(file).run("PRAGMA user_version = 1000");
+  CHECK_THROWS_WITH(Database(file), contains("newer gimpsd"));
+}
+
+TEST_CASE("a queue follows its card, and a new card inherits the queue of one that is gone") {
+  Database database(":memory:");
+  const auto workers = [&](const std::vector<std::string>& ids) {
+    std::vector<unsigned> numbers;
+    for (const DeviceRecord& device : database.enroll(ids)) numbers.push_back(device.worker);
+    return numbers;
+  };
+  CHECK(workers({"a", "b", "c"}) == std::vector{0U, 1U, 2U});
+  CHECK(workers({"c", "new", "a", "b"}) == std::vector{2U, 3U, 0U, 1U});
+  CHECK(workers({"c", "d", "a"}) == std::vector{2U, 1U, 0U});
+}
+
+TEST_CASE_METHOD(OnDisk, "a result is appended once, whatever a crash or the user left at the end of the file") {
+  const std::string line = to_line(result) + "\n";
+  const auto [before, after] =
+      GENERATE_REF(table<std::string, std::string>({{"old\n", "old\n" + line},
+                                                    {"old", "old\n" + line},
+                                                    {"old\n" + line.substr(0, 40), "old\n" + line},
+                                                    {line + "new\n", line + "new\n"}}));
+  replace_file(scratch / "results.json.txt", before);
+  store.commit(work, result, "");
+  look();
+  CHECK(read_file(scratch / "results.json.txt") == after);
+}
+
+TEST_CASE_METHOD(OnDisk, "a result takes the key that its line got meanwhile, and leaves another assignment's line") {
+  const std::string other = "PRP=" + std::string(32, 'B') + ",9973\nTest=9973\n";
+  replace_file(scratch / "worktodo.txt", "PRP=" + key + ",9973\n" + other);
+  look();
+  store.commit(work, result, "");
+  CHECK(look().open_results->at(0).result.key == key);
+  CHECK(read_file(scratch / "worktodo.txt") == other);
+}
+
+TEST_CASE_METHOD(OnDisk, "a worktodo.txt that turns unreadable is left alone, and its result is filed later") {
+  replace_file(scratch / "worktodo.txt", "PRP=9973\n");
+  look();
+  replace_file(scratch / "worktodo.txt", "\xFF\xFEP");
+  replace_file(scratch / "worktodo.add", "PRP=521\n");
+  store.commit(work, result, "");
+  const Snapshot meanwhile = look();
+  CHECK_FALSE(meanwhile.worktodo_readable);
+  CHECK(meanwhile.open_results->at(0).filing == Filing::appended);
+  CHECK(read_file(scratch / "worktodo.txt") == "\xFF\xFEP");
+
+  replace_file(scratch / "worktodo.txt", "PRP=9973\n");
+  CHECK(look().worktodo->text() == "PRP=521\n");
+  CHECK_FALSE(fs::exists(scratch / "worktodo.add"));
+  CHECK(read_file(scratch / "results.json.txt") == to_line(result) + "\n");
+}
+
+TEST_CASE_METHOD(OnDisk, "an edit keeps a link, the permissions, and what the user saves in the middle of it") {
+  replace_file(scratch / "elsewhere", "PRP=3\n");
+  fs::permissions(scratch / "elsewhere", fs::perms(0660));
+  fs::create_symlink("elsewhere", scratch / "worktodo.txt");
+  bool interrupted = false;
+  folder.edit_worktodo([&](primenet::Worktodo& worktodo) {
+    if (!std::exchange(interrupted, true)) append_file(scratch / "worktodo.txt", "PRP=5\n");
+    return worktodo.remove([](const primenet::Assignment& line) { return line.exponent == 3; });
+  });
+  CHECK(read_file(scratch / "elsewhere") == "PRP=5\n");
+  CHECK(fs::is_symlink(scratch / "worktodo.txt"));
+  CHECK(fs::status(scratch / "elsewhere").permissions() == fs::perms(0660));
+}
+
+TEST_CASE("an uploaded proof is archived or removed, but a prime's stays") {
+  const bool prime = GENERATE(false, true);
+  const std::string archive = GENERATE("", "sent");
+  OnDisk disk({.proof = {.archive_dir = archive}});
+  replace_file(disk.scratch / "proofs/9973-5.proof", "proof");
+  replace_file(disk.scratch / "work/prp-9973/checkpoint", "saved");
+  primenet::Result found = result;
+  std::get<primenet::PrpResult>(found.outcome).probable_prime = prime;
+  disk.store.commit(work, found, "");
+  disk.store.set_delivery(disk.look().open_results->at(0).id, Delivery::uploaded, "");
+  CHECK(disk.look().open_results->empty());
+  CHECK(fs::is_empty(disk.scratch / "work"));
+  CHECK(fs::exists(disk.scratch / "primes/prp-9973/checkpoint") == prime);
+  CHECK(fs::exists(disk.scratch / "proofs/9973-5.proof") == prime);
+  CHECK(fs::exists(disk.scratch / "sent/9973-5.proof") == !archive.empty());
+}
+
+TEST_CASE("outside text stays on one line of the log, and shows no key") {
+  CHECK(log::harmless("no such key " + key + "\r\n2026 error \x1B[2Jforged") ==
+        R"(no such key 7C41...\x0d\n2026 error \x1b[2Jforged)");
+  CHECK(log::harmless("res64 36ea61ae9ebcde07, caf\xC3\xA9") == "res64 36ea61ae9ebcde07, caf\xC3\xA9");
+}

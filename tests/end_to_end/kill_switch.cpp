@@ -1,0 +1,48 @@
+// Preloaded into gimpsd, this kills it at the KILL_AT-th of its steps: the calls by which a change becomes lasting or
+// a request goes out. A killed process loses no write, so the syncs themselves are left out, which saves time.
+#include <dlfcn.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+
+namespace {
+
+void step() {
+  static std::atomic<long> left = std::strtol(std::getenv("KILL_AT"), nullptr, 10);  // NOLINT(concurrency-mt-unsafe)
+  if (--left == 0) std::raise(SIGKILL);
+}
+
+template <typename... Arguments>
+int step_then(const char* name, Arguments... arguments) {
+  step();
+  return reinterpret_cast<int (*)(Arguments...)>(::dlsym(RTLD_NEXT, name))(arguments...);
+}
+
+}  // namespace
+
+// The labels give these the names of the C library's functions without clashing with its declarations.
+int on_fsync(int) asm("fsync");
+int on_remove(const char* path) asm("remove");
+int on_unlink(const char* path) asm("unlink");
+int on_connect(int socket, const void* address, unsigned size) asm("connect");
+int on_fdatasync(int) asm("fdatasync");
+
+// Around every rename, and after every append.
+int on_fsync(int) {
+  step();
+  return 0;
+}
+
+int on_remove(const char* path) { return step_then("remove", path); }
+
+// SQLite commits by unlinking its journal.
+int on_unlink(const char* path) {
+  const int result = step_then("unlink", path);
+  step();
+  return result;
+}
+
+int on_fdatasync(int) { return 0; }
+
+int on_connect(int socket, const void* address, unsigned size) { return step_then("connect", socket, address, size); }

@@ -1,0 +1,274 @@
+// `run`, and the commands around it, as a user meets them. PrimeNet is the practice server, on loopback.
+#include <fmt/core.h>
+#include <gmpxx.h>
+
+#include <algorithm>
+#include <csignal>
+#include <sstream>
+
+#include "daemon/files.h"
+#include "daemon/practice/host.h"
+#include "daemon/store/database.h"
+#include "engine/work/hash.h"
+#include "tests/support/catch.h"
+#include "tests/support/process.h"
+
+using namespace gimpsd;
+namespace fs = std::filesystem;
+using practice::Ledger;
+using practice::Mischief;
+using practice::Task;
+
+namespace {
+
+std::string fermat_res64(uint32_t p) {
+  const mpz_class m = (mpz_class(1) << p) - 1;
+  mpz_class residue;
+  mpz_powm(residue.get_mpz_t(), mpz_class(3).get_mpz_t(), mpz_class(m - 1).get_mpz_t(), m.get_mpz_t());
+  return fmt::format("{:016x}", residue.get_ui());
+}
+
+struct Offline {
+  std::vector<std::string> command(std::vector<std::string> words) const {
+    words.insert(words.end(), {"--dir", dir.path(), "--device", "gmp"});
+    return words;
+  }
+  Ended gimpsd(const std::vector<std::string>& words) const { return run_gimpsd(command(words), environment); }
+  Ended until_idle() const { return gimpsd({"run", "--until-idle"}); }
+  Process start() const { return Process(command({"run"}), environment); }
+
+  std::string text(const std::string& name) const { return fs::exists(dir / name) ? read_file(dir / name) : ""; }
+  std::vector<primenet::Result> results() const {
+    std::vector<primenet::Result> found;
+    std::istringstream lines(text("results.json.txt"));
+    for (std::string line; std::getline(lines, line) && !lines.eof();) found.push_back(primenet::parse_result(line));
+    return found;
+  }
+
+  Scratch dir;
+  Scratch no_drivers;  // Loading PoCL would take longer than these jobs do.
+  std::vector<std::string> environment{"OCL_ICD_VENDORS=" + no_drivers.path().string(), "no_proxy=*"};
+};
+
+struct Online : Offline {
+  Online() { configure(""); }
+
+  // The text goes on in [primenet].
+  void configure(const std::string& more) {
+    replace_file(dir / "gimpsd.toml",
+                 fmt::format("[proof]\npower = 2\n[primenet]\nuser = 'ada_example'\nurl = '{}'\nproof_url = '{}'\n"
+                             "retry_seconds = 0.02\ncert_min_exponent = 0\n{}\n[storage]\nkeep_free_gib = 0",
+                             host.url(), host.proof_url(), more));
+  }
+  void offer(const std::vector<uint32_t>& exponents, bool certifies = false) {
+    server.edit([&](Ledger& ledger) {
+      for (const uint32_t p : exponents) ledger.offer_test(p);
+      ledger.certifies_proofs = certifies;
+    });
+  }
+  size_t proofs_verified() const {
+    return std::ranges::count(server.ledger().proofs, practice::Proof::State::verified, &practice::Proof::state);
+  }
+  void check_all_delivered(size_t tests, size_t certs = 0) const {
+    const Ledger ledger = server.ledger();
+    CHECK(ledger.results.size() == tests + certs);
+    CHECK(results().size() == tests + certs);
+    CHECK(proofs_verified() == tests);
+    CHECK(std::ranges::count(ledger.tasks, Task::State::held, &Task::state) == 0);
+    CHECK(ledger.complaints == std::vector<std::string>{});
+    CHECK_THAT(text("worktodo.txt"), !contains("="));
+    CHECK(fs::is_empty(dir / "work"));
+  }
+  void move_to_another_machine() const {
+    store::Database database(dir / "gimpsd.db");
+    store::Account account = database.account();
+    account.machine = "another";
+    database.save(account);
+  }
+
+  practice::Server server;
+  practice::Host host{server};
+};
+
+bool logs(const Process& process, const std::string& text) {
+  return eventually([&] { return process.err().find(text) != std::string::npos; });
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Offline, "init writes settings that check accepts, and overwrites none") {
+  CHECK(gimpsd({"init", "--user", "a\"\nurl = 'x'"}).code == 2);
+  CHECK(gimpsd({"init", "--user", "ada_example"}).code == 0);
+  CHECK(gimpsd({"init"}).code == 2);
+  const Ended check = gimpsd({"check"});
+  CHECK(check.code == 0);
+  CHECK_THAT(check.out, contains("online as ada_example"));
+}
+
+TEST_CASE_METHOD(Offline, "check says how each line is understood, shows no key and changes nothing") {
+  replace_file(dir / "worktodo.txt", "[Worker #2]\nPRP=" + std::string(32, 'A') + ",1,2,9973,-1,60,1\nTest=9941\n");
+  const Ended good = gimpsd({"check"});
+  CHECK(good.code == 0);
+  CHECK_THAT(good.out, contains("worktodo.txt:2: runs: PRP test of M9973, has a key, worker #2; P-1 is skipped") &&
+                           contains("worktodo.txt:3: skipped") && !contains("AAAAA"));
+  replace_file(dir / "worktodo.add", "PRP=9975");
+  const Ended bad = gimpsd({"check", "--json"});
+  CHECK(bad.code == 2);
+  CHECK_THAT(bad.out, contains(R"({"file":"worktodo.add","line":1,"verdict":"wrong")"));
+  CHECK(std::distance(fs::directory_iterator(dir.path()), {}) == 2);
+}
+
+TEST_CASE_METHOD(Offline, "run refuses bad settings and a worktodo.txt in UTF-16") {
+  const auto [name, content, cause] = GENERATE(table<std::string, std::string, std::string>(
+      {{"gimpsd.toml", "[proof]\npowr = 3", "gimpsd.toml:2"}, {"worktodo.txt", "\xFF\xFEP", "UTF-16"}}));
+  replace_file(dir / name, content);
+  const Ended run = until_idle();
+  CHECK(run.code == 2);
+  CHECK_THAT(run.err, contains(cause));
+  CHECK(text(name) == content);
+}
+
+TEST_CASE_METHOD(Offline, "every job of a worktodo.txt with CRLF and sections runs, and its neighbours stay") {
+  replace_file(dir / "worktodo.txt",
+               "\xEF\xBB\xBFPRP=521\r\n# caf\xE9\r\n[Worker #1]\r\nprp=1,2,1009,-1,60,1\r\nPRP=1,2,1011,-1\r\n"
+               "PRP=1,2,1013,-1,\"6079\"\r\n[Worker #2]\r\nECM2=1,2,1277,-1\r\nPRP=N/A,1,2,3,-1");
+  const Ended run = until_idle();
+  CHECK(run.code == 0);
+  CHECK(text("worktodo.txt") ==
+        "\xEF\xBB\xBF# caf\xE9\r\n[Worker #1]\r\nPRP=1,2,1011,-1\r\nPRP=1,2,1013,-1,\"6079\"\r\n[Worker #2]\r\n"
+        "ECM2=1,2,1277,-1\r\n");
+  REQUIRE(results().size() == 3);
+  for (const primenet::Result& result : results()) {
+    const auto& prp = std::get<primenet::PrpResult>(result.outcome);
+    CHECK(prp.probable_prime == (result.exponent != 1009));
+    CHECK(prp.res64 == fermat_res64(result.exponent));
+    if (result.exponent == 3) continue;
+    CHECK(md5_hex(text(fmt::format("proofs/{}-{}.proof", result.exponent, prp.proof.value().power))) == prp.proof->md5);
+  }
+  CHECK_THAT(run.err, contains("M521 IS A PROBABLE PRIME") && contains("P-1 is skipped") &&
+                          contains("worktodo.txt:5: kept and skipped"));
+  CHECK(fs::exists(dir / "primes/prp-521"));
+}
+
+TEST_CASE_METHOD(Offline,
+                 "a signal ends in a checkpoint, a second service is refused, and a killed one leaves no lock") {
+  replace_file(dir / "worktodo.txt", "PRP=1000003\n");
+  const int signal = GENERATE(SIGTERM, SIGINT);
+  Process service = start();
+  REQUIRE(logs(service, signal == SIGTERM ? "us per iteration" : "starting the PRP test"));
+  CHECK(until_idle().code == 4);
+  service.signal(signal);
+  CHECK(service.wait().code == 0);
+  if (signal == SIGINT) return;
+
+  for (int round = 0; round < 2; ++round) CHECK(logs(start(), "resuming at iteration"));
+  CHECK(text("worktodo.txt") == "PRP=1000003\n");
+}
+
+TEST_CASE_METHOD(Offline, "edits take effect while it runs, and none is lost among its own") {
+  replace_file(dir / "gimpsd.toml", "[primenet]\nretry_seconds = 0.05\n[proof]\npower = 0");
+  replace_file(dir / "worktodo.txt", "PRP=1000003\n");
+  Process service = start();
+  REQUIRE(logs(service, "starting the PRP test"));
+  replace_file(dir / "worktodo.txt", "# emptied\n");
+  REQUIRE(logs(service, "Nothing to run"));
+
+  replace_file(dir / "worktodo.add", "PRP=89\n");
+  size_t added = 1;
+  for (mpz_class p = 101; p < 300; mpz_nextprime(p.get_mpz_t(), p.get_mpz_t())) {
+    append_file(dir / "worktodo.txt", fmt::format("PRP={}\n", p.get_ui()));
+    ++added;
+    REQUIRE(eventually([&] { return results().size() + 3 > added; }));
+  }
+  REQUIRE(eventually([&] { return text("worktodo.txt") == "# emptied\n"; }));
+  CHECK(results().size() == added);
+}
+
+TEST_CASE_METHOD(Online, "work is fetched, registered, tested, reported, uploaded and certified") {
+  offer({1009, 1013}, true);
+  replace_file(dir / "worktodo.txt", "PRP=1019\n");
+  const Ended run = until_idle();
+  INFO(run.err);
+  CHECK(run.code == 0);
+  check_all_delivered(3, 3);
+  CHECK(fs::is_empty(dir / "proofs"));
+  const Ledger ledger = server.ledger();
+  CHECK(std::vector(ledger.requests.begin(), ledger.requests.begin() + 3) ==
+        std::vector<std::string>{"uc", "po", "ra"});
+  CHECK_THAT(run.err, !contains(ledger.computers.begin()->first.substr(0, 8)));
+  for (const primenet::Result& result : results()) {
+    CHECK(result.user == "ada_example");
+    CHECK_THAT(run.err, !contains(result.key.substr(0, 8)));
+  }
+}
+
+TEST_CASE_METHOD(Online, "resend releases a held prime and a refused result to the running service") {
+  configure("hold_primes = true");
+  offer({521, 1009, 1013});
+  server.misbehave({.kind = Mischief::Kind::code, .request = "ar", .code = 48});
+  const Ended run = until_idle();
+  CHECK(run.code == 0);
+  CHECK_THAT(run.err, contains("M521 is held") && contains("M1009 is held"));
+  CHECK(proofs_verified() == 1);
+
+  Process service = start();
+  REQUIRE(logs(service, "Nothing to run"));
+  CHECK_THAT(gimpsd({"resend"}).out, contains("M521") && contains("M1009"));
+  REQUIRE(eventually([&] { return !fs::exists(dir / "proofs/1009-2.proof") && proofs_verified() == 3; }));
+  check_all_delivered(3);
+  CHECK(fs::exists(dir / "proofs/521-2.proof"));
+}
+
+TEST_CASE_METHOD(Online, "a folder from another machine contacts nobody until it is told moved or copied") {
+  offer({1000003});
+  REQUIRE(logs(start(), "starting the PRP test"));
+  move_to_another_machine();
+  {
+    Process service = start();
+    REQUIRE(logs(service, "starting the PRP test"));
+    CHECK_THAT(service.err(), contains("gimpsd identity --moved"));
+    CHECK(gimpsd({"identity", "--moved"}).code == 4);
+    service.signal(SIGTERM);
+    CHECK(service.wait().code == 0);
+    CHECK(std::ranges::count(server.ledger().requests, "uc") == 1);  // with which every contact begins
+  }
+  const bool moved = GENERATE(true, false);
+  CHECK(gimpsd({"identity", moved ? "--moved" : "--copied"}).code == 0);
+  REQUIRE(logs(start(), "PrimeNet knows this computer"));
+  CHECK(server.ledger().computers.size() == (moved ? 1 : 2));
+  CHECK_THAT(text("worktodo.txt"), contains(moved ? "\nPRP=" : "\n# PRP="));
+}
+
+TEST_CASE_METHOD(Online, "after a lost disk the computer's GUID brings its assignments back") {
+  offer({1000003});
+  REQUIRE(logs(start(), "starting the PRP test"));
+  const std::string before = text("worktodo.txt");
+  fs::remove_all(dir.path());
+  configure("");
+  CHECK(gimpsd({"identity", "--guid", server.ledger().computers.begin()->first}).code == 0);
+  REQUIRE(logs(start(), "starting the PRP test"));
+  CHECK(text("worktodo.txt") == before);
+  CHECK(server.ledger().computers.size() == 1);
+}
+
+TEST_CASE("a kill at any step of an assignment's way leaves one accepted result, one line and one proof") {
+  int step = 0;
+  for (bool killed = true; killed;) {
+    Online farm;
+    farm.offer({1009});
+    farm.environment.insert(farm.environment.end(),
+                            {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so",
+                             "ASAN_OPTIONS=verify_asan_link_order=0", "KILL_AT=" + std::to_string(++step)});
+    const Ended first = farm.until_idle();
+    killed = first.code == 128 + SIGKILL;
+    farm.environment.back() = "KILL_AT=0";
+    const Ended second = farm.until_idle();
+    CAPTURE(step, first.err, second.err);
+    REQUIRE((killed || first.code == 0));
+    REQUIRE(second.code == 0);
+    farm.check_all_delivered(1);
+    CHECK(farm.server.ledger().computers.size() == 1);
+    CHECK(fs::is_empty(farm.dir / "proofs"));
+  }
+  CHECK(step > 50);
+}

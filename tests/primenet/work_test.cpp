@@ -1,0 +1,184 @@
+// Assignments, worktodo.txt and result lines.
+#include <algorithm>
+#include <random>
+
+#include "primenet/result.h"
+#include "primenet/worktodo.h"
+#include "tests/support/catch.h"
+
+using namespace gimpsd::primenet;
+using Kind = Worktodo::Line::Kind;
+
+namespace {
+
+const std::string key = "7C41E09B5A2D4F86B3190DE57A6C28F4";
+const Factors factors{"37000079", "444000937"};
+
+Worktodo::Choice exponent(uint32_t p) {
+  return [p](const Assignment& line) { return line.exponent == p; };
+}
+
+}  // namespace
+
+TEST_CASE("every kind of line is read, and written as it was") {
+  const std::vector<std::pair<std::string, Assignment>> lines{
+      {"PRP=" + key + ",1,2,141234517,-1,78,0", {141234517, Prp{false, 78}, key}},
+      {"PRP=1,2,145600001,-1,77,1.3", {145600001, Prp{false, 77, 1.3}}},
+      {"B1=1000000,B2=30000000;PRP=N/A,1,2,145600001,-1,77,1",
+       {145600001, Prp{false, 77, 1}, "", true, {1000000, 30000000}}},
+      {"PRPDC=" + key + ",1,2,82500017,-1,76,0,3,1", {82500017, Prp{true, 76, 0, 3, 1}, key}},
+      {R"(PRP=1,2,18500039,-1,99,0,3,5,"37000079,444000937")", {18500039, Prp{false, 99, 0, 3, 5, factors}}},
+      {"DoubleCheck=" + key + ",72300023,75,1", {72300023, LucasLehmer{true, 75, true}, key}},
+      {"Test=72300023,75.5,0", {72300023, LucasLehmer{false, 75.5, false}}},
+      {"Pfactor=" + key + ",1,2,151000033,-1,78,2", {151000033, Pfactor{78, 2}, key}},
+      {"Pminus1=N/A,1,2,1000003,-1,5000,100000,66", {1000003, Pminus1{5000, 100000, 66}, "", true}},
+      {"Pminus1=1,2,1000003,-1,5000,18446744073709551615", {1000003, Pminus1{5000, UINT64_MAX}}},
+      {"Factor=" + key + ",151000033,77,78", {151000033, TrialFactoring{77, 78}, key}},
+      {"Cert=" + key + ",1,2,141234517,-1,137925", {141234517, Cert{137925}, key}},
+      {"PRP=1,2,2147483647,-1,99,0", {2147483647, Prp{}}}};
+  for (const auto& [line, assignment] : lines) {
+    CAPTURE(line);
+    CHECK(parse_assignment(line) == assignment);
+    CHECK(to_line(assignment) == line);
+  }
+}
+
+TEST_CASE("other programs' spellings mean the same") {
+  const std::string digits(32, '1');
+  const std::vector<std::pair<std::string, std::string>> spellings{
+      {"PRP=3", "PRP=1,2,3,-1,99,0"},
+      {"PRP=" + digits + ",9973", "PRP=" + digits + ",1,2,9973,-1,99,0"},
+      {"PRP=0,9973", "PRP=N/A,1,2,9973,-1,99,0"},
+      {" prp = 7c41e09b5a2d4f86b3190de57a6c28f4 , 1, 2, 9973, -1\t", "PRP=" + key + ",1,2,9973,-1,99,0"},
+      {"PRP=n/a,FFT2=8M,EXT=x,1,2,9973,-1 // soon", "PRP=N/A,1,2,9973,-1,99,0"},
+      {R"(PRP=1,2,18500039,-1,"37000079,444000937")", R"(PRP=1,2,18500039,-1,99,0,"37000079,444000937")"},
+      {"b1=1e6;Pfactor=9973,70,0", "B1=1000000;Pfactor=1,2,9973,-1,70,1.3"},
+      {"Test=9973,60", "Test=9973,60,1"},
+      {"FACTOR=M9973,60", "Factor=9973,60"}};
+  for (const auto& [spelling, line] : spellings) CHECK(to_line(parse_assignment(spelling)) == line);
+}
+
+TEST_CASE("a line that cannot be run says why, and stands for no other number") {
+  const std::vector<std::tuple<std::string, Kind, std::string>> lines{
+      {"PRP=9975", Kind::wrong, "not prime"},
+      {"PRP=2147483629,1", Kind::wrong, "1,2,EXPONENT,-1"},
+      {"PRP=25326001", Kind::wrong, "not prime"},  // a strong pseudoprime to the bases 2, 3 and 5
+      {"PRP=2", Kind::wrong, "from 3 to 2^31"},
+      {"PRP=2147483659", Kind::wrong, "from 3 to 2^31"},
+      {"PRP=4294977269", Kind::wrong, "from 3 to 2^31"},  // 2^32 + 9973
+      {"PRP=-9973", Kind::wrong, "from 3 to 2^31"},
+      {"PRP=9973x", Kind::wrong, "from 3 to 2^31"},
+      {"PRP=1,2,9973", Kind::wrong, "1,2,EXPONENT,-1"},
+      {"PRP=1,2,9973,-1,70", Kind::wrong, "tests saved is missing"},
+      {"PRP=1,2,9973,-1,nan,0", Kind::wrong, "from 0 to 1000"},
+      {"PRP=1,2,9973,-1,70,0,3,1,299191", Kind::wrong, "too many"},
+      {"PRP=1,2,9973,-1,\"299191", Kind::wrong, "quotes"},
+      {"PRP=" + key.substr(1) + ",1,2,9973,-1", Kind::wrong, "32 hex digits"},
+      {"PRP=", Kind::wrong, "missing"},
+      {"PPR=9973", Kind::wrong, "not a kind of work"},
+      {"9973", Kind::wrong, "no '='"},
+      {"Factor=9973,70,70", Kind::wrong, "above the first"},
+      {"[Worker #0]", Kind::wrong, "[Worker #1]"},
+      {"PRP=" + std::string(65536, ' ') + "9973", Kind::wrong, "64 KiB"},
+      {"PRP=1,2,9973,1", Kind::skipped, "not a Mersenne number"},
+      {"PRP=3,2,9973,-1", Kind::skipped, "not a Mersenne number"},
+      {"ECM2=1,2,1277,-1,1e6,0,10", Kind::skipped, "another program"},
+      {"PRP=1,2,9973,-1,\"299191\"", Kind::skipped, "cofactors"},
+      {"PRP=1,2,9973,-1,99,0,3,5,\"299191\"", Kind::skipped, "cofactors"},
+      {"PRP=1,2,9973,-1,99,0,5,1", Kind::skipped, "base 3"},
+      {"PRP=1,2,9973,-1,99,0,3,4", Kind::skipped, "type 1"},
+      {"Test=9973", Kind::skipped, "only PRP"},
+      {"Cert=N/A,1,2,9973,-1,312", Kind::skipped, "key"}};
+  for (const auto& [text, kind, reason] : lines) {
+    CAPTURE(text.substr(0, 60));
+    const Worktodo::Line line = Worktodo(text).lines().at(0);
+    CHECK(line.kind == kind);
+    CHECK_THAT(line.reason, contains(reason));
+  }
+}
+
+TEST_CASE("a PRP line that asks for P-1 first runs without it, and says so") {
+  const Assignment wants = parse_assignment("PRP=1,2,9973,-1,60,1.3");
+  CHECK_FALSE(why_not_runnable(wants));
+  CHECK_THAT(skipped_part(wants).value(), contains("P-1"));
+  CHECK_FALSE(skipped_part(parse_assignment("PRP=1,2,9973,-1,60,0")));
+}
+
+TEST_CASE("an edit changes its own line and no other byte") {
+  const std::string mark = "\xEF\xBB\xBF";
+  Worktodo worktodo(mark + "PRP=521\r\n; caf\xE9\r\n\r\n[ worker #2 ]\r\nprp = 607 # soon\r\nECM2=x\rPRP=1279");
+  CHECK(worktodo.lines().at(0).worker == std::nullopt);
+  CHECK(worktodo.lines().at(6).worker == 1U);
+  CHECK(worktodo.remove(exponent(521)));
+  CHECK_FALSE(worktodo.remove(exponent(521)));
+  CHECK(worktodo.set_key(exponent(607), key));
+  CHECK(worktodo.text() == mark + "; caf\xE9\r\n\r\n[ worker #2 ]\r\nprp = " + key + ",607 # soon\r\nECM2=x\rPRP=1279");
+
+  worktodo.set_key(exponent(607), "");
+  worktodo.add({3, Prp{}}, std::nullopt);
+  worktodo.add({5, Prp{}}, 1);
+  worktodo.add({7, Prp{}}, 0);
+  CHECK(worktodo.text() ==
+        mark +
+            "; caf\xE9\r\nPRP=1,2,3,-1,99,0\n\r\n[ worker #2 ]\r\nprp = 607 # soon\r\nECM2=x\rPRP=1279\n"
+            "PRP=1,2,5,-1,99,0\n[Worker #1]\nPRP=1,2,7,-1,99,0\n");
+}
+
+TEST_CASE("merged lines go to their sections, once") {
+  Worktodo worktodo("[Worker #1]\nPRP=3\n[Worker #2]\nPRP=5\n");
+  const Worktodo additions("# new\r\nPRP=7\r\n[Worker #1]\r\nPRP=13");
+  worktodo.merge(additions);
+  worktodo.merge(additions);
+  CHECK(worktodo.text() == "# new\nPRP=7\n[Worker #1]\nPRP=3\nPRP=13\n[Worker #2]\nPRP=5\n");
+}
+
+TEST_CASE("any text is kept byte for byte, and any line that is read can be written") {
+  const std::vector<std::string> pieces{"PRP=", "Test=", "Pminus1=", "B1=5;", "1,2,",       "9973", ",-1",
+                                        ",70",  ",0",    "N/A,",     key,     ",",          "\"",   " ",
+                                        "\r",   "\n",    "\r\n",     "#",     "[Worker #2]"};
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  size_t assignments = 0;
+  for (int round = 0; round < 3000; ++round) {
+    std::string text = pieces[random() % 2];
+    for (size_t count = random() % 6; count > 0; --count) text += pieces[random() % pieces.size()];
+    const Worktodo worktodo(text);
+    REQUIRE(worktodo.text() == text);
+    for (const auto& line : worktodo.lines()) {
+      if (!line.assignment) continue;
+      ++assignments;
+      REQUIRE(parse_assignment(to_line(*line.assignment)) == *line.assignment);
+      REQUIRE(parse_assignment(with_key(line.text, key)).exponent == line.assignment->exponent);
+    }
+  }
+  CHECK(assignments > 30);
+}
+
+TEST_CASE("a file past a limit, or in UTF-16, is refused by that name") {
+  using namespace std::string_literals;
+  CHECK(Worktodo(std::string(100'000, '\n')).lines().size() == 100'000);
+  CHECK_THROWS_WITH(Worktodo(std::string(100'001, '\n')), contains("100,000 lines"));
+  CHECK_THROWS_WITH(Worktodo(std::string(100'000, '\n')).merge(Worktodo("PRP=3")), contains("100,000 lines"));
+  CHECK_THROWS_WITH(Worktodo(std::string((32 << 20) + 1, '#')), contains("32 MiB"));
+  for (const auto& text : {"\xFF\xFEP\0R\0"s, "\xFE\xFF\0P\0R"s, "P\0R\0P\0"s}) {
+    CHECK_THROWS_WITH(Worktodo(text), contains("UTF-16"));
+  }
+}
+
+TEST_CASE("a result line has PrimeNet's fields, and reads back") {
+  const std::string program =
+      R"("program":{"name":"gimpsd","version":")" + std::string(program_version()) + R"(","port":8})";
+  const Result test{9973, PrpResult{false, "36ea61ae9ebcde07", "fa9a", {{5, "3a91"}}}, 17, 512, 1773480413, key, "ada",
+                    "r3"};
+  CHECK(to_line(test) ==
+        R"({"status":"C","exponent":9973,"worktype":"PRP-3","res64":"36ea61ae9ebcde07","res2048":"fa9a",)"
+        R"("residue-type":1,"proof":{"version":2,"power":5,"hashsize":64,"md5":"3a91"},"errors":{"gerbicz":17},)"
+        R"("error-code":"00F00000","shift-count":0,"fft-length":512,)" +
+            program + R"(,"user":"ada","computer":"r3","aid":")" + key + R"(","timestamp":"2026-03-14 09:26:53"})");
+  const Result cert{9973, CertResult{"8876", 312}};
+  CHECK(to_line(cert) == R"({"worktype":"Cert","exponent":9973,"sha3-hash":"8876","squarings":312,)"
+                         R"("errors":{"gerbicz":0},"error-code":"00000000","shift-count":0,)" +
+                             program + R"(,"timestamp":"1970-01-01 00:00:00"})");
+  CHECK(parse_result(to_line(test)) == test);
+  CHECK(parse_result(to_line(cert)) == cert);
+  CHECK_THROWS_AS(parse_result(to_line(test).substr(0, 50)), BadResult);
+}
