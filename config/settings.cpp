@@ -63,7 +63,7 @@ Reader number(Target& target, Number least, Number most) {
              fmt::format("a {}number from {} to {}, without quotes", std::is_integral_v<Number> ? "whole " : "", least,
                          most));
     }
-    target = *given;
+    target = Number{*given};
   };
 }
 

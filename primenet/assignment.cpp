@@ -52,7 +52,8 @@ uint64_t whole(std::string_view text, std::string_view name, uint64_t most = UIN
 
 double decimal(std::string_view text, std::string_view name) {
   const auto number = to_number<double>(text);
-  if (!number || !(*number >= 0 && *number <= 1000)) refuse("{} must be from 0 to 1000, not '{:.40}'", name, text);
+  if (!number || std::isnan(*number) || *number < 0 || *number > 1000)
+    refuse("{} must be from 0 to 1000, not '{:.40}'", name, text);
   return *number;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
+#include <ranges>
 #include <unordered_set>
 
 namespace gimpsd::primenet {
@@ -116,9 +117,8 @@ void Worktodo::merge(const Worktodo& other) {
 
 void Worktodo::append(std::vector<Line> lines, Worker worker) {
   // Blank lines that set off the next section stay next to it.
-  auto place = std::find_if(lines_.rbegin(), lines_.rend(), [&](const Line& line) {
-                 return line.worker == worker && !content(line.text).empty();
-               }).base();
+  const auto in_section = [&](const Line& line) { return line.worker == worker && !content(line.text).empty(); };
+  auto place = std::ranges::find_if(lines_ | std::views::reverse, in_section).base();
   if (worker && place == lines_.begin()) {
     lines.insert(lines.begin(), parse_line(fmt::format("[Worker #{}]", *worker + 1), "\n", worker));
     place = lines_.end();

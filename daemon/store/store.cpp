@@ -43,23 +43,9 @@ bool Store::attempt(const std::string& what, const std::function<void()>& action
 Snapshot Store::look(Depth depth) {
   const auto before = now_.worktodo;
   attempt("read the database", [&] { read_records(); });
-  const auto records = now_.open_results;
-  attempt("file a result", [&] {
-    for (const ResultRecord& record : *records) {
-      if (record.filing != Filing::filed) file(record);
-    }
-  });
-  attempt("remove an uploaded proof", [&] {
-    for (const ResultRecord& record : *records) {
-      if (record.delivery != Delivery::uploaded) continue;
-      const bool still_needed = std::ranges::any_of(*records, [&](const ResultRecord& other) {
-        return other.delivery < Delivery::uploaded && other.result.exponent == record.result.exponent &&
-               other.proof() && other.proof()->power == record.proof()->power;
-      });
-      if (!still_needed) folder_.retire_proof(record);
-      set_delivery(record.id, Delivery::delivered, record.detail);
-    }
-  });
+  attempt("append to results.json.txt", [&] { append_results(); });
+  attempt("clear a finished job away", [&] { file_results(); });
+  attempt("remove an uploaded proof", [&] { retire_proofs(); });
   now_.worktodo_readable = attempt("read the work to do", [&] { read_worktodo(); });
   if (now_.worktodo_readable) {
     attempt("merge additions into worktodo.txt", [&] {
@@ -118,20 +104,42 @@ void Store::commit(Assignment assignment, primenet::Result result, const std::st
   now_.open_results = std::move(records);
 }
 
-void Store::file(ResultRecord record) {
-  if (record.filing == Filing::committed) {
+// These three keep the list that they walk alive, since saving a record makes a new one.
+void Store::append_results() {
+  for (const auto records = now_.open_results; const ResultRecord& record : *records) {
+    if (record.filing != Filing::committed) continue;
     folder_.append_result(record);
-    record.filing = Filing::appended;
-    save(record);
+    set_filing(record, Filing::appended);
   }
-  // A line for the same job under another key is another assignment, which needs a result of its own.
-  folder_.edit_worktodo([&](Worktodo& worktodo) {
-    return worktodo.remove([&](const Assignment& line) {
+}
+
+void Store::file_results() {
+  for (const auto records = now_.open_results; const ResultRecord& record : *records) {
+    if (record.filing != Filing::appended) continue;
+    // A line for the same job under another key is another assignment, which needs a result of its own.
+    const auto is_done = [&](const Assignment& line) {
       return same_job(line, record.assignment) && (line.key.empty() || line.key == record.assignment.key);
-    });
-  });
-  folder_.retire_job(record);
-  record.filing = Filing::filed;
+    };
+    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(is_done); });
+    folder_.retire_job(record);
+    set_filing(record, Filing::filed);
+  }
+}
+
+void Store::retire_proofs() {
+  for (const auto records = now_.open_results; const ResultRecord& record : *records) {
+    if (record.delivery != Delivery::uploaded) continue;
+    const auto needs_the_file = [&](const ResultRecord& other) {
+      return other.delivery < Delivery::uploaded && other.result.exponent == record.result.exponent && other.proof() &&
+             other.proof()->power == record.proof()->power;
+    };
+    if (std::ranges::none_of(*records, needs_the_file)) folder_.retire_proof(record);
+    set_delivery(record.id, Delivery::delivered, record.detail);
+  }
+}
+
+void Store::set_filing(ResultRecord record, Filing filing) {
+  record.filing = filing;
   save(record);
 }
 

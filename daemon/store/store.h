@@ -50,7 +50,10 @@ class Store {
  private:
   void read_records();
   void read_worktodo();
-  void file(ResultRecord record);
+  void append_results();
+  void file_results();
+  void retire_proofs();
+  void set_filing(ResultRecord record, Filing filing);
   void save(const ResultRecord& record);
 
   Database& database_;

@@ -28,8 +28,6 @@ class WorktodoFile {
   // Merges another file, if it exists, and removes it.
   void take_in(WorktodoFile& additions);
 
-  const std::filesystem::path& path() const { return path_; }
-
  private:
   // Changes whenever the file does; all zero if there is none.
   struct Stamp {

@@ -75,7 +75,8 @@ struct Online : Offline {
     CHECK(results().size() == tests + certs);
     CHECK(proofs_verified() == tests);
     CHECK(std::ranges::count(ledger.tasks, Task::State::held, &Task::state) == 0);
-    CHECK(ledger.complaints == std::vector<std::string>{});
+    CAPTURE(ledger.complaints);
+    CHECK(ledger.complaints.empty());
     CHECK_THAT(text("worktodo.txt"), !contains("="));
     CHECK(fs::is_empty(dir / "work"));
   }
@@ -256,6 +257,7 @@ TEST_CASE("a kill at any step of an assignment's way leaves one accepted result,
   for (bool killed = true; killed;) {
     Online farm;
     farm.offer({1009});
+    replace_file(farm.dir / "worktodo.txt", "");  // A missing one would set off a recovery in any case.
     farm.environment.insert(farm.environment.end(),
                             {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so",
                              "ASAN_OPTIONS=verify_asan_link_order=0", "KILL_AT=" + std::to_string(++step)});

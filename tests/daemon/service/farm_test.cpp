@@ -418,7 +418,7 @@ TEST_CASE("on another machine the folder computes but contacts nobody") {
 
 TEST_CASE("64 devices for 90 days, with outages, lost replies, expiries, crashes and a full disk") {
   constexpr unsigned seed = 1;
-  std::mt19937 random(seed);
+  std::mt19937 random(seed);  // NOLINT(bugprone-random-generator-seed)
   const auto up_to = [&](Seconds most) { return most * std::uniform_real_distribution()(random); };
   constexpr Seconds span = days(90);
 
