@@ -1,5 +1,6 @@
 # The kernels are one OpenCL program: these files, in this order, embedded as text.
-set(files vendor fp64 dft shape exchange transform matrix rows middle digits fp64_weights carry shuttle columns compare)
+set(files vendor fp64 dft shape exchange transform matrix rows middle digits fp64_words carry shuttle columns chain
+  compare)
 
 set(text "")
 foreach(name IN LISTS files)

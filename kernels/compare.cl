@@ -1,13 +1,13 @@
 // Questions about whole buffers, answered without moving them to the host.
 
 // Carries through the run that starts at word `first` of a - b. Clears `exact` if any digit of the run is left.
-INLINE long carry_through(const Base* base, global const int* a, global const int* b, uint first, long carry,
+INLINE long carry_through(Base base, global const int* a, global const int* b, uint first, long carry,
                           bool* exact) {
   EACH (j, RUN) {
-    const int width = width_of(base, fraction_of(base, first + j));
+    const int width = width_of(base, first + j);
     const long sum = carry + a[first + j] - b[first + j];
-    *exact &= low_digit(sum, width) == 0;
-    carry = high_part(sum, width);
+    *exact &= (sum & ((1 << width) - 1)) == 0;
+    carry = (sum + (1 << (width - 1))) >> width;
   }
   return carry;
 }
@@ -19,9 +19,9 @@ kernel void compare(const Base base, global const int* digits, global uint* diff
   const uint first = RUN * get_global_id(0);
   global const int *a = digits, *b = digits + WORDS;
   bool exact = true, ignored = true;
-  const long carry_in = carry_through(&base, a, b, (first + WORDS - RUN) % WORDS, 0, &ignored);
-  const long carry_out = carry_through(&base, a, b, first, carry_in, &exact);
-  const long assumed_by_next = carry_through(&base, a, b, first, 0, &ignored);
+  const long carry_in = carry_through(base, a, b, (first + WORDS - RUN) % WORDS, 0, &ignored);
+  const long carry_out = carry_through(base, a, b, first, carry_in, &exact);
+  const long assumed_by_next = carry_through(base, a, b, first, 0, &ignored);
   if ((!exact || carry_out != assumed_by_next) && peek((global int*)differ) == 0) atomic_or(differ, 1);
 }
 

@@ -8,10 +8,12 @@ typedef double2 Z;
 // The sign of the exponent in a transform's roots.
 enum { FORWARD = -1, INVERSE = 1 };
 
+INLINE Z load(global const Z* from) { return as_double2(stream_in((global const ulong2*)from)); }
+INLINE void store(global Z* to, Z z) { stream_out((global ulong2*)to, as_ulong2(z)); }
+
 INLINE Z join(Part x, Part y) { return (Z)(x, y); }
 INLINE Z add(Z a, Z b) { return a + b; }
 INLINE Z sub(Z a, Z b) { return a - b; }
-INLINE Z conj(Z a) { return join(a.x, -a.y); }
 INLINE Z conj_if(bool wanted, Z a) { return join(a.x, as_double(as_ulong(a.y) ^ (ulong)wanted << 63)); }
 INLINE Z mul(Z a, Z b) { return join(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)); }
 INLINE Z sqr(Z a) { return join(fma(a.x, a.x, -a.y * a.y), (a.x + a.x) * a.y); }

@@ -12,19 +12,9 @@ enum {
   ROW_GROUP = 2 * WIDTH / RADIX,
 };
 
-// The matrix is stored tile by tile, and a tile row by row. Scattered writes cost less than scattered reads, so each
-// pass writes the tiling that suits the other. In place there is only one.
-typedef struct {
-  uint rows, columns;
-} Tile;
-#define FOR_ROWS ((Tile){FOR_ROWS_TILE})
-#define FOR_COLUMNS ((Tile){FOR_COLUMNS_TILE})
-
-// Additive over arguments that share no bits, which lets callers split off a constant part.
-INLINE uint place(Tile tile, uint row, uint column) {
-  return row / tile.rows * (tile.rows * COLUMNS) + column / tile.columns * (tile.rows * tile.columns) +
-         row % tile.rows * tile.columns + column % tile.columns;
-}
+// Both passes work in place, on tiles of 2 rows by 4 columns that each fill a cache line. That gives rows and columns
+// alike runs of 64 bytes. The place is additive over arguments that share no bits, so callers split off a constant.
+INLINE uint place(uint row, uint column) { return row / 2 * (2 * COLUMNS) + column / 4 * 8 + row % 2 * 4 + column % 4; }
 
 // The stored row of the frequency opposite to that of `row`. The top digit of a stored row is the top digit of its
 // frequency, and the others are reversed. Negation keeps low zero digits, negates the next and complements the rest.

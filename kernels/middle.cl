@@ -1,25 +1,25 @@
 // The third pass of the longest transforms: one stage of radix DEPTH across the parts of each row.
 #if DEPTH > 1
 
-// A work-group takes 8 rows of 8 columns, which makes runs of 128 bytes in either tiling.
-INLINE void middle_pass(global Z* out, global const Z* in, global const Z* roots, int direction, Tile tile) {
+// A work-group takes 8 rows of 8 columns.
+INLINE void middle_pass(global Z* out, global const Z* in, global const Z* roots, int direction) {
   const uint g = get_group_id(0), t = get_local_id(0);
   const uint row = g / (WIDTH / 8) * 8 + t / 8, column = g % (WIDTH / 8) * 8 + t % 8;
   const uint line = direction == FORWARD ? row : column;
   const Transform f = {DEPTH, direction, true, roots, line, 0};
   const Butterfly only = {0, 0, 0};
   Z x[DEPTH];
-  EACH (d, DEPTH) x[d] = in[place(tile, row, d * WIDTH + column)];
+  EACH (d, DEPTH) x[d] = load(in + place(row, d * WIDTH + column));
   shifted_dft(x, DEPTH, direction, shift_of(f, 0, only));
-  EACH (d, DEPTH) out[place(tile, row, d * WIDTH + column)] = x[d];
+  EACH (d, DEPTH) store(out + place(row, d * WIDTH + column), x[d]);
 }
 
 kernel GROUP_OF(64) void middle_forward(global Z* out, global const Z* in, global const Z* restrict roots) {
-  middle_pass(out, in, roots, FORWARD, FOR_ROWS);
+  middle_pass(out, in, roots, FORWARD);
 }
 
 kernel GROUP_OF(64) void middle_inverse(global Z* out, global const Z* in, global const Z* restrict roots) {
-  middle_pass(out, in, roots, INVERSE, FOR_COLUMNS);
+  middle_pass(out, in, roots, INVERSE);
 }
 
 #endif

@@ -4,19 +4,19 @@
 // use the same roots, and Z[K] meets conj Z[-K] in one work-item, which is what a product of real sequences needs.
 // Line l is the part l / HEIGHT of stored row l % HEIGHT.
 
-enum { LINES = HEIGHT * DEPTH, ROW_HOLDERS = WIDTH / 8 };
+enum { LINES = HEIGHT * DEPTH, ROW_TASKS = LINES / 2 + 1, ROW_HOLDERS = WIDTH / 8 };
 typedef enum { SQUARE, MULTIPLY, MULTIPLY_BY_DIFFERENCE } Product;
 
 // Where work-item t finds its first point; the others follow at a distance of WIDTH / RADIX columns.
-INLINE uint first_in_row(Tile tile, uint g, uint t) {
+INLINE uint first_in_row(uint g, uint t) {
   const uint row = g % HEIGHT, part = g / HEIGHT;
-  if (t % 2 == 0) return place(tile, row, part * WIDTH + t / 2);
-  return place(tile, opposite_row(row), (0 - part - (row != 0)) % DEPTH * WIDTH + t / 2);
+  if (t % 2 == 0) return place(row, part * WIDTH + t / 2);
+  return place(opposite_row(row), (0 - part - (row != 0)) % DEPTH * WIDTH + t / 2);
 }
 
 INLINE Transform forward_rows(Z* x, local Cell* cells, global const Z* in, global const Z* roots, uint g, uint t) {
-  in += first_in_row(FOR_ROWS, g, t);
-  EACH (d, RADIX) x[d] = conj_if(t % 2, in[place(FOR_ROWS, 0, d * (WIDTH / RADIX))]);
+  in += first_in_row(g, t);
+  EACH (d, RADIX) x[d] = conj_if(t % 2, load(in + place(0, d * (WIDTH / RADIX))));
   const Transform forward = {ROW_SHAPE, FORWARD, true, roots, g, 0};
   transform(x, cells, forward, t);
   return forward;
@@ -28,8 +28,8 @@ INLINE void inverse_rows(global Z* out, Z* x, local Cell* cells, global const Z*
   const Transform inverse = {ROW_SHAPE, INVERSE, false, roots, 0, 0};
   transform(x, cells, inverse, t);
   if (g == (t % 2 ? 0 : LINES / 2)) return;
-  out += first_in_row(FOR_COLUMNS, g, t);
-  EACH (d, RADIX) out[place(FOR_COLUMNS, 0, d * (WIDTH / RADIX))] = conj_if(t % 2, x[d]);
+  out += first_in_row(g, t);
+  EACH (d, RADIX) store(out + place(0, d * (WIDTH / RADIX)), conj_if(t % 2, x[d]));
 }
 
 // A multiplier is the forward transform, stored as the work-items hold it.
@@ -56,23 +56,26 @@ INLINE void multiply_points(Z* x, Product product, global const Z* y, global con
       continue;
     }
     const uint at_c = in_multiplier(g, t, i), at_d = in_multiplier(g, t, i + 8);
-    Z c = y[at_c], d = y[at_d];
-    if (product == MULTIPLY_BY_DIFFERENCE) c = sub(c, minus[at_c]), d = sub(d, minus[at_d]);
+    Z c = load(y + at_c), d = load(y + at_d);
+    if (product == MULTIPLY_BY_DIFFERENCE) c = sub(c, load(minus + at_c)), d = sub(d, load(minus + at_d));
     const Z e = mul(mul(sub(a, b), sub(c, d)), twist);
     x[i] = mul_add(a, c, e), x[i + 8] = mul_add(b, d, e);
   }
 }
 
-#define ROW_PASS(name, product)                                                                                \
-  kernel GROUP_OF(ROW_GROUP) void name(global Z* out, global const Z* in, global const Z* restrict y,          \
-                                       global const Z* restrict minus, global const Z* restrict forward_roots, \
-                                       global const Z* restrict inverse_roots) {                               \
-    local Cell cells[EXCHANGE_CELLS(WIDTH)];                                                                   \
-    const uint g = get_group_id(0), t = get_local_id(0) % ROW_GROUP;                                           \
-    Z x[POINTS];                                                                                               \
-    const Transform forward = forward_rows(x, cells, in, forward_roots, g, t);                                 \
-    if (t < ROW_HOLDERS) multiply_points(x, product, y, minus, forward, g, t);                                 \
-    inverse_rows(out, x, cells, inverse_roots, g, t);                                                          \
+INLINE void row_task(global Z* matrix, Product product, global const Z* y, global const Z* minus,
+                     global const Z* forward_roots, global const Z* inverse_roots, local Cell* cells, uint g, uint t) {
+  Z x[POINTS];
+  const Transform forward = forward_rows(x, cells, matrix, forward_roots, g, t);
+  if (t < ROW_HOLDERS) multiply_points(x, product, y, minus, forward, g, t);
+  inverse_rows(matrix, x, cells, inverse_roots, g, t);
+}
+
+#define ROW_PASS(name, product) \
+  kernel GROUP_OF(ROW_GROUP) void name(global Z* matrix, global const Z* y, global const Z* minus, \
+    global const Z* restrict forward_roots, global const Z* restrict inverse_roots) { \
+    local Cell cells[EXCHANGE_CELLS(WIDTH)]; \
+    row_task(matrix, product, y, minus, forward_roots, inverse_roots, cells, get_group_id(0), get_local_id(0) % ROW_GROUP); \
   }
 ROW_PASS(rows_square, SQUARE)
 ROW_PASS(rows_multiply, MULTIPLY)
@@ -85,5 +88,5 @@ kernel GROUP_OF(ROW_GROUP) void rows_prepare(global Z* multiplier, global const 
   Z x[POINTS];
   forward_rows(x, cells, in, forward_roots, g, t);
   if (t >= ROW_HOLDERS) return;
-  EACH (i, POINTS) multiplier[in_multiplier(g, t, i)] = x[i];
+  EACH (i, POINTS) store(multiplier + in_multiplier(g, t, i), x[i]);
 }

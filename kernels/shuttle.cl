@@ -7,10 +7,11 @@
 enum { BOXES = HEIGHT * COLUMN_PAIRS };
 
 // Work-groups may start in any order. Numbering them as they start means that each waits only for a running one.
-INLINE uint take_ticket(global Watch* watch, local uint* shared, uint tickets, uint t) {
+INLINE uint starting_order(global Watch* watch, local uint* shared, uint t) {
+  if (GROUPS_START_IN_ORDER) return get_group_id(0);
   if (t == 0) {
     *shared = atomic_inc(&watch->next_ticket);
-    if (*shared == tickets - 1) atomic_xchg(&watch->next_ticket, 0);
+    if (*shared == get_num_groups(0) - 1) atomic_xchg(&watch->next_ticket, 0);
   }
   barrier(CLK_LOCAL_MEM_FENCE);
   const uint ticket = *shared;
@@ -26,19 +27,17 @@ INLINE void send_carries(global int* boxes, const long* carry, uint g, uint t, b
   }
 }
 
-INLINE void receive_boxes(int* content, global int* boxes, global Watch* watch) {
-  int least, polls = 0;
-  do {
-    least = 0;
-    EACH (i, RUNS) content[i] = peek(boxes + COLUMN_GROUP * i), least = min(least, content[i]);
-  } while (least == EMPTY && ++polls < PATIENCE);
-  if (least == EMPTY) atomic_or(&watch->lost_carries, 1);
-  EACH (i, RUNS) post(boxes + COLUMN_GROUP * i, EMPTY);
-}
+INLINE uint box_offset(int k) { return k / RUNS * BOXES + k % RUNS * COLUMN_GROUP; }
 
 INLINE void receive_carries(long* carry, global int* boxes, uint g, uint t, bool is_short, global Watch* watch) {
-  int low[RUNS], high[RUNS];
-  receive_boxes(low, boxes + carry_source(g, t, 0), watch);
-  if (!is_short) receive_boxes(high, boxes + carry_source(g, t, 0) + BOXES, watch);
-  EACH (i, RUNS) carry[i] = is_short ? low[i] : high[i] * (1L << 31) + low[i];
+  boxes += carry_source(g, t, 0);
+  const int count = is_short ? RUNS : 2 * RUNS;
+  int content[2 * RUNS], least, polls = 0;
+  do {
+    least = 0;
+    EACH (k, count) content[k] = peek(boxes + box_offset(k)), least = min(least, content[k]);
+  } while (least == EMPTY && ++polls < PATIENCE);
+  if (least == EMPTY) atomic_or(&watch->gave_up, 1);
+  EACH (k, count) post(boxes + box_offset(k), EMPTY);
+  EACH (i, RUNS) carry[i] = is_short ? content[i] : content[RUNS + i] * (1L << 31) + content[i];
 }

@@ -6,7 +6,8 @@
 
 #if NVIDIA
 
-#define GROUP_OF(size)  // NVIDIA ignores the register limit of a kernel that states its group size.
+#define GROUP_OF(size)          // NVIDIA ignores the register limit of a kernel that states its group size.
+#define GROUPS_START_IN_ORDER 1  // Taking a ticket instead costs 3% of a squaring.
 
 // A barrier for each aligned run of `team` work-items. All of the work-group must call it.
 INLINE void synchronize(int team) {
@@ -17,15 +18,35 @@ INLINE void synchronize(int team) {
   }
 }
 
+// The points go past the first-level cache. That keeps the roots in it, which saves 8% of a squaring, and lets a
+// work-group see what others have stored in the same launch.
+INLINE ulong2 stream_in(global const ulong2* from) {
+  ulong x, y;
+  __asm volatile("ld.relaxed.gpu.global.L1::no_allocate.v2.b64 {%0, %1}, [%2];" : "=l"(x), "=l"(y) : "l"(from));
+  return (ulong2)(x, y);
+}
+INLINE void stream_out(global ulong2* to, ulong2 bits) {
+  __asm volatile("st.global.L1::no_allocate.v2.b64 [%2], {%0, %1};" ::"l"(bits.x), "l"(bits.y), "l"(to));
+}
+
 // One word passed between work-groups.
 INLINE void post(volatile global int* box, int value) { *box = value; }
 INLINE int peek(volatile global int* box) { return *box; }
 
+// Adds 1 to the counter, once all that the work-group stored before its last barrier can be seen by the others.
+INLINE void count_as_finished(global int* counter) {
+  __asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter) : "memory");
+}
+
 #else
 
 #define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
-INLINE void synchronize(int team) { barrier(CLK_LOCAL_MEM_FENCE); }
+#define GROUPS_START_IN_ORDER 0
+INLINE void synchronize(int team) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+INLINE ulong2 stream_in(global const ulong2* from) { return *from; }
+INLINE void stream_out(global ulong2* to, ulong2 bits) { *to = bits; }
 INLINE void post(volatile global int* box, int value) { atomic_xchg(box, value); }
 INLINE int peek(volatile global int* box) { return atomic_or(box, 0); }
+INLINE void count_as_finished(global int* counter) { atomic_inc(counter); }  // enough for a CPU's coherent caches
 
 #endif

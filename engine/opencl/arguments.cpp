@@ -1,13 +1,12 @@
 #include "engine/opencl/arguments.h"
 
+#include <bit>
 #include <cmath>
 
 #include "engine/work/numbers.h"
 
 namespace gimpsd::opencl::arguments {
 namespace {
-
-uint32_t slot_word(const IrrationalBase& base, uint32_t slot) { return base.length / 8 * (slot / 4) + slot % 4; }
 
 Weight weight_of(const IrrationalBase& base, uint32_t word, uint32_t growth = 1) {
   const long double weight = std::exp2(static_cast<long double>(base.fraction(word)) / base.length);
@@ -19,16 +18,20 @@ Weight weight_of(const IrrationalBase& base, uint32_t word, uint32_t growth = 1)
 Base::Base(const IrrationalBase& base)
     : fraction_step(low64((mpz_class(base.fraction(1)) << 64) / base.length + 1)),
       wide_below(static_cast<uint32_t>((uint64_t{base.p % base.length} << 32) / base.length)),
-      narrow_width(base.p / base.length) {
-  for (uint32_t slot = 0; slot < slots; ++slot) {
-    slot_fraction[slot] = static_cast<uint32_t>(slot_word(base, slot) * fraction_step >> 32) + 1;
-  }
-}
+      narrow_width(base.p / base.length) {}
 
-std::array<Weight, slots> slot_weights(const IrrationalBase& base) {
-  std::array<Weight, slots> weights{};
-  for (uint32_t slot = 0; slot < slots; ++slot) weights[slot] = weight_of(base, slot_word(base, slot));
-  return weights;
+Places::Places(const IrrationalBase& base) {
+  const uint64_t fraction_step = Base(base).fraction_step;
+  for (uint32_t i = 0; i < runs; ++i) {
+    const uint32_t first = base.length / runs * i;
+    for (uint32_t j = 0; j <= run; ++j) {
+      const auto bit = static_cast<int>(base.first_bit(first + j) - base.first_bit(first));
+      wraps_above[i][j] = ~(static_cast<uint32_t>((first + j) * fraction_step >> 32) + 1);
+      rounder_high[i][j] = static_cast<uint32_t>(std::bit_cast<uint64_t>(std::ldexp(0x1.8p52, bit)) >> 32);
+      const Weight plain = weight_of(base, first + j);
+      if (j < run) weight[i][j] = {std::ldexp(plain.forward, -bit), std::ldexp(plain.inverse, bit)};
+    }
+  }
 }
 
 std::vector<Weight> weight_table(const IrrationalBase& base, const Matrix& matrix) {
@@ -52,7 +55,7 @@ Accuracy accuracy_from(const Watch& watch, std::span<const SquaredRoundoff> samp
   return {.max_roundoff = watch.max_roundoff,
           .mean_roundoff = mean,
           .max_carry = static_cast<uint64_t>(watch.max_carry),
-          .failed = watch.max_roundoff > 0.48 || mean > 0.1 || watch.lost_carries != 0};
+          .failed = watch.max_roundoff > 0.48 || mean > 0.1 || watch.gave_up != 0};
 }
 
 uint64_t checksum(std::span<const int32_t> words) {

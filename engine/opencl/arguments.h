@@ -12,7 +12,7 @@
 
 namespace gimpsd::opencl::arguments {
 
-constexpr uint32_t slots = 32;
+constexpr uint32_t runs = 8, run = 4;
 
 // kernels/digits.cl
 struct Base {
@@ -20,14 +20,17 @@ struct Base {
   uint64_t fraction_step;
   uint32_t wide_below;
   uint32_t narrow_width;
-  std::array<uint32_t, slots> slot_fraction;
 };
 
-// kernels/fp64_weights.cl
+// kernels/fp64_words.cl
 struct Weight {
   double forward, inverse;
 };
-std::array<Weight, slots> slot_weights(const IrrationalBase& base);
+struct Places {
+  explicit Places(const IrrationalBase& base);
+  std::array<std::array<Weight, run>, runs> weight;
+  std::array<std::array<uint32_t, run + 1>, runs> wraps_above, rounder_high;
+};
 std::vector<Weight> weight_table(const IrrationalBase& base, const Matrix& matrix);
 
 // kernels/carry.cl
@@ -40,7 +43,7 @@ struct Affine {
 
 struct Watch {
   float max_roundoff, max_carry;
-  uint32_t lost_carries, next_ticket;
+  uint32_t gave_up, next_ticket;
 };
 struct SquaredRoundoff {  // one for each column pair follows the Watch
   float sum, count;

@@ -5,12 +5,15 @@
 
 namespace gimpsd::opencl {
 
+// Round-off grows fourfold with each bit of a word. The limit is where its root mean square reaches 0.04.
 double most_bits_per_word(const Plan& plan) {
-  const double log_length = std::log2(plan.matrix.length());
-  const double by_roundoff = 18.1 - 0.27 * (log_length - 23);
-  const double by_carry = 31 - 1.1 - log_length / 2;
-  return plan.carry == Carry::bits32 ? std::min(by_roundoff, by_carry) : by_roundoff;
+  const double at_8m = plan.roots == Roots::computed ? 18.35 : plan.roots == Roots::mixed ? 18.38 : 18.42;
+  const double by_roundoff = at_8m - 0.27 * (std::log2(plan.matrix.length()) - 23);
+  return plan.carry == Carry::bits32 ? std::min(by_roundoff, most_bits_with_short_carries(plan.matrix)) : by_roundoff;
 }
+
+// The largest carry of a whole test is about 2^(bits + 1.1) times the root of the length.
+double most_bits_with_short_carries(const Matrix& matrix) { return 31 - 1.1 - std::log2(matrix.length()) / 2; }
 
 double least_bits_per_word(const Plan& plan) {
   const double log_length = std::log2(plan.matrix.length());

@@ -7,6 +7,7 @@ namespace gimpsd::opencl {
 
 // Above this, round-off is likely to spoil a whole test, or a carry to overflow.
 double most_bits_per_word(const Plan& plan);
+double most_bits_with_short_carries(const Matrix& matrix);
 
 // Below this, what a carry leaves in its last word grows from one squaring to the next.
 double least_bits_per_word(const Plan& plan);

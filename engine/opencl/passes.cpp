@@ -1,8 +1,7 @@
 #include "engine/opencl/passes.h"
 
+#include <algorithm>
 #include <climits>
-
-#include "engine/opencl/roots.h"
 
 namespace gimpsd::opencl {
 namespace {
@@ -32,14 +31,16 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
   load_column_kernels(program);
 }
 
+cl::Buffer Passes::roots(Pass pass, Direction direction) {
+  return tables_.emplace_back(queue_.upload(root_table(plan_, pass, direction)));
+}
+
 void Passes::load_row_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
-  const auto roots = [&](Pass pass, Direction direction) {
-    return tables_.emplace_back(queue_.upload(root_table(plan_, pass, direction)));
-  };
-  const cl::Buffer forward = roots(Pass::rows, Direction::forward), inverse = roots(Pass::rows, Direction::inverse);
+  const cl::Buffer& forward = forward_row_roots_ = roots(Pass::rows, Direction::forward);
+  const cl::Buffer& inverse = inverse_row_roots_ = roots(Pass::rows, Direction::inverse);
   const auto product = [&](const char* name) {
-    return load(program, name, m.row_groups(), m.row_group()).with(2, cl::Buffer(), cl::Buffer(), forward, inverse);
+    return load(program, name, m.row_groups(), m.row_group()).with(1, cl::Buffer(), cl::Buffer(), forward, inverse);
   };
   square_ = product("rows_square");
   multiply_ = product("rows_multiply");
@@ -53,13 +54,11 @@ void Passes::load_row_kernels(const cl::Program& program) {
 
 void Passes::load_column_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
-  const cl::Buffer weights = queue_.upload(arguments::weight_table(base_, m));
-  const cl::Buffer forward = queue_.upload(root_table(plan_, Pass::columns, Direction::forward));
-  const cl::Buffer inverse = queue_.upload(root_table(plan_, Pass::columns, Direction::inverse));
-  tables_.insert(tables_.end(), {weights, forward, inverse});
+  const cl::Buffer weights = tables_.emplace_back(queue_.upload(arguments::weight_table(base_, m)));
+  const cl::Buffer forward = roots(Pass::columns, Direction::forward), inverse = roots(Pass::columns, Direction::inverse);
   const auto columns = [&](const char* name, uint32_t extra_groups = 0) {
     return load(program, name, m.columns() / 2 + extra_groups, m.column_group())
-        .with(0, arguments::Base(base_), arguments::slot_weights(base_), weights, forward, inverse);
+        .with(0, arguments::Base(base_), arguments::Places(base_), weights, forward, inverse);
   };
   import_ = columns("columns_import");
   export_ = columns("columns_export");
@@ -68,9 +67,12 @@ void Passes::load_column_kernels(const cl::Program& program) {
     carry_out_ = columns("columns_carry_out").with(column_arguments + 2, runs_, carries_, watch_);
     carry_in_ = columns("columns_carry_in").with(column_arguments + 1, runs_, carries_);
   } else {
-    quick_ = columns("columns_quick", 1).with(column_arguments + 3, carries_, watch_);
-    careful_ = columns("columns_careful", 1).with(column_arguments + 3, carries_, watch_);
+    quick_ = columns("columns_quick", 1).with(column_arguments + 2, carries_, watch_);
+    careful_ = columns("columns_careful", 1).with(column_arguments + 2, carries_, watch_);
   }
+  if (plan_.launch != Launch::chain) return;
+  finished_tasks_ = queue_.allocate(sizeof(cl_int));
+  chain_ = columns("square_chain").with(column_arguments + 1, forward_row_roots_, inverse_row_roots_, carries_, watch_, finished_tasks_);
 }
 
 void Passes::import_digits(const cl::Buffer& residue, const cl::Buffer& digits) {
@@ -87,33 +89,45 @@ void Passes::prepare(const cl::Buffer& multiplier, const cl::Buffer& residue) {
   queue_.launch(prepare_.with(0, multiplier, has_middle ? scratch_ : residue));
 }
 
-const cl::Buffer& Passes::between_passes(const cl::Buffer& x) const {
-  return plan_.memory == Memory::in_place ? x : scratch_;
-}
-
 void Passes::rows(Kernel& kernel, const cl::Buffer& x) {
   const bool has_middle = plan_.matrix.depth > 1;
-  const cl::Buffer& out = between_passes(x);
   if (has_middle) queue_.launch(middle_forward_.with(0, x, x));
-  queue_.launch(kernel.with(0, out, x));
-  if (has_middle) queue_.launch(middle_inverse_.with(0, out, out));
+  queue_.launch(kernel.with(0, x));
+  if (has_middle) queue_.launch(middle_inverse_.with(0, x, x));
 }
 
 void Passes::rows_square(const cl::Buffer& x) { rows(square_, x); }
-void Passes::rows_multiply(const cl::Buffer& x, const cl::Buffer& y) { rows(multiply_.with(2, y), x); }
+void Passes::rows_multiply(const cl::Buffer& x, const cl::Buffer& y) { rows(multiply_.with(1, y), x); }
 void Passes::rows_multiply_by_difference(const cl::Buffer& x, const cl::Buffer& a, const cl::Buffer& b) {
-  rows(multiply_by_difference_.with(2, a, b), x);
+  rows(multiply_by_difference_.with(1, a, b), x);
 }
 
-void Passes::columns(const cl::Buffer& x, const Affine& then, bool watched) {
+void Passes::columns(const cl::Buffer& x, const Affine& then, bool careful) {
   const arguments::Affine affine(base_, then);
   if (plan_.carry == Carry::split) {
-    queue_.launch(carry_out_.with(column_arguments, between_passes(x), affine));
+    queue_.launch(carry_out_.with(column_arguments, x, affine));
     queue_.launch(carry_in_.with(column_arguments, x));
     return;
   }
-  const bool is_quick = !watched && then.factor == 1 && then.addend == 0;
-  queue_.launch((is_quick ? quick_ : careful_).with(column_arguments, x, between_passes(x), affine));
+  queue_.launch((careful ? careful_ : quick_).with(column_arguments, x, affine));
+}
+
+void Passes::square_unwatched(const cl::Buffer& x, uint64_t times) {
+  // A launch should last milliseconds: a card that also drives a display is reset after a few seconds.
+  const uint32_t longest_chain = std::min((1U << 29) / base_.length, 1024U);
+  while (times > 0) {
+    if (plan_.launch == Launch::chain) {
+      const uint64_t count = std::min<uint64_t>(times, longest_chain);
+      chain_.groups = count * (square_.groups + quick_.groups);
+      queue_.fill(finished_tasks_, 0);
+      queue_.launch(chain_.with(column_arguments, x));
+      times -= count;
+    } else {
+      rows_square(x);
+      columns(x, {}, false);
+      --times;
+    }
+  }
 }
 
 bool Passes::digits_differ(const cl::Buffer& digits_of_two) {
@@ -132,7 +146,7 @@ Accuracy Passes::take_accuracy() {
   const arguments::Watch watch = queue_.read<arguments::Watch>(watch_, 1).front();
   const auto samples = queue_.read<arguments::SquaredRoundoff>(watch_, plan_.matrix.columns() / 2, sizeof watch);
   queue_.fill(watch_, 0);
-  if (watch.lost_carries != 0) queue_.fill(carries_, empty_box);  // They may have come late.
+  if (watch.gave_up != 0) queue_.fill(carries_, empty_box);  // They may have come late.
   return arguments::accuracy_from(watch, samples);
 }
 

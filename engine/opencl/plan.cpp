@@ -25,7 +25,8 @@ void for_each_variant(const auto& visit) {
   visit(Variant<Carry, 3>{"carry", &Plan::carry, {"32", "64", "split"}});
   visit(Variant<Roots, 3>{"roots", &Plan::roots, {"computed", "mixed", "table"}});
   visit(Variant<Exchange, 2>{"exchange", &Plan::exchange, {"whole", "halves"}});
-  visit(Variant<Memory, 2>{"memory", &Plan::memory, {"alternate", "in-place"}});
+  visit(Variant<Launch, 2>{"launch", &Plan::launch, {"pass", "chain"}});
+  visit(Variant<Code, 2>{"code", &Plan::code, {"portable", "vendor"}});
 }
 
 std::string name_of(const Matrix& m) {
@@ -77,6 +78,10 @@ const std::vector<Matrix>& all_matrices() {
     return all;
   }();
   return matrices;
+}
+
+bool Plan::can_chain() const {
+  return matrix.depth == 1 && matrix.column_group() == matrix.row_group() && carry != Carry::split;
 }
 
 uint32_t Plan::local_bytes() const {

@@ -37,20 +37,24 @@ const std::vector<Matrix>& all_matrices();
 enum class Carry { bits32, bits64, split };   // fused at either width, or in a kernel of its own
 enum class Roots { computed, mixed, table };  // from least memory traffic to least round-off
 enum class Exchange { whole, halves };        // `halves` needs half the local memory
-enum class Memory { alternate, in_place };    // whether the passes go back and forth between two buffers
+enum class Launch { pass, chain };  // a launch for each pass, or one for many squarings
+enum class Code { portable, vendor };  // whether kernels/vendor.cl may use what the device's maker offers
 
 struct Plan {
   Matrix matrix;
   Carry carry = Carry::split;
-  Roots roots = Roots::mixed;
+  Roots roots = Roots::computed;
   Exchange exchange = Exchange::halves;
-  Memory memory = Memory::alternate;
+  Launch launch = Launch::pass;
+  Code code = Code::portable;
 
+  // A chain runs both passes in the same work-groups.
+  bool can_chain() const;
   uint32_t local_bytes() const;
   bool operator==(const Plan&) const = default;
 };
 
-// As 2048x2048,carry=32,roots=mixed,exchange=whole,memory=alternate. A third pass makes the matrix 2048x16x2048.
+// As 2048x2048,carry=32,roots=mixed, and so on for every variant. A third pass makes the matrix 2048x16x2048.
 std::string to_string(const Plan& plan);
 
 // The matrices that a plan's first field names: one, or all of a length such as 7.5M. Both throw BadPlan.

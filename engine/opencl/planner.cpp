@@ -26,19 +26,24 @@ bool fits(const Plan& plan, const DeviceLimits& limits) {
 
 // The quickest variants that suit the exponent and the device.
 Plan default_plan(const Matrix& matrix, uint32_t p, const DeviceLimits& limits) {
-  Plan plan{matrix, Carry::bits32, Roots::mixed, Exchange::whole, Memory::alternate};
-  if (!holds(plan, p)) plan.carry = Carry::bits64;
+  Plan plan{matrix, Carry::bits32, Roots::computed, Exchange::whole};
+  if (bits_per_word(plan, p) > most_bits_with_short_carries(matrix)) plan.carry = Carry::bits64;
+  if (bits_per_word(plan, p) > most_bits_per_word(plan)) plan.roots = Roots::mixed;
   // A CPU's work-groups are threads, which the system may set aside while their neighbours wait.
   if (!limits.is_gpu || bits_per_word(plan, p) < least_bits_per_word(plan)) plan.carry = Carry::split;
   const uint32_t room = limits.roomy_local_bytes * std::max(largest_group(matrix) / 256, 1U);
   if (!fits(plan, limits) || plan.local_bytes() > room) plan.exchange = Exchange::halves;
+  if (limits.is_nvidia) plan.code = Code::vendor;
+  // Up to 1M words, waiting inside a launch is slower than launching each pass.
+  if (limits.is_nvidia && plan.can_chain() && matrix.length() > 1 << 20) plan.launch = Launch::chain;
   return plan;
 }
 
-// Ranks the matrices of one length: two passes before three, and then work-groups near 128 work-items.
+// Ranks the matrices of one length, as timed on an H100: two passes before three, work-groups of equal size or else
+// the larger for the rows, and with three passes work-groups of 256.
 double cost(const Matrix& m) {
-  const auto misfit = [](uint32_t group) { return std::pow(std::log2(group / 128.0), 2); };
-  return (m.depth > 1 ? 1000 : 0) + 1.1 * misfit(m.column_group()) + misfit(m.row_group());
+  const double imbalance = std::abs(std::log2(m.row_group()) - std::log2(m.column_group()) - 0.25);
+  return (m.depth > 1 ? 100 + 10 * std::abs(std::log2(largest_group(m) / 256.0)) : 0) + imbalance;
 }
 
 std::optional<Plan> cheapest(const std::vector<Plan>& plans) {
@@ -57,12 +62,21 @@ std::optional<Plan> shortest_plan(uint32_t p, uint64_t longer_than, const Device
   return cheapest(plans);
 }
 
+// A variant that cannot apply gives way to the one that always does.
+Plan named_variants(const Matrix& matrix, const EngineRequest& request, const DeviceLimits& limits) {
+  Plan plan = with_variants(default_plan(matrix, request.exponent, limits), request.plan);
+  if (!limits.is_nvidia) plan.code = Code::portable;
+  // A GPU needs its maker's instructions to see what other work-groups store during a launch.
+  if (!plan.can_chain() || (limits.is_gpu && plan.code != Code::vendor)) plan.launch = Launch::pass;
+  return plan;
+}
+
 // A named plan may be overloaded by up to a bit a word, which is how its limit is measured.
 Plan named_plan(const EngineRequest& request, const DeviceLimits& limits) {
   const uint32_t p = request.exponent;
   std::vector<Plan> plans;
   for (const Matrix& matrix : named_matrices(request.plan)) {
-    const Plan plan = with_variants(default_plan(matrix, p, limits), request.plan);
+    const Plan plan = named_variants(matrix, request, limits);
     const double bits = bits_per_word(plan, p), least = least_bits_per_word(plan), most = most_bits_per_word(plan);
     if (bits < least || bits > most + 1) {
       throw BadPlan(fmt::format("plan {} holds {:.2f} to {:.2f} bits in a word, and M{} needs {:.2f}", request.plan,

@@ -33,7 +33,7 @@ std::string source_for(const Plan& plan, const DeviceLimits& limits) {
   const auto define = [&](std::string_view name, const auto& value) {
     text += fmt::format("#define {} {}\n", name, value);
   };
-  define("NVIDIA", int{limits.is_nvidia});
+  define("NVIDIA", int{plan.code == Code::vendor});
   define("HEIGHT", m.height);
   define("DEPTH", m.depth);
   define("WIDTH", m.width);
@@ -44,11 +44,9 @@ std::string source_for(const Plan& plan, const DeviceLimits& limits) {
   define("LARGEST_TABLE", largest_table(plan.roots));
   define("WHOLE_POINTS", int{plan.exchange == Exchange::whole});
   define("FUSED_CARRY", int{plan.carry != Carry::split});
+  define("CHAIN", int{plan.launch == Launch::chain});
   define("CARRY_BITS", plan.carry == Carry::bits32 ? 32 : 64);
   define("PATIENCE", 1 << (limits.is_gpu ? 22 : 28));  // looks for a carry, which take some seconds
-  const bool in_place = plan.memory == Memory::in_place;
-  define("FOR_ROWS_TILE", in_place ? "4, 8" : "1, 2");
-  define("FOR_COLUMNS_TILE", in_place ? "4, 8" : "HEIGHT, 2");
   return text.append(kernels::transform_source());
 }
 
@@ -81,7 +79,7 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
                           const Plan& plan, ProgramCache* cache) {
   const std::string source = source_for(plan, limits);
   // 128 registers let 512 work-items share a multiprocessor.
-  const std::string options = limits.is_nvidia ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
+  const std::string options = plan.code == Code::vendor ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
   if (cache == nullptr) return from_source(context, device, source, options);
 
   const std::string key = cache_key(device, options, source);

@@ -65,9 +65,12 @@ class TransformEngine final : public Engine {
 
   void square(Residue& x, uint64_t times, Affine then) override {
     const cl::Buffer& buffer = buffer_of(x);
-    for (uint64_t left = times; left > 0; --left) {
+    if (times > 1 && !watch_every_squaring_ && then.factor == 1 && then.addend == 0) {
+      passes_.square_unwatched(buffer, std::exchange(times, 1) - 1);
+    }
+    for (; times > 0; --times) {
       passes_.rows_square(buffer);
-      passes_.columns(buffer, then, watch_every_squaring_ || left == 1);
+      passes_.columns(buffer, then, true);
       then.shift = 2 * then.shift % base_.p;
     }
   }
