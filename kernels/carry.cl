@@ -45,7 +45,8 @@ INLINE void raise_to(global uint* maximum, float value) {
 }
 
 // The same, but applies `affine` and reports to `watch`, if any.
-INLINE void carry_carefully(Digits* digits, long* carry_out, const Z* x, Words words, Affine affine, global Watch* watch) {
+INLINE void carry_carefully(Digits* digits, long* carry_out, const Z* x, Words words, Affine affine,
+                            global Watch* watch) {
   float max_error = 0, squared_error = 0, max_carry = 0;
   EACH (i, RUNS) {
     const uint addend_at = affine.word - word_number(words.g, words.t, i, 0);

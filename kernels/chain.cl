@@ -27,7 +27,8 @@ COLUMN_KERNEL square_chain(TABLES, global Z* matrix, global const Z* restrict fo
     row_task(matrix, SQUARE, 0, 0, forward_row_roots, inverse_row_roots, cells, task, t);
   } else {
     const Affine none = {1, 0, 0};
-    column_task(matrix, false, none, base, &places, weights, forward_roots, inverse_roots, boxes, watch, cells, task, t);
+    column_task(matrix, false, none, base, &places, weights, forward_roots, inverse_roots, boxes, watch, cells, task,
+                t);
   }
 
   barrier(CLK_GLOBAL_MEM_FENCE);

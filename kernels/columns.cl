@@ -12,11 +12,13 @@ INLINE global Z* in_column(global Z* matrix, uint g, uint t, int i) {
 INLINE void inverse_columns(Z* x, local Cell* cells, global Z* in, global const Z* roots, bool is_product, uint g,
                             uint t) {
   EACH (i, POINTS) x[i] = load(in_column(in, g, t, i));
-  const Transform inverse = {COLUMN_SHAPE, INVERSE, true, roots, is_product ? 2 * g : 0, is_product};
+  const Transform inverse = {COLUMN_SHAPE, INVERSE, true, roots, is_product && g < COLUMN_PAIRS ? 2 * g : 0,
+                             is_product};
   transform(x, cells, inverse, t);
 }
 
-INLINE void forward_columns(global Z* out, const Digits* digits, local Cell* cells, global const Z* roots, Words words) {
+INLINE void forward_columns(global Z* out, const Digits* digits, local Cell* cells, global const Z* roots,
+                            Words words) {
   Z x[POINTS];
   weigh_digits(x, digits, words);
   const Transform forward = {COLUMN_SHAPE, FORWARD, false, roots, 0, 0};
@@ -26,9 +28,9 @@ INLINE void forward_columns(global Z* out, const Digits* digits, local Cell* cel
 
 // Every column kernel begins with the arguments that never change.
 #define COLUMN_KERNEL kernel GROUP_OF(COLUMN_GROUP) void
-#define TABLES                                                              \
-  const Base base, const Places places, global const Weight* restrict weights, \
-  global const Z* restrict forward_roots, global const Z* restrict inverse_roots
+#define TABLES                                                                                                         \
+  const Base base, const Places places, global const Weight *restrict weights, global const Z *restrict forward_roots, \
+      global const Z *restrict inverse_roots
 
 // Digits in their natural order become a residue, and the reverse.
 COLUMN_KERNEL columns_import(TABLES, global Z* out, global const int* in) {
@@ -36,8 +38,8 @@ COLUMN_KERNEL columns_import(TABLES, global Z* out, global const int* in) {
   const Words words = words_of(base, &places, weights, get_group_id(0), get_local_id(0) % COLUMN_GROUP);
   Digits digits;
   EACH (i, RUNS) {
- EACH (j, RUN) digits.of[i][j] = to_digit(in[word_number(words.g, words.t, i, j)], words, i, j);
-}
+    EACH (j, RUN) digits.of[i][j] = to_digit(in[word_number(words.g, words.t, i, j)], words, i, j);
+  }
   forward_columns(out, &digits, cells, forward_roots, words);
 }
 
@@ -57,8 +59,8 @@ COLUMN_KERNEL columns_export(TABLES, global int* out, uint first_digit, global Z
 
 #if FUSED_CARRY
 
-// Column pair g needs the carries of pair g - 1, and pair 0 those of the last. So the first task only sends, and one
-// more at the end repeats pair 0 and only receives.
+// Column pair g needs the carries of pair g - 1, and pair 0 those of the last. So the first task only sends, working
+// from the copy of pair 0, and one more at the end does pair 0 itself and only receives.
 enum { COLUMN_TASKS = COLUMN_PAIRS + 1 };
 
 INLINE void column_task(global Z* matrix, bool careful, Affine affine, Base base, const Places* places,
@@ -69,7 +71,7 @@ INLINE void column_task(global Z* matrix, bool careful, Affine affine, Base base
   Z x[POINTS];
   Digits digits;
   long carry[RUNS];
-  inverse_columns(x, cells, matrix, inverse_roots, true, g, t);
+  inverse_columns(x, cells, matrix, inverse_roots, true, task == 0 ? COLUMN_PAIRS : g, t);
   const Words words = words_of(base, places, weights, g, t);
   if (careful) {
     carry_carefully(&digits, carry, x, words, affine, task > 0 ? watch : 0);
@@ -83,11 +85,12 @@ INLINE void column_task(global Z* matrix, bool careful, Affine affine, Base base
   forward_columns(matrix, &digits, cells, forward_roots, words);
 }
 
-#define FUSED_PASS(name, careful) \
-  COLUMN_KERNEL name(TABLES, global Z* matrix, const Affine affine, global int* boxes, global Watch* watch) { \
-    local Cell cells[EXCHANGE_CELLS(HEIGHT)]; \
-    const uint t = get_local_id(0) % COLUMN_GROUP, task = starting_order(watch, (local uint*)cells, t); \
-    column_task(matrix, careful, affine, base, &places, weights, forward_roots, inverse_roots, boxes, watch, cells, task, t); \
+#define FUSED_PASS(name, careful)                                                                                   \
+  COLUMN_KERNEL name(TABLES, global Z* matrix, const Affine affine, global int* boxes, global Watch* watch) {       \
+    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                       \
+    const uint t = get_local_id(0) % COLUMN_GROUP, task = starting_order(watch, (local uint*)cells, t);             \
+    column_task(matrix, careful, affine, base, &places, weights, forward_roots, inverse_roots, boxes, watch, cells, \
+                task, t);                                                                                           \
   }
 FUSED_PASS(columns_quick, false)
 FUSED_PASS(columns_careful, true)
@@ -97,7 +100,7 @@ FUSED_PASS(columns_careful, true)
 // The long carry takes two kernels, with the digits and carries in memory between them. No work-group waits for
 // another, and a carry spreads over a whole run.
 COLUMN_KERNEL columns_carry_out(TABLES, global Z* in, const Affine affine, global int* runs, global long* carries,
-            global Watch* watch) {
+                                global Watch* watch) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
   const uint g = get_group_id(0), t = get_local_id(0) % COLUMN_GROUP;
   Z x[POINTS];
@@ -107,9 +110,9 @@ COLUMN_KERNEL columns_carry_out(TABLES, global Z* in, const Affine affine, globa
   const Words words = words_of(base, &places, weights, g, t);
   carry_carefully(&digits, carry, x, words, affine, watch);
   EACH (i, RUNS) {
-EACH (j, RUN) runs[j * BOXES + carry_source(g, t, i)] = (int)from_digit(digits.of[i][j], words, i, j);
-carries[carry_target(g, t, i)] = carry[i];
-}
+    EACH (j, RUN) runs[j * BOXES + carry_source(g, t, i)] = (int)from_digit(digits.of[i][j], words, i, j);
+    carries[carry_target(g, t, i)] = carry[i];
+  }
 }
 
 COLUMN_KERNEL columns_carry_in(TABLES, global Z* out, global const int* runs, global const long* carries) {
@@ -119,9 +122,9 @@ COLUMN_KERNEL columns_carry_in(TABLES, global Z* out, global const int* runs, gl
   Digits digits;
   long carry[RUNS];
   EACH (i, RUNS) {
-EACH (j, RUN) digits.of[i][j] = to_digit(runs[j * BOXES + carry_source(g, t, i)], words, i, j);
-carry[i] = carries[carry_source(g, t, i)];
-}
+    EACH (j, RUN) digits.of[i][j] = to_digit(runs[j * BOXES + carry_source(g, t, i)], words, i, j);
+    carry[i] = carries[carry_source(g, t, i)];
+  }
   absorb_carries(&digits, carry, words, RUN);
   forward_columns(out, &digits, cells, forward_roots, words);
 }

@@ -1,8 +1,7 @@
 // Questions about whole buffers, answered without moving them to the host.
 
 // Carries through the run that starts at word `first` of a - b. Clears `exact` if any digit of the run is left.
-INLINE long carry_through(Base base, global const int* a, global const int* b, uint first, long carry,
-                          bool* exact) {
+INLINE long carry_through(Base base, global const int* a, global const int* b, uint first, long carry, bool* exact) {
   EACH (j, RUN) {
     const int width = width_of(base, first + j);
     const long sum = carry + a[first + j] - b[first + j];

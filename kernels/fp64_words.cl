@@ -1,9 +1,9 @@
 // Weights and rounding for FP64, without integer arithmetic and without asking how wide a word is.
 //
-// Word n has the weight 2^fraction(n). We take the product of a weight for the work-item and one for the word's place in
-// it, which is twice too large where their fractions add up to 1. Rather than correct it, we let each word count in a
-// unit of its own: a power of two that takes up that factor and the word's first bit within its run. The words of a run
-// then add as they are, and a carry is whatever is a whole number of the next word's unit.
+// Word n has the weight 2^fraction(n). We take the product of a weight for the work-item and one for the word's place
+// in it, which is twice too large where their fractions add up to 1. Rather than correct it, we let each word count in
+// a unit of its own: a power of two that takes up that factor and the word's first bit within its run. The words of a
+// run then add as they are, and a carry is whatever is a whole number of the next word's unit.
 
 typedef struct {
   double forward, inverse;
@@ -30,7 +30,8 @@ INLINE Words words_of(Base base, const Places* places, global const Weight* weig
   const uint of_item = fraction_of(base, word_number(0, t, 0, 0)), fraction = of_item + fraction_of(base, RUN * g);
   const Weight item = weights[t], pair = weights[COLUMN_GROUP + g];
   const bool wraps = fraction < of_item;
-  const Weight weight = {item.forward * pair.forward * (wraps ? 0.5 : 1), item.inverse * pair.inverse * (wraps ? 2 : 1)};
+  const Weight weight = {item.forward * pair.forward * (wraps ? 0.5 : 1),
+                         item.inverse * pair.inverse * (wraps ? 2 : 1)};
   const Words words = {places, g, t, fraction, weight};
   return words;
 }
@@ -62,7 +63,9 @@ INLINE Part weigh(Digit digit, Words words, int i, int j) {
 }
 
 // The digit nearest to the unweighted part, plus `carry`, which is given with its rounder added.
-INLINE double inverse_weight(Words words, int i, int j) { return words.weight.inverse * words.places->weight[i][j].inverse; }
+INLINE double inverse_weight(Words words, int i, int j) {
+  return words.weight.inverse * words.places->weight[i][j].inverse;
+}
 INLINE Digit unweigh(Part part, double carry, Words words, int i, int j) {
   return fma(part, inverse_weight(words, i, j), carry) - rounder(words, i, j);
 }

@@ -6,6 +6,7 @@
 
 enum {
   COLUMNS = DEPTH * WIDTH,
+  PITCH = COLUMNS + 4,
   WORDS = 2 * HEIGHT * COLUMNS,
   COLUMN_PAIRS = COLUMNS / 2,
   COLUMN_GROUP = HEIGHT / 8,
@@ -14,7 +15,13 @@ enum {
 
 // Both passes work in place, on tiles of 2 rows by 4 columns that each fill a cache line. That gives rows and columns
 // alike runs of 64 bytes. The place is additive over arguments that share no bits, so callers split off a constant.
-INLINE uint place(uint row, uint column) { return row / 2 * (2 * COLUMNS) + column / 4 * 8 + row % 2 * 4 + column % 4; }
+INLINE uint place(uint row, uint column) { return row / 2 * (2 * PITCH) + column / 4 * 8 + row % 2 * 4 + column % 4; }
+
+// The fused carry transforms the first two columns twice, so the pass before it leaves a copy of them past the last.
+INLINE void store_for_carry(global Z* at, bool is_in_first_pair, Z point) {
+  store(at, point);
+  if (FUSED_CARRY && is_in_first_pair) store(at + place(0, COLUMNS), point);
+}
 
 // The stored row of the frequency opposite to that of `row`. The top digit of a stored row is the top digit of its
 // frequency, and the others are reversed. Negation keeps low zero digits, negates the next and complements the rest.

@@ -29,7 +29,8 @@ INLINE void inverse_rows(global Z* out, Z* x, local Cell* cells, global const Z*
   transform(x, cells, inverse, t);
   if (g == (t % 2 ? 0 : LINES / 2)) return;
   out += first_in_row(g, t);
-  EACH (d, RADIX) store(out + place(0, d * (WIDTH / RADIX)), conj_if(t % 2, x[d]));
+  EACH (d, RADIX)
+    store_for_carry(out + place(0, d * (WIDTH / RADIX)), DEPTH == 1 && d == 0 && t / 2 < 2, conj_if(t % 2, x[d]));
 }
 
 // A multiplier is the forward transform, stored as the work-items hold it.
@@ -71,11 +72,13 @@ INLINE void row_task(global Z* matrix, Product product, global const Z* y, globa
   inverse_rows(matrix, x, cells, inverse_roots, g, t);
 }
 
-#define ROW_PASS(name, product) \
+#define ROW_PASS(name, product)                                                                    \
   kernel GROUP_OF(ROW_GROUP) void name(global Z* matrix, global const Z* y, global const Z* minus, \
-    global const Z* restrict forward_roots, global const Z* restrict inverse_roots) { \
-    local Cell cells[EXCHANGE_CELLS(WIDTH)]; \
-    row_task(matrix, product, y, minus, forward_roots, inverse_roots, cells, get_group_id(0), get_local_id(0) % ROW_GROUP); \
+                                       global const Z* restrict forward_roots,                     \
+                                       global const Z* restrict inverse_roots) {                   \
+    local Cell cells[EXCHANGE_CELLS(WIDTH)];                                                       \
+    row_task(matrix, product, y, minus, forward_roots, inverse_roots, cells, get_group_id(0),      \
+             get_local_id(0) % ROW_GROUP);                                                         \
   }
 ROW_PASS(rows_square, SQUARE)
 ROW_PASS(rows_multiply, MULTIPLY)

@@ -6,7 +6,7 @@
 
 #if NVIDIA
 
-#define GROUP_OF(size)          // NVIDIA ignores the register limit of a kernel that states its group size.
+#define GROUP_OF(size)           // NVIDIA ignores the register limit of a kernel that states its group size.
 #define GROUPS_START_IN_ORDER 1  // Taking a ticket instead costs 3% of a squaring.
 
 // A barrier for each aligned run of `team` work-items. All of the work-group must call it.

@@ -19,10 +19,17 @@ foreach(folder IN LISTS folders)
   add_dependencies(${folder}_tests gimpsd)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM file)
-    add_test(NAME ${folder}/${file} COMMAND ${folder}_tests --filenames-as-tags "[#${file}]" --warn NoAssertions)
+    set(command $<TARGET_FILE:${folder}_tests> --filenames-as-tags "[#${file}]" --warn NoAssertions)
+    if(file STREQUAL oclgrind_test)
+      list(PREPEND command oclgrind --data-races --uniform-writes)
+    endif()
+    add_test(NAME ${folder}/${file} COMMAND ${command})
     set_tests_properties(${folder}/${file} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
   endforeach()
 endforeach()
 
 add_library(kill_switch MODULE end_to_end/kill_switch.cpp)
 add_dependencies(end_to_end_tests kill_switch)
+
+# Oclgrind exits with 0 whatever it finds, but each report names a kernel.
+set_tests_properties(engine/oclgrind_test PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel:")

@@ -31,6 +31,11 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
   load_column_kernels(program);
 }
 
+size_t Passes::buffer_bytes() const {
+  const size_t matrix_words = size_t{plan_.matrix.height} * (plan_.matrix.columns() + 4) * 4;  // kernels/matrix.cl
+  return std::max<size_t>(matrix_words, multiplier_words()) * sizeof(cl_uint);
+}
+
 cl::Buffer Passes::roots(Pass pass, Direction direction) {
   return tables_.emplace_back(queue_.upload(root_table(plan_, pass, direction)));
 }
@@ -55,7 +60,8 @@ void Passes::load_row_kernels(const cl::Program& program) {
 void Passes::load_column_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
   const cl::Buffer weights = tables_.emplace_back(queue_.upload(arguments::weight_table(base_, m)));
-  const cl::Buffer forward = roots(Pass::columns, Direction::forward), inverse = roots(Pass::columns, Direction::inverse);
+  const cl::Buffer forward = roots(Pass::columns, Direction::forward),
+                   inverse = roots(Pass::columns, Direction::inverse);
   const auto columns = [&](const char* name, uint32_t extra_groups = 0) {
     return load(program, name, m.columns() / 2 + extra_groups, m.column_group())
         .with(0, arguments::Base(base_), arguments::Places(base_), weights, forward, inverse);
@@ -72,7 +78,8 @@ void Passes::load_column_kernels(const cl::Program& program) {
   }
   if (plan_.launch != Launch::chain) return;
   finished_tasks_ = queue_.allocate(sizeof(cl_int));
-  chain_ = columns("square_chain").with(column_arguments + 1, forward_row_roots_, inverse_row_roots_, carries_, watch_, finished_tasks_);
+  chain_ = columns("square_chain")
+               .with(column_arguments + 1, forward_row_roots_, inverse_row_roots_, carries_, watch_, finished_tasks_);
 }
 
 void Passes::import_digits(const cl::Buffer& residue, const cl::Buffer& digits) {

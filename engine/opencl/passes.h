@@ -13,7 +13,7 @@ class Passes {
   Passes(Queue& queue, const cl::Program& program, const Plan& plan, const IrrationalBase& base);
 
   // What a buffer needs to hold a residue, a multiplier, or the digits of two numbers.
-  size_t buffer_bytes() const { return multiplier_words() * sizeof(cl_uint); }
+  size_t buffer_bytes() const;
   uint32_t multiplier_words() const { return plan_.matrix.row_groups() * plan_.matrix.width * 8; }
 
   void import_digits(const cl::Buffer& residue, const cl::Buffer& digits);

@@ -37,8 +37,8 @@ const std::vector<Matrix>& all_matrices();
 enum class Carry { bits32, bits64, split };   // fused at either width, or in a kernel of its own
 enum class Roots { computed, mixed, table };  // from least memory traffic to least round-off
 enum class Exchange { whole, halves };        // `halves` needs half the local memory
-enum class Launch { pass, chain };  // a launch for each pass, or one for many squarings
-enum class Code { portable, vendor };  // whether kernels/vendor.cl may use what the device's maker offers
+enum class Launch { pass, chain };            // a launch for each pass, or one for many squarings
+enum class Code { portable, vendor };         // whether kernels/vendor.cl may use what the device's maker offers
 
 struct Plan {
   Matrix matrix;

@@ -79,7 +79,8 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
                           const Plan& plan, ProgramCache* cache) {
   const std::string source = source_for(plan, limits);
   // 128 registers let 512 work-items share a multiprocessor.
-  const std::string options = plan.code == Code::vendor ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
+  const std::string options =
+      plan.code == Code::vendor ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
   if (cache == nullptr) return from_source(context, device, source, options);
 
   const std::string key = cache_key(device, options, source);

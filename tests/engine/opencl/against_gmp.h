@@ -1,0 +1,124 @@
+// Puts a plan through every operation of an engine, with plain GMP arithmetic as the judge.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cmath>
+#include <memory>
+#include <string>
+
+#include "engine/opencl/capacity.h"
+#include "engine/opencl/devices.h"
+#include "engine/opencl/digits.h"
+#include "engine/work/numbers.h"
+#include "tests/support/catch.h"
+
+namespace gimpsd::opencl {
+
+inline std::shared_ptr<Device> first_device(const std::shared_ptr<ProgramCache>& cache = nullptr) {
+  const auto devices = find_devices(cache);
+  REQUIRE(!devices.empty());
+  return devices.front();
+}
+
+enum class Load { least, most };
+
+class AgainstGmp {
+ public:
+  AgainstGmp(const std::string& text, Load load)
+      : plan_(with_variants({named_matrices(text).front()}, text)),
+        p_(exponent_at(load)),
+        m_((mpz_class(1) << p_) - 1),
+        engine_(first_device()->open({.exponent = p_, .plan = text})) {
+    REQUIRE(engine_->method().plan == to_string(plan_));
+    random_.seed(p_);
+  }
+
+  void check_products() {
+    const mpz_class a = random(), b = random(), c = random();
+    Residue x = engine_->make(a);
+    const Multiplier by_b = engine_->prepare(engine_->make(b)), by_c = engine_->prepare(engine_->make(c));
+    mpz_class expected = a;
+    expect(x, expected);
+    engine_->square(x, 3);
+    for (int i = 0; i < 3; ++i) expected = expected * expected % m_;
+    expect(x, expected);
+    engine_->multiply(x, by_b);
+    expect(x, expected = expected * b % m_);
+    engine_->multiply_by_difference(x, by_b, by_c);
+    expect(x, expected = expected * (b - c + m_) % m_);
+    engine_->multiply(x, by_c, {.factor = 3, .addend = 1});
+    expect(x, expected = (3 * expected * c + 1) % m_);
+    engine_->square(x, 2, {.addend = -2, .shift = p_ - 1});
+    for (const uint32_t shift : {p_ - 1, p_ - 2})
+      expected = (expected * expected + 2 * m_ - (mpz_class(2) << shift)) % m_;
+    expect(x, expected);
+    CHECK(!engine_->take_accuracy().failed);
+  }
+
+  void check_zero_and_units() {
+    const mpz_class a = random();
+    const Multiplier by_a = engine_->prepare(engine_->make(a));
+    for (const mpz_class& n : {mpz_class(0), mpz_class(1), mpz_class(m_ - 1)}) {
+      Residue x = engine_->make(n), y = engine_->clone(x);
+      expect(x, n);
+      engine_->square(x, 2);
+      expect(x, n == 0 ? 0 : 1);
+      engine_->multiply(y, by_a);
+      expect(y, n * a % m_);
+      CHECK(engine_->is_zero(y) == (n == 0));
+    }
+    CHECK(!engine_->take_accuracy().failed);
+  }
+
+  // A product's digits are not those that the host would make of the same number.
+  void check_comparisons() {
+    const mpz_class a = random(), square = a * a % m_;
+    Residue x = engine_->make(a);
+    const Multiplier by_a = engine_->prepare(x);
+    const uint64_t sum = engine_->checksum(by_a);
+    engine_->multiply(x, by_a);
+    CHECK(engine_->equal(x, engine_->make(square)));
+    for (const uint32_t bit : {0U, p_ / 3, p_ - 1}) {
+      CHECK(!engine_->equal(x, engine_->make(square + (mpz_class(1) << bit))));
+    }
+    CHECK(engine_->checksum(by_a) == sum);
+    CHECK(engine_->checksum(engine_->prepare(x)) != sum);
+  }
+
+  // The limits are statistical, and this is the number that breaks them worst.
+  void check_largest_digits() {
+    const IrrationalBase base{p_, plan_.matrix.length()};
+    mpz_class a = m_;  // The digits 0111...1.
+    for (uint32_t word = 1; word <= base.length; ++word) mpz_clrbit(a.get_mpz_t(), base.first_bit(word) - 1);
+    Residue x = engine_->make(a);
+    engine_->square(x, 1);
+    const bool is_right = engine_->value(x) == a * a % m_, is_detected = engine_->take_accuracy().failed;
+    CHECK((is_right || is_detected));
+  }
+
+ private:
+  uint32_t exponent_at(Load load) const {
+    const double bits = load == Load::most ? most_bits_per_word(plan_) : least_bits_per_word(plan_);
+    auto p = static_cast<uint32_t>(std::round(bits * plan_.matrix.length()));
+    do p += load == Load::most ? -1 : 1;
+    while (!is_exponent(p));
+    return p;
+  }
+
+  mpz_class random() { return random_.get_z_range(m_); }
+
+  void expect(const Residue& x, const mpz_class& expected) {
+    const bool is_equal = engine_->value(x) == expected;  // Catch2 would print millions of digits.
+    CHECK(is_equal);
+    CHECK(engine_->res64(x) == mpz_get_ui(expected.get_mpz_t()));
+  }
+
+  Plan plan_;
+  uint32_t p_;
+  mpz_class m_;
+  std::unique_ptr<Engine> engine_;
+  gmp_randclass random_{gmp_randinit_mt};
+};
+
+}  // namespace gimpsd::opencl

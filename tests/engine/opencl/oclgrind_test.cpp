@@ -1,0 +1,17 @@
+// CTest runs this file under Oclgrind, and fails it on any report of a race or a stray access. Oclgrind takes all
+// that one work-group reads of another's stores for a race, so a chain is left out: it runs the same tasks.
+#include "tests/engine/opencl/against_gmp.h"
+
+using namespace gimpsd::opencl;
+
+TEST_CASE("the kernels have no races and stay inside their buffers") {
+  REQUIRE_THAT(first_device()->info().name, contains("Oclgrind"));
+  const std::string plan = GENERATE("8x72,carry=split,roots=table,exchange=halves",   //
+                                    "16x2x88,carry=64,roots=mixed,exchange=whole",    //
+                                    "8x512,carry=32,roots=computed,exchange=halves",  //
+                                    "256x72,carry=32,roots=computed,exchange=whole");
+  CAPTURE(plan);
+  AgainstGmp trial(plan, Load::most);
+  trial.check_products();
+  if (plan.starts_with("8x72")) trial.check_comparisons();
+}

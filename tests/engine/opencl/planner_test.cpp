@@ -1,0 +1,94 @@
+#include "engine/opencl/planner.h"
+
+#include <random>
+
+#include "engine/gmp/reference.h"
+#include "engine/opencl/capacity.h"
+#include "engine/opencl/digits.h"
+#include "tests/support/catch.h"
+
+using namespace gimpsd;
+using namespace gimpsd::opencl;
+
+namespace {
+const DeviceLimits h100{true, true, 1024, 128 << 10, 64 << 10}, modest{true, false, 256, 32 << 10, 16 << 10};
+}
+
+TEST_CASE("neighbouring lengths are at most an eighth apart") {
+  uint64_t last = all_matrices().front().length();
+  for (const Matrix& matrix : all_matrices()) {
+    REQUIRE(8 * uint64_t{matrix.length()} <= 9 * last);
+    last = matrix.length();
+  }
+}
+
+TEST_CASE("every exponent has plans that hold it and fit the device") {
+  const DeviceLimits limits = GENERATE(h100, modest, DeviceLimits{});
+  for (uint64_t step = 10'007; step < uint64_t{1} << 32; step += step / 23) {
+    const auto p = static_cast<uint32_t>(std::min<uint64_t>(step, 2'147'483'647));
+    for (const Plan& plan : plans_for({.exponent = p}, limits)) {
+      CAPTURE(p, to_string(plan));
+      const double bits = static_cast<double>(p) / plan.matrix.length();
+      REQUIRE(bits <= most_bits_per_word(plan));
+      REQUIRE(bits >= least_bits_per_word(plan));
+      REQUIRE(plan.local_bytes() <= limits.local_bytes);
+      REQUIRE(std::max(plan.matrix.row_group(), plan.matrix.column_group()) <= limits.group_size);
+      if (p % 8 == 0) REQUIRE(plans_for({.exponent = p, .plan = to_string(plan)}, limits) == std::vector{plan});
+    }
+  }
+}
+
+TEST_CASE("a plan is named by its length or its matrix, and gives way once it has proved too short") {
+  const auto length = [](const std::string& plan, uint64_t longer_than = 0) {
+    return plans_for({.exponent = 136'279'841, .plan = plan, .longer_than = longer_than}, h100).front().matrix.length();
+  };
+  for (const char* plan : {"", "7.5M", "7680K", "7864320", "2048x1920", "1024x2x1920,carry=64"}) {
+    CHECK(length(plan) == 7'864'320);
+    CHECK(length(plan, 7'864'320) == 8'388'608);
+  }
+  CHECK_THROWS_AS(length("7.7M"), BadPlan);
+  CHECK_THROWS_WITH(length("8M,carry=48"), contains("carry=48") && contains("carry=64"));
+  CHECK_THROWS_WITH(length("4M"), contains("needs 32.49"));
+  CHECK_THROWS_AS(length("", 1 << 28), NoUsablePlan);
+}
+
+TEST_CASE("a plan that does not compile gives way to the next, and the last to one plain message") {
+  const std::vector<Plan> plans = plans_for({.exponent = 148'000'003}, h100);
+  std::vector<Plan> tried;
+  const auto open_if = [&](auto works) {
+    return open_first(plans, [&](const Plan& plan) {
+      if (!works(tried.emplace_back(plan))) throw DeviceError("it does not compile");
+      return gmp::open(521);
+    });
+  };
+  CHECK(open_if([](const Plan& plan) { return plan.code == Code::portable; }) != nullptr);
+  REQUIRE(tried.size() == 2);
+  CHECK(tried[1].matrix.length() == tried[0].matrix.length());
+  CHECK(tried[1].carry == Carry::split);
+  CHECK_THROWS_WITH(open_if([](const Plan&) { return false; }),
+                    contains("no plan works") && contains("does not compile"));
+}
+
+TEST_CASE("digits of any size give their sum modulo M, and its res64 or nothing") {
+  const IrrationalBase base{GENERATE(4703U, 10'007U, 24'989U), 1152};
+  const mpz_class m = (mpz_class(1) << base.p) - 1;
+  std::mt19937 random(base.p);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+  int quick = 0;
+  for (const int spare_bits : {0, 0, 9, 20, 31}) {
+    std::vector<int32_t> digits(base.length);
+    mpz_class sum;
+    for (uint32_t word = 0; word < base.length; ++word) {
+      digits[word] = static_cast<int32_t>(random()) >> spare_bits;
+      sum += mpz_class(digits[word]) << (word * base.p + base.length - 1) / base.length;
+    }
+    sum = (sum % m + m) % m;
+    CHECK(base.number(digits) == sum);
+    CHECK(base.number(base.digits(sum)) == sum);
+    const std::span all(digits);
+    if (const auto res64 = base.res64(all.first(base.end_words), all.last(base.end_words))) {
+      CHECK(*res64 == mpz_get_ui(sum.get_mpz_t()));
+      ++quick;
+    }
+  }
+  CHECK(quick >= 4);
+}
