@@ -11,8 +11,9 @@ INLINE void middle_pass(global Z* out, global const Z* in, global const Z* roots
   Z x[DEPTH];
   EACH (d, DEPTH) x[d] = load(in + place(row, d * WIDTH + column));
   shifted_dft(x, DEPTH, direction, shift_of(f, 0, only));
-  EACH (d, DEPTH)
+  EACH (d, DEPTH) {
     store_for_carry(out + place(row, d * WIDTH + column), direction == INVERSE && d == 0 && column < 2, x[d]);
+  }
 }
 
 kernel GROUP_OF(64) void middle_forward(global Z* out, global const Z* in, global const Z* restrict roots) {

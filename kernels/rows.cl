@@ -29,8 +29,9 @@ INLINE void inverse_rows(global Z* out, Z* x, local Cell* cells, global const Z*
   transform(x, cells, inverse, t);
   if (g == (t % 2 ? 0 : LINES / 2)) return;
   out += first_in_row(g, t);
-  EACH (d, RADIX)
+  EACH (d, RADIX) {
     store_for_carry(out + place(0, d * (WIDTH / RADIX)), DEPTH == 1 && d == 0 && t / 2 < 2, conj_if(t % 2, x[d]));
+  }
 }
 
 // A multiplier is the forward transform, stored as the work-items hold it.
@@ -64,10 +65,19 @@ INLINE void multiply_points(Z* x, Product product, global const Z* y, global con
   }
 }
 
+// A work-group of 512 has a multiprocessor to itself, so memory would idle while it computes. Fetching the lines of the
+// task that will follow it there saves a tenth of the pass. With smaller work-groups it only crowds the cache.
+INLINE void fetch_next_lines(global const Z* matrix, uint g, uint t) {
+  if (ROW_GROUP < 512 || g + COMPUTE_UNITS >= ROW_TASKS || t / 2 % 4 != 0) return;
+  matrix += first_in_row(g + COMPUTE_UNITS, t);
+  EACH (d, RADIX) fetch_ahead(matrix + place(0, d * (WIDTH / RADIX)));
+}
+
 INLINE void row_task(global Z* matrix, Product product, global const Z* y, global const Z* minus,
                      global const Z* forward_roots, global const Z* inverse_roots, local Cell* cells, uint g, uint t) {
   Z x[POINTS];
   const Transform forward = forward_rows(x, cells, matrix, forward_roots, g, t);
+  fetch_next_lines(matrix, g, t);
   if (t < ROW_HOLDERS) multiply_points(x, product, y, minus, forward, g, t);
   inverse_rows(matrix, x, cells, inverse_roots, g, t);
 }

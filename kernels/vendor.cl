@@ -28,6 +28,7 @@ INLINE ulong2 stream_in(global const ulong2* from) {
 INLINE void stream_out(global ulong2* to, ulong2 bits) {
   __asm volatile("st.global.L1::no_allocate.v2.b64 [%2], {%0, %1};" ::"l"(bits.x), "l"(bits.y), "l"(to));
 }
+INLINE void fetch_ahead(global const void* from) { __asm volatile("prefetch.global.L2 [%0];" ::"l"(from)); }
 
 // One word passed between work-groups.
 INLINE void post(volatile global int* box, int value) { *box = value; }
@@ -45,6 +46,7 @@ INLINE void count_as_finished(global int* counter) {
 INLINE void synchronize(int team) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 INLINE ulong2 stream_in(global const ulong2* from) { return *from; }
 INLINE void stream_out(global ulong2* to, ulong2 bits) { *to = bits; }
+INLINE void fetch_ahead(global const void* from) {}
 INLINE void post(volatile global int* box, int value) { atomic_xchg(box, value); }
 INLINE int peek(volatile global int* box) { return atomic_or(box, 0); }
 INLINE void count_as_finished(global int* counter) { atomic_inc(counter); }  // enough for a CPU's coherent caches

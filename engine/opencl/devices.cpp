@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <span>
+#include <set>
 #include <utility>
 
 #include "engine/opencl/transform_engine.h"
@@ -56,6 +55,7 @@ DeviceLimits limits_of(const cl::Device& device) {
                       .group_size = static_cast<uint32_t>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
                       .local_bytes = static_cast<uint32_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>())};
   limits.roomy_local_bytes = limits.local_bytes / 2;
+  limits.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   if (const auto major = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)) {
     // Before Volta there is no warp barrier, so those cards take the portable path.
     limits.is_nvidia = *major >= 7;
@@ -97,7 +97,9 @@ std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramC
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
   std::vector<std::shared_ptr<Device>> found;
+  std::set<cl_platform_id> seen;
   for (const cl::Platform& platform : platforms) {
+    if (!seen.insert(platform()).second) continue;  // The loader lists a driver as often as it is registered.
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
     for (const cl::Device& device : devices)

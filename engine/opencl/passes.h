@@ -22,11 +22,11 @@ class Passes {
 
   void square_unwatched(const cl::Buffer& x, uint64_t times);
 
-  // Each spoils x until columns(x) has made it the product.
+  // Each spoils x until columns(x) has made it the product. Only a careful carry is watched and applies `then`.
   void rows_square(const cl::Buffer& x);
   void rows_multiply(const cl::Buffer& x, const cl::Buffer& y);
   void rows_multiply_by_difference(const cl::Buffer& x, const cl::Buffer& a, const cl::Buffer& b);
-  void columns(const cl::Buffer& x, const Affine& then, bool careful);  // `then` needs care
+  void columns(const cl::Buffer& x, const Affine& then, bool careful);
 
   bool digits_differ(const cl::Buffer& digits_of_two);
   uint64_t checksum(const cl::Buffer& buffer, uint32_t words);

@@ -34,8 +34,9 @@ Plan default_plan(const Matrix& matrix, uint32_t p, const DeviceLimits& limits) 
   const uint32_t room = limits.roomy_local_bytes * std::max(largest_group(matrix) / 256, 1U);
   if (!fits(plan, limits) || plan.local_bytes() > room) plan.exchange = Exchange::halves;
   if (limits.is_nvidia) plan.code = Code::vendor;
-  // Up to 1M words, waiting inside a launch is slower than launching each pass.
-  if (limits.is_nvidia && plan.can_chain() && matrix.length() > 1 << 20) plan.launch = Launch::chain;
+  // With smaller or larger work-groups, waiting inside a launch is slower than launching each pass.
+  const bool chain_pays = matrix.row_group() == 128 || matrix.row_group() == 256;
+  if (limits.is_nvidia && plan.can_chain() && chain_pays) plan.launch = Launch::chain;
   return plan;
 }
 
@@ -124,11 +125,10 @@ std::unique_ptr<Engine> open_first(const std::vector<Plan>& plans,
     try {
       return open(plan);
     } catch (const DeviceError& error) {
-      if (reason.empty())
-        reason = fmt::format("no plan works on this device; with {}, {}", to_string(plan), error.what());
+      if (reason.empty()) reason = fmt::format("with {}, {}", to_string(plan), error.what());
     }
   }
-  throw NoUsablePlan(reason);
+  throw NoUsablePlan("no plan works on this device; " + reason);
 }
 
 }  // namespace gimpsd::opencl

@@ -17,6 +17,7 @@ struct DeviceLimits {
   uint32_t group_size = 256;
   uint32_t local_bytes = 32 << 10;  // for one work-group
   uint32_t roomy_local_bytes = 0;   // what a work-group of 256 can take without keeping others off its compute unit
+  uint32_t compute_units = 1;
 };
 
 // The plans to try, best first: the request's own, or those of the two shortest lengths that hold its exponent, each

@@ -34,6 +34,7 @@ std::string source_for(const Plan& plan, const DeviceLimits& limits) {
     text += fmt::format("#define {} {}\n", name, value);
   };
   define("NVIDIA", int{plan.code == Code::vendor});
+  define("COMPUTE_UNITS", limits.compute_units);
   define("HEIGHT", m.height);
   define("DEPTH", m.depth);
   define("WIDTH", m.width);
