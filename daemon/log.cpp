@@ -3,9 +3,10 @@
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
 
-#include <algorithm>
 #include <array>
 #include <cmath>
+
+#include "primenet/server_text.h"
 
 namespace gimpsd::log {
 namespace {
@@ -40,17 +41,12 @@ void write(Level level, std::string_view message) {
 
 std::string harmless(std::string_view text) {
   std::string result;
-  while (!text.empty()) {
-    const size_t digits = std::min(text.find_first_not_of("0123456789abcdefABCDEF"), text.size());
-    const auto first = static_cast<unsigned char>(text.front());
-    if (digits >= 32) {
-      result.append(text.substr(0, 4)).append("...");
-    } else if (std::iscntrl(first) != 0) {
-      result += first == '\n' ? "\\n" : fmt::format("\\x{:02x}", first);
+  for (const unsigned char c : primenet::mask_keys(text)) {
+    if (std::iscntrl(c) == 0) {
+      result += static_cast<char>(c);
     } else {
-      result += text.substr(0, std::max<size_t>(digits, 1));
+      result += c == '\n' ? "\\n" : fmt::format("\\x{:02x}", c);
     }
-    text.remove_prefix(std::max<size_t>(digits, 1));
   }
   return result;
 }

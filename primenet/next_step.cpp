@@ -14,7 +14,7 @@ constexpr NextStep with_alert(Step step) { return {step, true}; }
 // The codes that are about us or the server, and mean the same after any request.
 std::optional<NextStep> after_common_code(ServerCode code, bool registering, Circumstances so_far) {
   // Registering again is no remedy for a registration that was refused.
-  const bool refreshed = so_far.refreshed || so_far.changed_guid || registering;
+  const bool refreshed = so_far.refreshed || registering;
   const NextStep new_guid_once = with_alert(so_far.changed_guid ? Step::stop : Step::new_guid);
   switch (code) {
     case server_busy:

@@ -41,10 +41,10 @@ struct NextStep {
   bool operator==(const NextStep&) const = default;
 };
 
-// What has been tried already for this request, so that no remedy is repeated without end.
+// What has been tried already, so that no remedy is repeated without end.
 struct Circumstances {
-  bool refreshed = false;     // it is being repeated after Step::refresh
-  bool changed_guid = false;  // it is being repeated after Step::new_guid
+  bool refreshed = false;     // the request is being repeated after Step::refresh or Step::new_guid
+  bool changed_guid = false;  // Step::new_guid has been taken, however long ago
   bool work_begun = false;    // of a progress report
 };
 

@@ -2,6 +2,7 @@
 #include "primenet/reply.h"
 
 #include <fmt/core.h>
+#include <strings.h>
 
 #include <algorithm>
 #include <cctype>
@@ -14,6 +15,8 @@ namespace gimpsd::primenet {
 namespace {
 
 using Content = decltype(Reply::content);
+
+constexpr const char* anonymous = "ANONYMOUS";
 
 struct Nonsense : std::runtime_error {
   using std::runtime_error::runtime_error;
@@ -79,6 +82,9 @@ std::string work_line(const Fields& fields) {
   if (type == cert_work_type) return fmt::format("Cert={},{}", number, field("ns"));
   if (type != prp_work_type) throw BadAssignment(fmt::format("this version cannot run work of type {}", field("w")));
   if (fields.has("kf")) throw BadAssignment("this version does not test cofactors");
+  if (fields.number("ppm").value_or(1) > 1 || fields.number("ph").value_or(64) != 64) {
+    throw BadAssignment("gimpsd makes single proofs with 64-bit hashes, and the server prescribes another form");
+  }
   return fmt::format("{}={},{},{},{},{}", fields.number("dc").value_or(0) != 0 ? "PRPDC" : "PRP", number,
                      field("sf", "99"), field("saved", "0"), field("base", "0"), field("rt", "0"));
 }
@@ -109,7 +115,7 @@ struct Reader {
   Content operator()(const RegisterComputer&) const {
     if (fields.has("g") && !is_hex128(fields.text("g"))) throw Nonsense("the reply has a malformed GUID");
     const std::string user = name_in(fields, "u");
-    return Registration{fields.text("g"), user == "admin_user_anon" ? "ANONYMOUS" : user, name_in(fields, "cn"),
+    return Registration{fields.text("g"), user == "admin_user_anon" ? anonymous : user, name_in(fields, "cn"),
                         fields.number("od").value_or(0)};
   }
 
@@ -143,6 +149,13 @@ struct Reader {
   Content operator()(const ReportResult&) const { return {}; }
   Content operator()(const Unreserve&) const { return {}; }
 };
+
+// Weeks of work would earn the user no credit.
+bool turns_anonymous(const Request& request, const Content& content) {
+  const auto* given = std::get_if<Registration>(&content);
+  return given != nullptr && given->user == anonymous &&
+         ::strcasecmp(std::get<RegisterComputer>(request).user.c_str(), anonymous) != 0;
+}
 
 std::string_view name_of(ServerCode code) {
   using enum ServerCode;
@@ -184,8 +197,12 @@ Reply parse_reply(const Request& request, std::string_view body) {
     if (!number || *number < 0) throw Nonsense("the reply has no result code");
     const auto code = static_cast<ServerCode>(*number);
     const std::string detail = harmless_line(fields.text("pnErrorDetail"));
-    return {code, detail == "SUCCESS" ? "" : detail,
-            code == ServerCode::ok ? std::visit(Reader{fields}, request) : Content{}};
+    const Content content = code == ServerCode::ok ? std::visit(Reader{fields}, request) : Content{};
+    if (turns_anonymous(request, content)) return {ServerCode::invalid_user, "the server took the user for ANONYMOUS"};
+    return {.code = code,
+            .detail = detail == "SUCCESS" ? "" : detail,
+            .content = content,
+            .proof_power = fields.number("pp").value_or(0)};
   } catch (const Nonsense& nonsense) {
     return {ServerCode::failed_contact, nonsense.what()};
   }

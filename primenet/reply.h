@@ -74,6 +74,7 @@ struct Reply {
   // With ServerCode::ok this is always what request.h names for the request; otherwise it is empty.
   std::variant<std::monostate, Registration, ServerOptions, Assignment, Unusable, HeldCount, IssuedKey> content;
   std::chrono::seconds retry_after{0};  // the least wait that the server asked for
+  unsigned proof_power = 0;             // if not 0, it overrides the settings until a PRP test comes without one
 };
 
 // Reads the body of a reply with HTTP status 200. Never throws for bad input.

@@ -42,7 +42,8 @@ struct Writer {
     if (processor.size() < 8) processor += " processor";
     begin("uc").add("hg", computer.hardware_guid).add("wg", "");
     query.add("a", as_phrase(fmt::format("Linux64,{},v{}", program_name, program_version())));
-    query.add("c", processor).add("f", "").add("L1", computer.l1_kib).add("L2", computer.l2_kib);
+    query.add("c", processor).add("f", "");
+    query.add("L1", computer.l1_kib ? computer.l1_kib : 8).add("L2", computer.l2_kib ? computer.l2_kib : 512);
     query.add("np", std::max(computer.cores, 1U)).add("hp", computer.threads_per_core);
     query.add("m", computer.memory_mib).add("s", computer.clock_mhz).add("h", 24).add("r", 1000);
     query.add("u", as_name(computer.user));

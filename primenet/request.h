@@ -28,8 +28,8 @@ struct RegisterComputer {
   unsigned threads_per_core = 0;  // 0: unknown
   uint64_t memory_mib = 0;
   unsigned clock_mhz = 1000;
-  unsigned l1_kib = 8;
-  unsigned l2_kib = 512;
+  unsigned l1_kib = 0;  // 0: unknown
+  unsigned l2_kib = 0;
 };
 
 // The options that the server keeps. Only the preference can differ between workers.
@@ -45,6 +45,7 @@ struct Options {
 struct SetOptions {
   std::optional<unsigned> worker;  // none: the whole computer
   Options options;
+  bool reads() const { return options == Options{}; }
 };
 
 // `ga`. The reply to this and to the next two holds an Assignment or Unusable.

@@ -14,16 +14,22 @@ size_t leading_hex_digits(std::string_view text) {
 
 }  // namespace
 
+std::string mask_keys(std::string_view text) {
+  std::string masked;
+  while (!text.empty()) {
+    const std::string_view run = text.substr(0, std::max<size_t>(leading_hex_digits(text), 1));
+    const bool is_number = run.find_first_not_of("0123456789") == run.npos;
+    const bool is_key = run.size() == key_digits || (run.size() > key_digits && !is_number);
+    masked.append(is_key ? run.substr(0, 4) : run).append(is_key ? "..." : "");
+    text.remove_prefix(run.size());
+  }
+  return masked;
+}
+
 std::string harmless_line(std::string_view text) {
   std::string line;
-  while (!text.empty() && line.size() < longest_line) {
-    if (const size_t digits = leading_hex_digits(text); digits >= key_digits) {
-      line.append(text.substr(0, 4)).append("...");
-      text.remove_prefix(digits);
-      continue;
-    }
-    const auto byte = static_cast<unsigned char>(text.front());
-    text.remove_prefix(1);
+  for (const unsigned char byte : mask_keys(text)) {
+    if (line.size() == longest_line) return line + "...";
     if (byte > ' ') {
       line += byte <= '~' ? static_cast<char>(byte) : '?';
     } else if (!line.empty() && line.back() != ' ') {
@@ -31,7 +37,7 @@ std::string harmless_line(std::string_view text) {
     }
   }
   if (line.ends_with(' ')) line.pop_back();
-  return text.empty() ? line : line + "...";
+  return line;
 }
 
 bool is_hex128(std::string_view text) { return text.size() == key_digits && leading_hex_digits(text) == key_digits; }

@@ -8,7 +8,11 @@
 
 namespace gimpsd::primenet {
 
-// One short line of printable ASCII, in which keys and GUIDs, being credentials, keep only their first four digits.
+// Keys and GUIDs are credentials, so a run of 32 or more hex digits keeps only four. A longer one that is all decimal
+// is a number, such as a factor, and stays.
+std::string mask_keys(std::string_view text);
+
+// One short line of printable ASCII, with its keys masked.
 std::string harmless_line(std::string_view text);
 
 // Whether the text has the form of an assignment key, a GUID or an MD5: 32 hex digits.

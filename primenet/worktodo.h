@@ -7,6 +7,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "primenet/assignment.h"
@@ -75,5 +76,9 @@ class Worktodo {
   bool has_mark_ = false;  // the file starts with a byte order mark
   std::vector<Line> lines_;
 };
+
+inline Worktodo::Choice has_key(std::string key) {
+  return [key = std::move(key)](const Assignment& line) { return line.key == key; };
+}
 
 }  // namespace gimpsd::primenet

@@ -2,16 +2,15 @@
 #include <fmt/format.h>
 
 #include <array>
-#include <nlohmann/json.hpp>
 
 #include "daemon/cli/commands.h"
+#include "daemon/cli/json_line.h"
 #include "daemon/log.h"
 #include "daemon/store/state_folder.h"
 
 namespace gimpsd::cli {
 namespace {
 
-using Json = nlohmann::ordered_json;
 using Line = primenet::Worktodo::Line;
 
 std::string describe(const config::DeviceSettings& device) {
@@ -90,8 +89,7 @@ Exit check(const CommonOptions& common) {
   }
 
   if (common.json) {
-    const Json report{{"online", settings.online()}, {"lines", std::move(lines)}};
-    print_line(report.dump(-1, ' ', false, Json::error_handler_t::replace));
+    print_json({{"online", settings.online()}, {"lines", std::move(lines)}});
   } else {
     print_line(fmt::format("Lines of work: {} to run, {} skipped, {} wrong", count[Line::Kind::runnable],
                            count[Line::Kind::skipped], count[Line::Kind::wrong]));

@@ -46,7 +46,9 @@ class CommandLine {
     add("run", "Run the service", [this] {
       return cli::run(common_, until_idle_);
     }).add_flag("--until-idle", until_idle_, "Exit once no work is left or on offer, and all is delivered");
-    add("demo", "Watch the service at work for a practice server on this machine", [this] { return demo(common_); });
+    add(
+        "demo", "Watch the service at work for a practice server on this machine", [this] { return demo(common_); },
+        Reports::yes);
     add("init", "Write a commented settings file", [this] { return init(common_, user_); })
         .add_option("--user", user_, "Your PrimeNet user id [none: offline]")
         ->type_name("NAME");

@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <map>
 #include <system_error>
 
 #include "daemon/cli/commands.h"
+#include "daemon/cli/json_line.h"
 #include "daemon/log.h"
 #include "daemon/practice/host.h"
 #include "daemon/service/runtime.h"
@@ -61,31 +63,59 @@ void offer_tests(Ledger& ledger, size_t count) {
   }
 }
 
-// Prints a row for the test, and returns whether it went all the way.
-bool show_test(const Ledger& ledger, const Task& test, const Devices& devices) {
-  const uint32_t p = test.assignment.exponent;
-  const auto done_by = [&](const Task& task) {
-    return task.state == Task::State::done ? "device " + devices.at(task.worker)->info().number : "missing";
-  };
-  const auto proof = std::ranges::find(ledger.proofs, p, &practice::Proof::exponent);
-  const bool announced = proof != ledger.proofs.end();
-  const bool verified = announced && proof->state == practice::Proof::State::verified;
-  const auto cert = std::ranges::find_if(
-      ledger.tasks, [&](const Task& task) { return task.is_cert() && task.assignment.exponent == p; });
-  const bool offered = cert != ledger.tasks.end();
-  print_line(fmt::format("M{:<8}{:<12}{:<18}{:<10}{}", p, done_by(test), announced ? proof->res64 : "-",
-                         verified ? "verified" : "missing", offered ? done_by(*cert) : "missing"));
-  return test.state == Task::State::done && verified && offered && cert->state == Task::State::done;
+// How far one test came. What is missing is empty.
+struct Row {
+  uint32_t exponent = 0;
+  std::string tested_by;  // a device's number
+  std::string res64;
+  bool proof_verified = false;
+  std::string certified_by;
+
+  bool complete() const { return !tested_by.empty() && proof_verified && !certified_by.empty(); }
+};
+
+std::vector<Row> rows_of(const Ledger& ledger, const Devices& devices) {
+  std::map<uint32_t, Row> by_exponent;
+  for (const Task& task : ledger.tasks) {
+    Row& row = by_exponent[task.assignment.exponent];
+    row.exponent = task.assignment.exponent;
+    if (task.state != Task::State::done) continue;
+    (task.is_cert() ? row.certified_by : row.tested_by) = devices.at(task.worker)->info().number;
+  }
+  for (const practice::Proof& proof : ledger.proofs) {
+    by_exponent[proof.exponent].res64 = proof.res64;
+    by_exponent[proof.exponent].proof_verified = proof.state == practice::Proof::State::verified;
+  }
+  std::vector<Row> rows;
+  rows.reserve(by_exponent.size());
+  for (const auto& [exponent, row] : by_exponent) rows.push_back(row);
+  return rows;
 }
 
-bool show_ledger(const Ledger& ledger, size_t tests, const Devices& devices) {
+void print_table(const std::vector<Row>& rows, const std::vector<std::string>& complaints) {
+  const auto device = [](const std::string& number) { return number.empty() ? "missing" : "device " + number; };
   print_line("What the practice server accepted, and checked with GMP:");
   print_line(fmt::format("{:<9}{:<12}{:<18}{:<10}{}", "Number", "Tested by", "Residue", "Proof", "Certified by"));
-  size_t complete = 0;
-  for (size_t i = 0; i < tests; ++i) complete += show_test(ledger, ledger.tasks[i], devices) ? 1 : 0;
-  for (const std::string& complaint : ledger.complaints) print_line("Refused: " + complaint);
-  print_line(fmt::format("{} of {} assignments were tested, reported, proved and certified.", complete, tests));
-  return complete == tests && ledger.complaints.empty();
+  for (const Row& row : rows) {
+    print_line(fmt::format("M{:<8}{:<12}{:<18}{:<10}{}", row.exponent, device(row.tested_by), row.res64,
+                           row.proof_verified ? "verified" : "missing", device(row.certified_by)));
+  }
+  for (const std::string& complaint : complaints) print_line("Refused: " + complaint);
+  print_line(fmt::format("{} of {} assignments were tested, reported, proved and certified.",
+                         std::ranges::count_if(rows, &Row::complete), rows.size()));
+}
+
+Json to_json(const std::vector<Row>& rows, const std::vector<std::string>& complaints) {
+  const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
+  Json tests = Json::array();
+  for (const Row& row : rows) {
+    tests.push_back({{"exponent", row.exponent},
+                     {"tested_by", or_null(row.tested_by)},
+                     {"res64", or_null(row.res64)},
+                     {"proof_verified", row.proof_verified},
+                     {"certified_by", or_null(row.certified_by)}});
+  }
+  return {{"tests", tests}, {"refused", complaints}};
 }
 
 }  // namespace
@@ -106,7 +136,11 @@ Exit demo(const CommonOptions& common) {
     choices.push_back({device, settings.every_device, arithmetic_for(settings, device->info())});
   }
   const bool ran = service::run(TemporaryFolder().path(), settings, choices, true);
-  return show_ledger(server.ledger(), tests, devices) && ran ? Exit::done : Exit::failed;
+
+  const Ledger ledger = server.ledger();
+  const std::vector<Row> rows = rows_of(ledger, devices);
+  common.json ? print_json(to_json(rows, ledger.complaints)) : print_table(rows, ledger.complaints);
+  return ran && ledger.complaints.empty() && std::ranges::all_of(rows, &Row::complete) ? Exit::done : Exit::failed;
 }
 
 }  // namespace gimpsd::cli

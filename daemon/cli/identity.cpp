@@ -41,6 +41,7 @@ Exit identity(const CommonOptions& common, const IdentityOptions& options) {
     for (char& digit : guid) digit = static_cast<char>(std::tolower(digit));
     store.edit_account([&](store::Account& account) {
       account.take_guid(guid, machine);
+      account.former_guid.clear();
       account.recover_all = true;
     });
     print_line("The next run takes that computer's place, and recovers its assignments");

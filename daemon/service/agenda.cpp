@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "primenet/next_step.h"
 
@@ -17,9 +18,18 @@ using store::Delivery;
 constexpr std::chrono::hours report_interval{12};
 constexpr Seconds shortest_report_interval = std::chrono::hours(1);
 constexpr days registration_horizon{30};                 // an assignment that waited longer might expire
+constexpr days surplus_horizon{30};                      // past the days of work
+constexpr size_t never_surplus = 4;                      // the first jobs of a queue
 constexpr unsigned most_requests_for_work_a_day = 1000;  // for each worker
 
-// The settings file rules, so these are sent after every registration, over any change made on the website.
+Errand recovery(unsigned worker, unsigned index) {
+  return {fmt::format("recover the assignments of worker #{}", worker + 1), RecoverWork{worker, index}};
+}
+
+std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
+
+}  // namespace
+
 std::deque<SetOptions> options(const Setup& setup) {
   const unsigned preference = setup.devices.front().settings.work;
   double most_days = 1;
@@ -37,26 +47,20 @@ std::deque<SetOptions> options(const Setup& setup) {
   return requests;
 }
 
-Errand recovery(unsigned worker, unsigned index) {
-  return {fmt::format("recover the assignments of worker #{}", worker + 1), RecoverWork{worker, index}};
-}
-
-std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
-
-}  // namespace
-
 Agenda::Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock)
     : setup_(setup), scheduler_(scheduler), retries_(retries), clock_(std::move(clock)) {}
 
 std::optional<Errand> Agenda::next(const store::Snapshot& store) {
   if (clock_() >= registration_due_) return Errand{"register this computer", setup_.computer};
-  if (!options_.empty()) return Errand{"set the options", options_.front()};
+  if (!options_.empty())
+    return Errand{options_.front().reads() ? "read the options" : "set the options", options_.front()};
   if (recovery_) return recovery(recovery_->worker, recovery_->fetched + 1);
   if (auto errand = result(store)) return errand;
   if (!store.worktodo_readable) return std::nullopt;
   if (auto errand = unfinished_business(store.account)) return errand;
   const Forecast forecast = scheduler_.forecast(clock_());
   if (auto errand = own_line(store.account, forecast)) return errand;
+  if (auto errand = surplus(forecast)) return errand;
   if (auto errand = progress(forecast)) return errand;
   if (auto errand = cert(store, forecast)) return errand;
   return work(store.account, forecast);
@@ -90,6 +94,26 @@ std::optional<Errand> Agenda::own_line(const store::Account& account, const Fore
     if (account.to_recover.contains(job.worker)) continue;
     Errand errand{"register the " + describe(*job.assignment), RegisterWork{job.worker, *job.assignment},
                   *job.assignment};
+    if (retries_.due(errand.subject)) return errand;
+  }
+  return std::nullopt;
+}
+
+// Work that has not begun goes back if no device can run it, or if it would wait until it expired.
+std::optional<Errand> Agenda::surplus(const Forecast& forecast) {
+  std::vector<const Assignment*> unwanted = forecast.hopeless;
+  std::vector<size_t> ahead(setup_.devices.size());
+  std::vector<uint32_t> timed_at(setup_.devices.size());  // A far smaller exponent makes a device look slow.
+  for (const Forecast::Job& job : forecast.jobs) {
+    if (job.measured) timed_at[job.device] = job.assignment->exponent;
+    if (ahead[job.device]++ < never_surplus || job.begun || timed_at[job.device] < job.assignment->exponent / 2)
+      continue;
+    const Seconds wanted = setup_.devices[job.device].settings.days_of_work * days(1);
+    if (job.starts_in > wanted + surplus_horizon) unwanted.push_back(job.assignment);
+  }
+  for (const Assignment* assignment : unwanted) {
+    if (assignment->key.empty()) continue;
+    Errand errand{"give back the " + describe(*assignment), Unreserve{assignment->key}, *assignment};
     if (retries_.due(errand.subject)) return errand;
   }
   return std::nullopt;
@@ -142,6 +166,7 @@ std::optional<Errand> Agenda::cert(const store::Snapshot& store, const Forecast&
 
 // The shortest queue comes first.
 std::optional<Errand> Agenda::work(const store::Account& account, const Forecast& forecast) {
+  if (clock_() < work_due_) return std::nullopt;
   if (clock_() >= day_ends_) {
     asked_today_.clear();
     day_ends_ = clock_() + days(1);
@@ -167,9 +192,12 @@ std::optional<Errand> Agenda::work(const store::Account& account, const Forecast
   return std::nullopt;
 }
 
-void Agenda::registered() {
+void Agenda::registered(bool options_changed) {
   registration_due_ = clock_() + days(1);
   options_ = options(setup_);
+  if (!options_changed) return;
+  for (const DeviceSetup& device : setup_.devices | std::views::reverse) options_.push_front({device.record.worker});
+  options_.emplace_front();
 }
 
 void Agenda::reported(const Errand& progress) {
@@ -183,6 +211,8 @@ void Agenda::asked_for_cert() {
   cert_due_ = clock_() + no_cert_wait;
   ++cert_turn_;
 }
+
+void Agenda::gave_back_work() { work_due_ = clock_() + no_work_wait; }
 
 bool Agenda::recovery_advanced() {
   if (++recovery_->fetched == recovery_->count) recovery_.reset();

@@ -25,19 +25,24 @@ struct Errand {
   bool measured = false;
 };
 
+// The settings file rules, so these are sent after every registration, over any change made on the website.
+std::deque<primenet::SetOptions> options(const Setup& setup);
+
 class Agenda {
  public:
   Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock);
 
-  // In order: the computer, its options, results, returns, recovery, the user's lines, progress, a CERT, work.
+  // In order: the computer, its options, results, returns, recovery, the user's lines, surplus, progress, a CERT,
+  // work.
   std::optional<Errand> next(const store::Snapshot& store);
 
   void register_again() { registration_due_ = {}; }
-  void registered();
+  void registered(bool options_changed);  // on the server, since we last read them
   void options_sent() { options_.pop_front(); }
   void reported(const Errand& progress);
   void asked_for_work(unsigned worker);
   void asked_for_cert();
+  void gave_back_work();
   void ask_for_cert_again() { cert_due_ = {}; }
 
   // A recovery asks how many assignments a worker holds, and then for each. Any other request would change the list.
@@ -61,6 +66,7 @@ class Agenda {
   std::optional<Errand> result(const store::Snapshot& store);
   std::optional<Errand> unfinished_business(const store::Account& account);
   std::optional<Errand> own_line(const store::Account& account, const Forecast& forecast);
+  std::optional<Errand> surplus(const Forecast& forecast);
   std::optional<Errand> progress(const Forecast& forecast);
   std::optional<Errand> cert(const store::Snapshot& store, const Forecast& forecast);
   std::optional<Errand> work(const store::Account& account, const Forecast& forecast);
@@ -73,6 +79,7 @@ class Agenda {
   std::deque<primenet::SetOptions> options_;
   std::optional<Recovery> recovery_;
   std::unordered_map<std::string, Report> reports_;  // by key
+  Time work_due_;
   Time cert_due_;
   size_t cert_turn_ = 0;
   std::map<unsigned, unsigned> asked_today_;  // by worker

@@ -28,16 +28,18 @@ bool is_registration(const Request& request) {
   return std::holds_alternative<RegisterComputer>(request) || std::holds_alternative<SetOptions>(request);
 }
 
-Worktodo::Choice has_key(std::string key) {
-  return [key = std::move(key)](const Assignment& line) { return line.key == key; };
-}
-
 Clerk::Change in_account(std::function<void(Account&)> change) {
   return [change = std::move(change)](Store& store) { store.edit_account(change); };
 }
 
-Clerk::Change give_back(std::string key) {
-  return in_account([key = std::move(key)](Account& account) { account.to_return.insert(key); });
+Clerk::Change in_worktodo(std::function<bool(Worktodo&)> change) {
+  return [change = std::move(change)](Store& store) { store.folder().edit_worktodo(change); };
+}
+
+void warn_if_overruled(const std::string& option, std::optional<unsigned> theirs, std::optional<unsigned> ours) {
+  if (!theirs || !ours || theirs == ours) return;
+  log::warning("PrimeNet has {} for {}, and is told {}: the settings file rules over the website", *theirs, option,
+               *ours);
 }
 
 // The worker is struck only once the change is made, so that a failure leads to a recovery.
@@ -66,7 +68,7 @@ void Correspondent::step() {
     busy_ = true;
     prepare(std::move(*errand));
   } else {
-    remedies_.refreshed = false;
+    refreshed_ = false;
   }
 }
 
@@ -77,10 +79,12 @@ bool Correspondent::about_to_register(const Assignment& assignment) const {
 
 void Correspondent::prepare(Errand errand) {
   const auto worker = reserving_worker(errand.request);
-  if (!worker && !clerk_.view().account.guid.empty()) return send(std::move(errand));
+  const Account& known = clerk_.view().account;
+  if (!worker && !known.guid.empty() && !known.hardware_guid.empty()) return send(std::move(errand));
   const auto note = [worker, machine = setup_.machine](Account& account) {
     if (worker) account.to_recover.insert(*worker);
     if (account.guid.empty()) account.take_guid(net::random_guid(), machine);
+    if (account.hardware_guid.empty()) account.take_guid(account.guid, machine);  // Its row was damaged.
   };
   clerk_.change("note a request to PrimeNet", in_account(note), [this, errand = std::move(errand)](bool made) {
     if (made) return send(errand);
@@ -96,8 +100,8 @@ void Correspondent::send(Errand errand) {
 }
 
 void Correspondent::answered(const Errand& errand, const Reply& reply) {
-  remedies_.work_begun = errand.begun;
-  const auto [step, alert] = next_step(errand.request, reply, remedies_);
+  const bool changed_guid = !clerk_.view().account.former_guid.empty();
+  const auto [step, alert] = next_step(errand.request, reply, {refreshed_, changed_guid, errand.begun});
   if (alert && reply.code != ServerCode::ok) log::error("PrimeNet: cannot {}: {}", errand.subject, describe(reply));
 
   Change change;
@@ -107,7 +111,7 @@ void Correspondent::answered(const Errand& errand, const Reply& reply) {
     change = follow_common_step(errand, reply, step);
   } else {
     if (std::exchange(failing_, false)) log::info("PrimeNet answers again");
-    if (!is_registration(errand.request)) remedies_ = {};
+    if (!is_registration(errand.request)) refreshed_ = false;
     if (step == Step::done && !reply.detail.empty() && errand.result_id == 0) log::info("PrimeNet: {}", reply.detail);
     if (step == Step::hold && errand.result_id == 0) retries_.put_off(errand.subject, stopped_wait);
     change = std::visit([&](const auto& request) { return follow(request, errand, reply, step); }, errand.request);
@@ -131,15 +135,16 @@ Clerk::Change Correspondent::follow_common_step(const Errand& errand, const Repl
   agenda_.recovery_broken_off();
   switch (step) {
     case Step::refresh:
-      remedies_.refreshed = true;
+      refreshed_ = true;
       agenda_.register_again();
       return nullptr;
     case Step::new_guid:
       log::warning(
           "PrimeNet: registering this computer anew. Assignments from before may have to be sent without keys");
-      remedies_.changed_guid = true;
+      refreshed_ = true;
       agenda_.register_again();
-      return in_account([](Account& account) { account.guid = net::random_guid(); });
+      return in_account(
+          [](Account& account) { account.former_guid = std::exchange(account.guid, net::random_guid()); });
     case Step::stop:
       stop();
       return nullptr;
@@ -158,7 +163,7 @@ void Correspondent::stop() {
 
 void Correspondent::back_off(const Errand& errand, const std::string& why, std::chrono::seconds retry_after) {
   failing_ = true;
-  remedies_.refreshed = false;
+  refreshed_ = false;
   const Seconds wait = retries_.failed(errand.subject, retry_after);
   log::warning("PrimeNet: cannot {}: {}. Next try in {}", errand.subject, why, log::duration(wait.count()));
 }
@@ -168,20 +173,30 @@ Clerk::Change Correspondent::follow(const RegisterComputer&, const Errand&, cons
     stop();
     return nullptr;
   }
-  agenda_.registered();
   const auto& given = std::get<Registration>(reply.content);
+  agenda_.registered(given.options_revision > clerk_.view().account.options_revision);
   const std::string user = given.user.empty() ? setup_.computer.user : given.user;
-  log::info("PrimeNet knows this computer as {} of {}",
+  log::info("PrimeNet knows this computer as {}, of the user {}",
             given.computer.empty() ? setup_.computer.computer : given.computer, user);
-  return in_account([guid = given.guid, user](Account& account) {
-    if (!guid.empty()) account.guid = guid;
+  return in_account([given, user](Account& account) {
+    if (!given.guid.empty()) account.guid = given.guid;
+    account.options_revision = given.options_revision;
     account.user = user;
   });
 }
 
-Clerk::Change Correspondent::follow(const SetOptions&, const Errand&, const Reply&, Step) {
+Clerk::Change Correspondent::follow(const SetOptions& request, const Errand&, const Reply& reply, Step step) {
   agenda_.options_sent();
-  return nullptr;
+  if (step != Step::done || !request.reads()) return nullptr;
+  const auto& [theirs, revision] = std::get<ServerOptions>(reply.content);
+  if (!request.worker)
+    warn_if_overruled("days_of_work", theirs.days_of_work, options(setup_).front().options.days_of_work);
+  for (const DeviceSetup& device : setup_.devices) {
+    if (device.record.worker != request.worker) continue;
+    warn_if_overruled("the work of " + device.label, theirs.preference, device.settings.work);
+  }
+  if (!revision) return nullptr;
+  return in_account([number = *revision](Account& account) { account.options_revision = number; });
 }
 
 Clerk::Change Correspondent::follow(const GetWork& request, const Errand& errand, const Reply& reply, Step step) {
@@ -215,12 +230,15 @@ Clerk::Change Correspondent::follow(const RecoverWork& request, const Errand& er
 Clerk::Change Correspondent::take_assignment(const Reply& reply, unsigned worker) {
   if (const auto* unusable = std::get_if<Unusable>(&reply.content); unusable && !knows(unusable->key)) {
     log::error("PrimeNet: giving back assignment {}: {}", unusable->key, unusable->reason);
-    return give_back(unusable->key);
+    return [key = unusable->key](Store& store) { store.give_back(key); };
   }
   const auto* assignment = std::get_if<Assignment>(&reply.content);
   if (!assignment || knows(assignment->key)) return nullptr;
   log::info("PrimeNet: worker #{} has the {}", worker + 1, describe(*assignment));
-  return [assignment = *assignment, worker](Store& store) { store.accept(assignment, worker); };
+  return [assignment = *assignment, worker, power = reply.proof_power](Store& store) {
+    if (!is_cert(assignment)) store.edit_account([&](Account& account) { account.proof_power = power; });
+    store.accept(assignment, worker);
+  };
 }
 
 // The server also lists assignments that are done but whose results it has not accepted.
@@ -238,24 +256,22 @@ Clerk::Change Correspondent::follow(const RegisterWork&, const Errand& errand, c
   }
   log::info("PrimeNet: the {} is registered", describe(errand.assignment));
   return [assignment = errand.assignment, key = std::get<IssuedKey>(reply.content).key](Store& store) {
-    if (!store.give_key(assignment, key)) give_back(key)(store);
+    if (!store.give_key(assignment, key)) store.give_back(key);
   };
 }
 
 Clerk::Change Correspondent::follow(const ReportProgress&, const Errand& errand, const Reply& reply, Step step) {
   const Assignment& assignment = errand.assignment;
-  const auto edit = [](std::function<bool(Worktodo&)> change) {
-    return [change = std::move(change)](Store& store) { store.folder().edit_worktodo(change); };
-  };
   if (step == Step::drop_work || (step == Step::register_again && is_cert(assignment))) {
     log::warning("PrimeNet: the {} is dropped: {}", describe(assignment), describe(reply));
-    return edit([line = has_key(assignment.key)](Worktodo& worktodo) { return worktodo.remove(line); });
+    return [assignment](Store& store) { store.drop(assignment); };
   }
   if (step == Step::register_again) {
     log::warning("The {} has lost its assignment, but is begun and will be finished", describe(assignment));
     // Once only, in case the server keeps issuing keys that it then disowns.
     const char* key = registered_again_.insert(assignment.exponent).second ? "" : "N/A";
-    return edit([line = has_key(assignment.key), key](Worktodo& worktodo) { return worktodo.set_key(line, key); });
+    return in_worktodo(
+        [line = has_key(assignment.key), key](Worktodo& worktodo) { return worktodo.set_key(line, key); });
   }
   if (step == Step::skip) {
     log::warning("PrimeNet: cannot {}: {}", errand.subject, describe(reply));
@@ -284,8 +300,14 @@ Clerk::Change Correspondent::follow(const ReportResult&, const Errand& errand, c
   return [id = errand.result_id, delivery, detail](Store& store) { store.set_delivery(id, delivery, detail); };
 }
 
-Clerk::Change Correspondent::follow(const Unreserve& request, const Errand&, const Reply&, Step step) {
+Clerk::Change Correspondent::follow(const Unreserve& request, const Errand& errand, const Reply&, Step step) {
   if (step != Step::done) return nullptr;
+  if (!errand.assignment.key.empty()) {  // It is surplus. Its line may have been the user's own, so it is not erased.
+    log::warning("PrimeNet: the {} would not start in time, so it is given back and its line commented out",
+                 describe(errand.assignment));
+    agenda_.gave_back_work();
+    return in_worktodo([line = has_key(request.key)](Worktodo& worktodo) { return worktodo.comment_out(line); });
+  }
   return in_account([key = request.key](Account& account) { account.to_return.erase(key); });
 }
 

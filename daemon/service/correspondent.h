@@ -42,7 +42,7 @@ class Correspondent {
 
   // Each does in memory what the step means for its request, and returns what it means for the store.
   Change follow(const primenet::RegisterComputer&, const Errand& errand, const Reply& reply, Step step);
-  Change follow(const primenet::SetOptions&, const Errand& errand, const Reply& reply, Step step);
+  Change follow(const primenet::SetOptions& request, const Errand& errand, const Reply& reply, Step step);
   Change follow(const primenet::GetWork& request, const Errand& errand, const Reply& reply, Step step);
   Change follow(const primenet::GetCert& request, const Errand& errand, const Reply& reply, Step step);
   Change follow(const primenet::RecoverWork& request, const Errand& errand, const Reply& reply, Step step);
@@ -61,9 +61,9 @@ class Correspondent {
   std::function<void()> wake_;
   Retries retries_;
   Agenda agenda_;
-  primenet::Circumstances remedies_;
   std::set<uint32_t> registered_again_;  // exponents
   Time stopped_until_;
+  bool refreshed_ = false;  // and no other request has been answered since
   bool busy_ = false;
   bool failing_ = false;
 };

@@ -24,7 +24,7 @@ void Courier::upload_next() {
   for (const store::ResultRecord& record : *clerk_.view().open_results) {
     if (record.delivery != Delivery::to_upload || !uploads_.retries.due(subject(record))) continue;
     uploads_.busy = true;
-    return server_.upload_proof(clerk_.view().account.user, record,
+    return server_.upload_proof(record.reporter.empty() ? clerk_.view().account.user : record.reporter, record,
                                 [this, record](const primenet::UploadOutcome& outcome) { uploaded(record, outcome); });
   }
 }
@@ -91,12 +91,7 @@ void Courier::download_failed(const Assignment& cert, const std::string& why, st
     downloads_.busy = false;
     return wake_();
   }
-  const auto give_back = [key = cert.key](Store& store) {
-    store.edit_account([&](store::Account& account) { account.to_return.insert(key); });
-    store.folder().edit_worktodo([&](primenet::Worktodo& worktodo) {
-      return worktodo.remove([&](const Assignment& line) { return line.key == key; });
-    });
-  };
+  const auto give_back = [key = cert.key](Store& store) { store.give_back(key); };
   clerk_.change("give back a certification", give_back, [this, key = cert.key](bool made) {
     downloads_.busy = false;
     if (made) downloads_.retries.succeeded(key);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <fstream>
+#include <set>
 #include <thread>
 
 namespace gimpsd::service {
@@ -15,6 +16,19 @@ std::string host_name() {
   ::gethostname(name.data(), name.size() - 1);
   return name.data();
 }
+
+// The threads of one core have the same list of siblings.
+unsigned physical_cores(unsigned threads) {
+  std::set<std::string> cores;
+  for (unsigned thread = 0; thread < threads; ++thread) {
+    std::string siblings = std::to_string(thread);
+    std::ifstream("/sys/devices/system/cpu/cpu" + siblings + "/topology/thread_siblings_list") >> siblings;
+    cores.insert(siblings);
+  }
+  return static_cast<unsigned>(cores.size());
+}
+
+unsigned cache_kib(int level) { return static_cast<unsigned>(std::max(::sysconf(level), 0L) >> 10); }
 
 }  // namespace
 
@@ -28,11 +42,16 @@ primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& set
   const std::string host = host_name();
   const std::string short_host = host.substr(0, std::min<size_t>(host.find('.'), 20));
   const uint64_t host_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
+  const unsigned threads = std::max(std::thread::hardware_concurrency(), 1U);
+  const unsigned cores = physical_cores(threads);
   return {.user = settings.user,
           .computer = settings.computer.empty() ? short_host : settings.computer,
           .processor = device.name,
-          .cores = std::max(std::thread::hardware_concurrency(), 1U),
-          .memory_mib = (device.kind == DeviceInfo::Kind::gmp ? host_bytes : device.memory_bytes) >> 20};
+          .cores = cores,
+          .threads_per_core = threads / cores,
+          .memory_mib = (device.kind == DeviceInfo::Kind::gmp ? host_bytes : device.memory_bytes) >> 20,
+          .l1_kib = cache_kib(_SC_LEVEL1_DCACHE_SIZE),
+          .l2_kib = cache_kib(_SC_LEVEL2_CACHE_SIZE)};
 }
 
 }  // namespace gimpsd::service

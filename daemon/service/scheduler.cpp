@@ -147,7 +147,8 @@ Start Scheduler::start(size_t device, const Job& job, Time now) {
   if (is_cert(order.assignment)) return order;
   const uint32_t exponent = order.assignment.exponent;
   const size_t sharers = setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
-  order.wanted_power = job::proof_power(exponent, setup_.settings.proof.power);
+  const unsigned prescribed = snapshot_.account.proof_power;
+  order.wanted_power = job::proof_power(exponent, prescribed > 0 ? prescribed : setup_.settings.proof.power);
   order.proof_power = budget_.reserve(job.name, exponent, order.wanted_power, *snapshot_.survey, sharers);
   return order;
 }
@@ -197,6 +198,7 @@ Setback Scheduler::failed(size_t device, job::Failed::Kind kind, Time now) {
   state.rests_until = now + setback.rest;
   // What is wrong with the job itself will not pass by trying again at once. A full disk is no fault of the job.
   if (kind != disk) job.count += kind == bad_device ? 1 : tries_of_a_job;
+  if (kind == no_plan || kind == bad_work) ++job.refusals;
   setback.given_up = job.count >= tries_of_a_job;
   if (setback.given_up) job.barred_until = now + setback.rest + std::max<Seconds>(wait(UINT_MAX), good_run);
   setback.set_aside = state.failures == tries_of_a_device;
@@ -209,6 +211,13 @@ bool Scheduler::barred(size_t device, const Job& job, Time now) const {
   const auto& failed_jobs = devices_[device].failed_jobs;
   const auto failures = failed_jobs.find(job.name);
   return failures != failed_jobs.end() && now < failures->second.barred_until;
+}
+
+bool Scheduler::hopeless(const Job& job) const {
+  return job.fraction == 0 && std::ranges::all_of(devices_, [&](const DeviceState& device) {
+           const auto failures = device.failed_jobs.find(job.name);
+           return failures != device.failed_jobs.end() && failures->second.refusals >= tries_of_a_job;
+         });
 }
 
 // A section whose device is absent or cannot do the job is anybody's.
@@ -243,7 +252,10 @@ Forecast Scheduler::forecast(Time now) const {
   }
   for (const Job& job : jobs_) {
     const auto claim = claimed_.find(job.name);
-    if (claim == claimed_.end()) continue;
+    if (claim == claimed_.end()) {
+      if (hopeless(job)) forecast.hopeless.push_back(job.assignment);
+      continue;
+    }
     const size_t d = claim->second;
     if (const auto& running = devices_[d].running; running && running->name == job.name) {
       const job::Progress& progress = running->progress;

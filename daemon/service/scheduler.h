@@ -60,7 +60,8 @@ struct Forecast {
     bool healthy = true;  // the device can be given more
   };
   std::vector<Job> jobs;
-  std::vector<Queue> queues;  // by device
+  std::vector<Queue> queues;                          // by device
+  std::vector<const primenet::Assignment*> hopeless;  // not begun, and no device has a way to run them
 };
 
 class Scheduler {
@@ -107,6 +108,7 @@ class Scheduler {
   };
   struct Failures {
     unsigned count = 0;
+    unsigned refusals = 0;  // the device could not run it at all
     Time barred_until;
   };
   struct DeviceState {
@@ -124,6 +126,7 @@ class Scheduler {
   Running release(size_t device);
   bool set_aside(size_t device) const;
   bool barred(size_t device, const Job& job, Time now) const;
+  bool hopeless(const Job& job) const;
   std::optional<size_t> owner(const Job& job, Time now) const;
   unsigned worker_of(const Job& job, size_t device) const;
   Seconds time_left(size_t device, const primenet::Assignment& assignment, double fraction) const;

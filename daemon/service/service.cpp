@@ -33,6 +33,7 @@ Service::Service(Setup setup, const Surroundings& surroundings)
     courier_.emplace(setup_, clerk_, surroundings.server, clock_, [this] { step(); });
   }
   journal_.held(*clerk_.view().open_results);
+  result_since_cert_request_ = !std::ranges::all_of(*clerk_.view().open_results, &store::ResultRecord::is_held);
 }
 
 void Service::tick() {

@@ -8,18 +8,21 @@
 #include <map>
 #include <sstream>
 
+#include "primenet/server_text.h"
+
 namespace gimpsd::store {
 namespace {
 
 // Entry n takes the schema from version n to n + 1. An entry that has been released never changes.
 std::vector<std::vector<std::string>> migrations() {
-  return {{
-      "CREATE TABLE results (id INTEGER PRIMARY KEY, assignment TEXT, line TEXT, filing TEXT, delivery TEXT,"
-      " detail TEXT, checksum INTEGER)",
-      "CREATE INDEX open_results ON results (id) WHERE filing != 'filed' OR delivery != 'delivered'",
-      "CREATE TABLE account (name TEXT PRIMARY KEY, value TEXT, checksum INTEGER)",
-      "CREATE TABLE devices (id TEXT PRIMARY KEY, worker INTEGER, cost TEXT, checksum INTEGER)",
-  }};
+  return {
+      {"CREATE TABLE results (id INTEGER PRIMARY KEY, assignment TEXT, line TEXT, filing TEXT, delivery TEXT,"
+       " detail TEXT, checksum INTEGER)",
+       "CREATE INDEX open_results ON results (id) WHERE filing != 'filed' OR delivery != 'delivered'",
+       "CREATE TABLE account (name TEXT PRIMARY KEY, value TEXT, checksum INTEGER)",
+       "CREATE TABLE devices (id TEXT PRIMARY KEY, worker INTEGER, cost TEXT, checksum INTEGER)"},
+      {"CREATE TABLE reporters (id INTEGER PRIMARY KEY, user TEXT, checksum INTEGER)"},
+  };
 }
 
 // In the order of the enumerations.
@@ -63,6 +66,7 @@ int64_t Database::add(ResultRecord record) {
 }
 
 void Database::save(const ResultRecord& record) {
+  if (!record.reporter.empty()) sqlite_.put("reporters", {std::to_string(record.id), record.reporter});
   sqlite_.put("results", {std::to_string(record.id), primenet::to_line(record.assignment), record.line,
                           filing_names.at(static_cast<size_t>(record.filing)),
                           delivery_names.at(static_cast<size_t>(record.delivery)), record.detail});
@@ -71,38 +75,52 @@ void Database::save(const ResultRecord& record) {
 std::vector<ResultRecord> Database::open_results() {
   std::vector<ResultRecord> records;
   for (const Sqlite::Row& row : sqlite_.get("results", "filing != 'filed' OR delivery != 'delivered'")) {
+    const auto reporter = sqlite_.get("reporters", "id = " + row[0]);
     records.push_back({.id = std::stoll(row[0]),
                        .assignment = primenet::parse_assignment(row[1]),
                        .line = row[2],
                        .filing = from_name<Filing>(filing_names, row[3]),
                        .delivery = from_name<Delivery>(delivery_names, row[4]),
                        .detail = row[5],
-                       .result = primenet::parse_result(row[2])});
+                       .result = primenet::parse_result(row[2]),
+                       .reporter = reporter.empty() ? "" : reporter[0][1]});
   }
   return records;
+}
+
+std::vector<primenet::Assignment> Database::finished_assignments() {
+  std::vector<primenet::Assignment> assignments;
+  for (const Sqlite::Row& row : sqlite_.get("results")) assignments.push_back(primenet::parse_assignment(row[1]));
+  return assignments;
 }
 
 Account Database::account() {
   std::map<std::string, std::string> values;
   for (const Sqlite::Row& row : sqlite_.get("account")) values[row[0]] = row[1];
   return {.guid = values["guid"],
+          .former_guid = values["former_guid"],
           .hardware_guid = values["hardware_guid"],
           .user = values["user"],
           .machine = values["machine"],
           .to_recover = from_words<unsigned>(values["to_recover"]),
           .recover_all = values["recover_all"] == "true",
-          .to_return = from_words<std::string>(values["to_return"])};
+          .to_return = from_words<std::string>(values["to_return"]),
+          .options_revision = primenet::to_number<unsigned>(values["options_revision"]).value_or(0),
+          .proof_power = primenet::to_number<unsigned>(values["proof_power"]).value_or(0)};
 }
 
 void Database::save(const Account& account) {
   sqlite_.transaction([&] {
     sqlite_.put("account", {"guid", account.guid});
+    sqlite_.put("account", {"former_guid", account.former_guid});
     sqlite_.put("account", {"hardware_guid", account.hardware_guid});
     sqlite_.put("account", {"user", account.user});
     sqlite_.put("account", {"machine", account.machine});
     sqlite_.put("account", {"to_recover", fmt::to_string(fmt::join(account.to_recover, " "))});
     sqlite_.put("account", {"recover_all", fmt::to_string(account.recover_all)});
     sqlite_.put("account", {"to_return", fmt::to_string(fmt::join(account.to_return, " "))});
+    sqlite_.put("account", {"options_revision", std::to_string(account.options_revision)});
+    sqlite_.put("account", {"proof_power", std::to_string(account.proof_power)});
   });
 }
 

@@ -16,7 +16,8 @@ class Database {
 
   int64_t add(ResultRecord record);  // returns the id that it is given
   void save(const ResultRecord& record);
-  std::vector<ResultRecord> open_results();  // those not yet both filed and delivered, oldest first
+  std::vector<ResultRecord> open_results();                  // those not yet both filed and delivered, oldest first
+  std::vector<primenet::Assignment> finished_assignments();  // of every result there has been
 
   Account account();
   void save(const Account& account);

@@ -37,6 +37,7 @@ class Folder {
 
   virtual Survey survey(const primenet::Worktodo& worktodo) = 0;
   virtual void save_cert_start(const primenet::Assignment& cert, std::string_view bytes) = 0;
+  virtual bool remove_residues(const primenet::Assignment& assignment) = 0;  // false while its job runs
 
   virtual void append_result(const ResultRecord& record) = 0;  // unless its line is there
   virtual void retire_job(const ResultRecord& record) = 0;     // clears its place in work/

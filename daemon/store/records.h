@@ -37,6 +37,7 @@ struct ResultRecord {
   Delivery delivery = Delivery::to_send;
   std::string detail;       // the server's last words on it, or why it is held
   primenet::Result result;  // the line, parsed
+  std::string reporter;     // the user under whom the server took it, and who alone may upload its proof
 
   const primenet::ProofSummary* proof() const {
     const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
@@ -48,7 +49,8 @@ struct ResultRecord {
 
 // Who we are to PrimeNet, and what is unsettled between us.
 struct Account {
-  std::string guid;  // empty until the first contact
+  std::string guid;         // empty until the first contact
+  std::string former_guid;  // which the server disowned. There is no second replacement
   std::string hardware_guid;
   std::string user;     // as the server spells it
   std::string machine;  // on which the GUID was made
@@ -57,6 +59,8 @@ struct Account {
   std::set<unsigned> to_recover;
   bool recover_all = false;         // the same for every worker, after worktodo.txt or the whole disk was lost
   std::set<std::string> to_return;  // keys
+  unsigned options_revision = 0;    // the server's count of changes to the options, as last seen
+  unsigned proof_power = 0;         // that the server prescribes, or 0
 
   // The hardware GUID follows from the machine, so it is the same again after a lost disk.
   void take_guid(const std::string& new_guid, const std::string& on_machine) {

@@ -6,6 +6,8 @@
 
 #include <utility>
 
+#include "daemon/log.h"
+
 namespace gimpsd::store {
 namespace {
 
@@ -77,11 +79,15 @@ void Sqlite::put(std::string_view table, Row row) {
 }
 
 std::vector<Sqlite::Row> Sqlite::get(std::string_view table, std::string_view condition) {
-  std::vector<Row> rows = run(fmt::format("SELECT * FROM {} WHERE {} ORDER BY 1", table, condition));
-  for (Row& row : rows) {
+  std::vector<Row> rows;
+  for (Row& row : run(fmt::format("SELECT * FROM {} WHERE {} ORDER BY 1", table, condition))) {
     const std::string stored = std::move(row.back());
     row.pop_back();
-    if (stored != checksum(row)) fail(fmt::format("row {} of the table '{}' is damaged", row.front(), table));
+    if (stored == checksum(row)) {
+      rows.push_back(std::move(row));
+    } else if (const auto [place, is_new] = damage_.insert(fmt::format("row {} of '{}'", row.front(), table)); is_new) {
+      log::error("{}: {} is damaged, and is passed over", file_, *place);
+    }
   }
   return rows;
 }

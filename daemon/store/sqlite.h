@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <set>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -31,6 +32,7 @@ class Sqlite {
   void transaction(const std::function<void()>& changes);
 
   void put(std::string_view table, Row row);  // replaces the row with the same primary key
+  // A damaged row is logged and passed over, so that it stops nothing else.
   std::vector<Row> get(std::string_view table, std::string_view condition = "true");
 
   [[noreturn]] void fail(std::string_view why) const;
@@ -39,6 +41,7 @@ class Sqlite {
   void check(int status) const;
 
   std::string file_;
+  std::set<std::string> damage_;  // that has been logged
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "daemon/files.h"
+#include "daemon/job/folder.h"
 
 namespace gimpsd::store {
 namespace fs = std::filesystem;
@@ -64,6 +65,21 @@ Survey StateFolder::survey(const primenet::Worktodo& worktodo) {
 
 void StateFolder::save_cert_start(const primenet::Assignment& cert, std::string_view bytes) {
   job::store_cert_start(cert, folders_, bytes);
+}
+
+bool StateFolder::remove_residues(const primenet::Assignment& assignment) {
+  const job::Paths paths(assignment, folders_);
+  if (!fs::exists(paths.folder)) return true;
+  try {
+    const job::FolderLock job_lock(paths.folder);
+    if (paths.residues != paths.folder) fs::remove_all(paths.residues);
+    for (const fs::path& file : fs::directory_iterator(paths.folder)) {
+      if (file.extension() == ".residue") fs::remove(file);
+    }
+    return true;
+  } catch (const job::InUse&) {
+    return false;
+  }
 }
 
 void StateFolder::append_result(const ResultRecord& record) {

@@ -39,6 +39,7 @@ class StateFolder final : public Folder {
   void merge_additions() override;
   Survey survey(const primenet::Worktodo& worktodo) override;
   void save_cert_start(const primenet::Assignment& cert, std::string_view bytes) override;
+  bool remove_residues(const primenet::Assignment& assignment) override;
   void append_result(const ResultRecord& record) override;
   void retire_job(const ResultRecord& record) override;
   void retire_proof(const ResultRecord& record) override;

@@ -10,6 +10,7 @@ namespace gimpsd::store {
 namespace {
 
 using primenet::Assignment;
+using primenet::has_key;
 using primenet::Worktodo;
 
 bool same_job(const Assignment& a, const Assignment& b) {
@@ -26,6 +27,7 @@ Store::Store(Database& database, Folder& folder)
     : database_(database),
       folder_(folder),
       now_{.worktodo = std::make_shared<Worktodo>(), .survey = std::make_shared<Survey>()} {
+  for (const Assignment& done : database_.finished_assignments()) finished_.emplace(done.exponent, done.key);
   read_records();
 }
 
@@ -52,7 +54,9 @@ Snapshot Store::look(Depth depth) {
       folder_.merge_additions();
       read_worktodo();
     });
+    attempt("remove a line that is done", [&] { remove_finished_lines(); });
   }
+  attempt("remove the residues of dropped work", [&] { remove_dropped_residues(); });
   if (depth == Depth::survey || now_.worktodo != before) {
     attempt("survey the jobs' files", [&] { now_.survey = std::make_shared<Survey>(folder_.survey(*now_.worktodo)); });
   }
@@ -87,6 +91,29 @@ void Store::read_worktodo() {
   });
 }
 
+// An editor that saves an old copy brings such lines back, and each would cost days. A line without a key may be meant
+// to run again.
+void Store::remove_finished_lines() {
+  if (now_.worktodo == screened_) return;
+  const auto is_done = [&](const Assignment& line) {
+    return !line.key.empty() && finished_.contains({line.exponent, line.key}) && !why_not_runnable(line);
+  };
+  if (const Assignment* line = now_.worktodo->find(is_done)) {
+    const std::string name = describe(*line);
+    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(is_done); });
+    log::warning("worktodo.txt: removed what has a result under the same key already, such as the {}", name);
+    read_worktodo();
+  }
+  screened_ = now_.worktodo;
+}
+
+void Store::remove_dropped_residues() {
+  if (dropped_.empty()) return;
+  const Assignment& dropped = dropped_.back();
+  const bool is_back = now_.worktodo->find([&](const Assignment& line) { return same_job(line, dropped); });
+  if (is_back || folder_.remove_residues(dropped)) dropped_.pop_back();
+}
+
 void Store::commit(Assignment assignment, primenet::Result result, const std::string& hold) {
   // The job may have been registered, or have lost its key, while it ran.
   const Assignment* line = now_.worktodo->find([&](const Assignment& a) { return a == assignment; });
@@ -99,6 +126,7 @@ void Store::commit(Assignment assignment, primenet::Result result, const std::st
                       .detail = hold,
                       .result = result};
   record.id = database_.add(record);
+  finished_.emplace(assignment.exponent, assignment.key);
   auto records = std::make_shared<std::vector<ResultRecord>>(*now_.open_results);
   records->push_back(std::move(record));
   now_.open_results = std::move(records);
@@ -147,6 +175,7 @@ void Store::set_delivery(int64_t id, Delivery delivery, const std::string& detai
   const auto found = std::ranges::find(*now_.open_results, id, &ResultRecord::id);
   if (found == now_.open_results->end()) return;
   ResultRecord record = *found;
+  if (record.delivery < Delivery::to_upload && delivery == Delivery::to_upload) record.reporter = now_.account.user;
   record.delivery = delivery;
   record.detail = detail;
   save(record);
@@ -177,6 +206,16 @@ bool Store::give_key(const Assignment& assignment, const std::string& key) {
     folder_.edit_worktodo([&](Worktodo& worktodo) { return given = worktodo.set_key(awaits, key); });
   }
   return given;
+}
+
+void Store::drop(const Assignment& assignment) {
+  folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(assignment.key)); });
+  dropped_.push_back(assignment);
+}
+
+void Store::give_back(const std::string& key) {
+  edit_account([&](Account& account) { account.to_return.insert(key); });
+  folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(key)); });
 }
 
 void Store::edit_account(const std::function<void(Account&)>& change) {

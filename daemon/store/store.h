@@ -6,7 +6,9 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "daemon/store/database.h"
@@ -43,6 +45,11 @@ class Store {
   // Gives the key, or "N/A", to the line that awaits one. False if there is no such line any more.
   bool give_key(const primenet::Assignment& assignment, const std::string& key);
 
+  // Removes the line, and the proof residues once its job has stopped. The checkpoints stay.
+  void drop(const primenet::Assignment& assignment);
+  // Notes that the key is to be returned to PrimeNet, and removes its line, if any.
+  void give_back(const std::string& key);
+
   void edit_account(const std::function<void(Account&)>& change);
   void save(const DeviceRecord& device) { database_.save(device); }
   Folder& folder() { return folder_; }
@@ -50,6 +57,8 @@ class Store {
  private:
   void read_records();
   void read_worktodo();
+  void remove_finished_lines();
+  void remove_dropped_residues();
   void append_results();
   void file_results();
   void retire_proofs();
@@ -59,6 +68,9 @@ class Store {
   Database& database_;
   Folder& folder_;
   Snapshot now_;
+  std::set<std::pair<uint32_t, std::string>> finished_;  // the exponent and key of every result
+  std::shared_ptr<const primenet::Worktodo> screened_;   // for lines that have one
+  std::vector<primenet::Assignment> dropped_;            // that may still have residues
   int64_t outside_version_ = -1;
   bool worktodo_missing_ = false;
   std::map<std::string, std::string> troubles_;  // by what was attempted

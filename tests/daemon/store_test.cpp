@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "daemon/files.h"
+#include "daemon/job/folder.h"
 #include "daemon/log.h"
 #include "daemon/store/state_folder.h"
 #include "tests/support/catch.h"
@@ -37,11 +38,16 @@ struct SampleDatabase {
 
 }  // namespace
 
-TEST_CASE_METHOD(SampleDatabase, "a database of schema 1 is read") {
+TEST_CASE_METHOD(SampleDatabase, "a database of each schema is read") {
+  const std::string schema = GENERATE("1", "2");
+  fs::copy_file(GIMPSD_SOURCE_DIR "/tests/samples/gimpsd-" + schema + ".db", file,
+                fs::copy_options::overwrite_existing);
   Database database(file);
+  CHECK(database.sqlite().number("PRAGMA user_version") == 2);
   const auto open = database.open_results();
   REQUIRE(open.size() == 1);
   CHECK(open[0].assignment.exponent == 9973);
+  CHECK(open[0].reporter == (schema == "2" ? "grace" : ""));
   CHECK(open[0].filing == Filing::filed);
   CHECK(open[0].delivery == Delivery::held);
   CHECK(std::get<primenet::PrpResult>(open[0].result.outcome).res64 == "36ea61ae9ebcde07");
@@ -54,11 +60,12 @@ TEST_CASE_METHOD(SampleDatabase, "a database of schema 1 is read") {
   CHECK(database.devices().at(0).cost == 4e-14);
 }
 
-TEST_CASE_METHOD(SampleDatabase, "a changed byte in a row, and a newer schema, are refused") {
+TEST_CASE_METHOD(SampleDatabase, "a row with a changed byte is passed over, and a newer schema is refused") {
   std::string bytes = read_file(file);
   bytes.at(bytes.find("36ea61ae9ebcde07")) = '4';
   replace_file(file, bytes);
-  CHECK_THROWS_WITH(Database(file).open_results(), contains("gimpsd.db") && contains("damaged"));
+  CHECK(Database(file).open_results().empty());
+  CHECK(Database(file).account().user == "ada_example");
   Sqlite(file).run("PRAGMA user_version = 1000");
   CHECK_THROWS_WITH(Database(file), contains("newer gimpsd"));
 }
@@ -95,6 +102,32 @@ TEST_CASE_METHOD(OnDisk, "a result takes the key that its line got meanwhile, an
   store.commit(work, result, "");
   CHECK(look().open_results->at(0).result.key == key);
   CHECK(read_file(scratch / "worktodo.txt") == other);
+}
+
+TEST_CASE_METHOD(OnDisk, "a finished assignment that an editor brings back does not run again") {
+  const std::string done = "PRP=" + key + ",9973\n";
+  replace_file(scratch / "worktodo.txt", done);
+  look();
+  store.commit(work, result, "");
+  store.set_delivery(look().open_results->at(0).id, Delivery::delivered, "");
+  replace_file(scratch / "worktodo.txt", done + "PRP=9973\n");
+  CHECK(look().worktodo->text() == "PRP=9973\n");
+  replace_file(scratch / "worktodo.txt", done);
+  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text().empty());
+}
+
+TEST_CASE_METHOD(OnDisk, "dropped work loses its residues once its job has stopped, and keeps its checkpoints") {
+  const fs::path files = scratch / "work/prp-9973";
+  for (const char* name : {"1.residue", "1.checkpoint"}) replace_file(files / name, "");
+  {
+    const job::FolderLock running(files);
+    store.drop({9973, primenet::Prp{}, key});
+    look();
+    CHECK(fs::exists(files / "1.residue"));
+  }
+  look();
+  CHECK_FALSE(fs::exists(files / "1.residue"));
+  CHECK(fs::exists(files / "1.checkpoint"));
 }
 
 TEST_CASE_METHOD(OnDisk, "a worktodo.txt that turns unreadable is left alone, and its result is filed later") {
@@ -148,5 +181,6 @@ TEST_CASE("an uploaded proof is archived or removed, but a prime's stays") {
 TEST_CASE("outside text stays on one line of the log, and shows no key") {
   CHECK(log::harmless("no such key " + key + "\r\n2026 error \x1B[2Jforged") ==
         R"(no such key 7C41...\x0d\n2026 error \x1b[2Jforged)");
+  CHECK(log::harmless(std::string(32, '7') + " " + std::string(33, '7')) == "7777... " + std::string(33, '7'));
   CHECK(log::harmless("res64 36ea61ae9ebcde07, caf\xC3\xA9") == "res64 36ea61ae9ebcde07, caf\xC3\xA9");
 }

@@ -1,13 +1,7 @@
 // The real executable against the practice server, well-behaved and otherwise.
-#include <fmt/core.h>
-
-#include <algorithm>
 #include <csignal>
 
-#include "daemon/files.h"
-#include "daemon/practice/host.h"
-#include "tests/support/catch.h"
-#include "tests/support/process.h"
+#include "tests/end_to_end/installation.h"
 
 using namespace gimpsd;
 using practice::Ledger;
@@ -17,61 +11,11 @@ using Kind = Mischief::Kind;
 
 namespace {
 
-constexpr uint32_t endless = 1'000'003;  // takes GMP about an hour
-const std::vector<uint32_t> no_tests;
-
 size_t occurrences(const std::string& text, const std::string& part) {
   size_t count = 0;
   for (size_t at = text.find(part); at != text.npos; at = text.find(part, at + 1)) ++count;
   return count;
 }
-
-// One GMP device, and a server that offers it the tests.
-struct Online {
-  explicit Online(const std::vector<uint32_t>& tests = {1009, 1013}, std::optional<net::TlsIdentity> tls = {})
-      : host(server, std::move(tls)) {
-    server.edit([&](Ledger& ledger) {
-      for (const uint32_t p : tests) ledger.offer_test(p);
-    });
-    replace_file(state / "gimpsd.toml",
-                 fmt::format("[primenet]\nuser = 'ada'\nurl = '{}'\nproof_url = '{}'\nretry_seconds = 0.01\n"
-                             "cert_min_exponent = 0\n[proof]\npower = 3\n[storage]\nkeep_free_gib = 0\n",
-                             host.url(), host.proof_url()));
-  }
-
-  Process start() const { return Process(arguments, environment); }
-  std::string run(int exit_code = 0) const {
-    const Ended ended = start().wait();
-    INFO(ended.err);
-    REQUIRE(ended.code == exit_code);
-    return ended.err;
-  }
-
-  // So many tests were accepted, proved and, if the server so wishes, certified, each once, and nothing is left on
-  // either side.
-  void check_all_done(size_t tests) const {
-    const Ledger ledger = server.ledger();
-    CAPTURE(ledger.complaints);
-    CHECK(ledger.complaints.empty());
-    const size_t results = ledger.certifies_proofs ? 2 * tests : tests;
-    CHECK(ledger.results.size() == results);
-    const size_t verified =
-        std::ranges::count(ledger.proofs, practice::Proof::State::verified, &practice::Proof::state);
-    CHECK(verified == tests);
-    CHECK(std::ranges::count(ledger.tasks, Task::State::held, &Task::state) == 0);
-    CHECK(occurrences(file("results.json.txt"), "\n") == results);
-    CHECK_THAT(file("worktodo.txt"), !contains("="));
-  }
-
-  long requests(const std::string& name) const { return std::ranges::count(server.ledger().requests, name); }
-  std::string file(const char* name) const { return exists(state / name) ? read_file(state / name) : ""; }
-
-  Scratch state;
-  practice::Server server;
-  practice::Host host;
-  std::vector<std::string> arguments{"run", "--until-idle", "--device", "gmp", "--dir", state.path()};
-  std::vector<std::string> environment{"no_proxy=*"};
-};
 
 }  // namespace
 
@@ -89,16 +33,23 @@ TEST_CASE("the demo has two devices fetch, test, report, upload and certify") {
   }
 }
 
+TEST_CASE("the demo reports in JSON too") {
+  const Ended demo = run_gimpsd({"demo", "--json", "--device", "gmp"}, Offline().environment);
+  CHECK(demo.code == 0);
+  CHECK_THAT(demo.out, contains(R"({"tests":[{"exponent":12007,"tested_by":"gmp","res64":")") &&
+                           contains(R"("proof_verified":true,"certified_by":"gmp"}],"refused":[]})"));
+}
+
 TEST_CASE("over TLS the service works once it trusts the server, and logs no credential") {
   const net::TlsIdentity identity = practice::self_signed();
   Online online({1009}, identity);
   {
     const Process distrustful = online.start();
-    REQUIRE(eventually([&] { return distrustful.err().find("certificate refused") != std::string::npos; }));
+    REQUIRE(logs(distrustful, "certificate refused"));
     CHECK(online.server.ledger().requests.empty());
   }
-  replace_file(online.state / "trusted.pem", identity.certificate);
-  online.environment.push_back("SSL_CERT_FILE=" + (online.state / "trusted.pem").string());
+  replace_file(online.dir / "trusted.pem", identity.certificate);
+  online.environment.push_back("SSL_CERT_FILE=" + (online.dir / "trusted.pem").string());
   const std::string log = online.run();
   online.check_all_done(1);
   Ledger ledger = online.server.ledger();
@@ -125,12 +76,12 @@ TEST_CASE("a bad reply to each request is logged once and changes nothing") {
 }
 
 TEST_CASE("a server that is down or slow never idles a device, nor holds up a stop") {
-  Online online(no_tests);
-  online.server.edit([](Ledger& ledger) { ledger.certifies_proofs = false; });
+  Online online;
+  online.certify_nothing();
   online.server.misbehave({GENERATE(Kind::outage, Kind::slow), "", Mischief::always});
-  replace_file(online.state / "worktodo.txt", "PRP=N/A,1,2,1009,-1\nPRP=N/A,1,2,1013,-1\n");
+  replace_file(online.dir / "worktodo.txt", "PRP=N/A,1,2,1009,-1\nPRP=N/A,1,2,1013,-1\n");
   Process service = online.start();
-  REQUIRE(eventually([&] { return occurrences(online.file("results.json.txt"), "\n") == 2; }));
+  REQUIRE(eventually([&] { return online.results().size() == 2; }));
   service.signal(SIGTERM);
   CHECK(service.wait().code == 0);
   online.server.behave();
@@ -163,23 +114,61 @@ TEST_CASE("a GUID that the server disowns is replaced") {
 }
 
 TEST_CASE("when we are turned away, contact stops and computing goes on") {
-  Online online(no_tests);
+  Online online;
   online.server.misbehave({Kind::code, "uc", Mischief::always, GENERATE(9U, 21U)});
-  replace_file(online.state / "worktodo.txt", "PRP=1,2,1009,-1\n");
+  replace_file(online.dir / "worktodo.txt", "PRP=1,2,1009,-1\n");
   CHECK_THAT(online.run(1), contains("Told to refuse"));
   CHECK(online.server.ledger().requests == std::vector<std::string>{"uc"});
-  CHECK_THAT(online.file("results.json.txt"), contains("1009"));
+  CHECK_THAT(online.text("results.json.txt"), contains("1009"));
+}
+
+TEST_CASE("a named user is never turned anonymous") {
+  Online online({1009});
+  online.server.misbehave(
+      {.kind = Kind::say, .request = "uc", .text = "pnErrorResult=0\nu=admin_user_anon\n==END==\n"});
+  CHECK_THAT(online.run(1), contains("invalid user"));
+  CHECK(online.requests("ga") == 0);
+  online.configure("user = 'anonymous'");
+  online.run();
+  online.check_all_done(1);
+}
+
+TEST_CASE("an edit on the website is read once, shown and overruled") {
+  Online online;
+  online.run();
+  const auto computer = [](Ledger& ledger) -> practice::Computer& { return ledger.computers.begin()->second; };
+  online.server.edit([&](Ledger& ledger) {
+    computer(ledger).worker_preferences[0] = 153;
+    computer(ledger).days_of_work = 9;
+    ++computer(ledger).options_revision;
+  });
+  CHECK_THAT(online.run(), contains("has 9 for days_of_work") && contains("has 153 for the work of device gmp"));
+  Ledger ledger = online.server.ledger();
+  CHECK((computer(ledger).days_of_work == 3 && computer(ledger).worker_preferences.empty()));
+  const long before = online.requests("po");
+  online.run();
+  CHECK(online.requests("po") == before + 1);
+}
+
+TEST_CASE("a waiting proof goes under the user who reported its result, and is then certified") {
+  Online online({1009});
+  online.server.misbehave({Kind::outage, "announce", Mischief::always});
+  REQUIRE(logs(online.start(), "cannot upload the proof"));
+  online.server.behave();
+  online.configure("user = 'grace'");
+  CHECK_THAT(online.run(), !contains("cannot upload"));
+  online.check_all_done(1);
 }
 
 TEST_CASE("a refused result is kept and shown, and the others flow past it") {
-  Online online;
-  online.server.edit([](Ledger& ledger) { ledger.certifies_proofs = false; });
+  Online online({1009, 1013});
+  online.certify_nothing();
   online.server.misbehave({Kind::code, "ar", 1, GENERATE(7U, 48U)});
   CHECK_THAT(online.run(), contains("Told to refuse") && contains("held"));
   CHECK(online.server.ledger().test_of(1009).state == Task::State::held);
   CHECK(online.server.ledger().test_of(1013).state == Task::State::done);
-  CHECK(exists(online.state / "proofs/1009-3.proof"));
-  CHECK(run_gimpsd({"resend", "--dir", online.state.path()}).code == 0);
+  CHECK(exists(online.dir / "proofs/1009-2.proof"));
+  CHECK(online.gimpsd({"resend"}).code == 0);
   online.run();
   online.check_all_done(2);
 }
@@ -209,13 +198,16 @@ TEST_CASE("a begun test is registered again if it expired, and dropped if nobody
   const std::string old_key = online.server.ledger().test_of(endless).assignment.key;
   online.server.edit([](Ledger& ledger) { ledger.test_of(endless).state = Task::State::expired; });
   run_until([&](const Task& test) {
-    return test.assignment.key != old_key && online.file("worktodo.txt").find(test.assignment.key) != std::string::npos;
+    return test.assignment.key != old_key && online.text("worktodo.txt").find(test.assignment.key) != std::string::npos;
   });
 
   online.server.edit([](Ledger& ledger) { ledger.test_of(endless).state = Task::State::unneeded; });
+  const auto residue = online.dir / "work/prp-1000003/0000000007.residue";
+  replace_file(residue, "");
   online.run();
-  CHECK_THAT(online.file("worktodo.txt"), !contains("="));
-  CHECK_FALSE(is_empty(online.state / "work"));
+  CHECK_THAT(online.text("worktodo.txt"), !contains("="));
+  CHECK_FALSE(is_empty(online.dir / "work/prp-1000003"));
+  CHECK_FALSE(exists(residue));
 }
 
 TEST_CASE("work that cannot be run is given back, and not asked for again at once") {
@@ -224,7 +216,7 @@ TEST_CASE("work that cannot be run is given back, and not asked for again at onc
   CHECK_THAT(online.run(), contains("base 3"));
   CHECK(online.server.ledger().test_of(1009).times_returned == 1);
   CHECK(online.requests("ga") == 1);
-  CHECK_THAT(online.file("worktodo.txt"), !contains("="));
+  CHECK_THAT(online.text("worktodo.txt"), !contains("="));
 }
 
 TEST_CASE("a certification that cannot start blocks nothing, and is given back") {
@@ -242,13 +234,13 @@ TEST_CASE("a certification that cannot start blocks nothing, and is given back")
 }
 
 TEST_CASE("the server's text becomes no worktodo line and no log line") {
-  Online online(no_tests);
+  Online online;
   const std::string text = "pnErrorResult=0\npnErrorDetail=fine\rFORGED\nFORGED too\nk=" + std::string(32, 'A') +
                            "\nw=150\nn=1009\nsf=40\rPRP=1,2,521,-1\n==END==\n";
   online.server.misbehave({.kind = Kind::say, .request = "ga", .text = text});
   online.server.misbehave({.kind = Kind::say, .request = "po", .text = text});
   CHECK_THAT(online.run(), contains("fine FORGED FORGED too") && !contains("\nFORGED") && !contains("\r"));
-  CHECK_THAT(online.file("worktodo.txt") + online.file("results.json.txt"), !contains("521") && !contains("1009"));
+  CHECK_THAT(online.text("worktodo.txt") + online.text("results.json.txt"), !contains("521") && !contains("1009"));
   CHECK(online.requests("au") == 1);
 }
 
@@ -256,13 +248,14 @@ TEST_CASE("a refusal that never ends sets off no storm of requests") {
   const auto mischief =
       GENERATE(Mischief{Kind::code, "ga", Mischief::always, 30}, Mischief{Kind::code, "ar", Mischief::always, 33},
                Mischief{Kind::code, "ga", Mischief::always, 46}, Mischief{Kind::code, "ap", Mischief::always, 44},
-               Mischief{Kind::code, "ra", Mischief::always, 40}, Mischief{Kind::code, "ar", Mischief::always, 43});
+               Mischief{Kind::code, "ra", Mischief::always, 40}, Mischief{Kind::code, "ar", Mischief::always, 43},
+               Mischief{Kind::code, "ap", Mischief::always, 33}, Mischief{Kind::code, "cert", Mischief::always, 33});
   CAPTURE(mischief.request, mischief.code);
   Online online({1009});
-  replace_file(online.state / "worktodo.txt", "PRP=1,2,1013,-1\n");
+  replace_file(online.dir / "worktodo.txt", "PRP=1,2,1013,-1\n");
   online.server.misbehave(mischief);
-  INFO(online.start().wait().err);
+  INFO(online.until_idle().err);
   CHECK(online.requests(mischief.request) <= 8);
   CHECK(online.server.ledger().computers.size() <= 2);
-  CHECK_THAT(online.file("results.json.txt"), contains("1013"));
+  CHECK_THAT(online.text("results.json.txt"), contains("1013"));
 }

@@ -1,23 +1,15 @@
 // `run`, and the commands around it, as a user meets them. PrimeNet is the practice server, on loopback.
-#include <fmt/core.h>
 #include <gmpxx.h>
 
-#include <algorithm>
 #include <csignal>
-#include <sstream>
 
-#include "daemon/files.h"
-#include "daemon/practice/host.h"
 #include "daemon/store/database.h"
 #include "engine/work/hash.h"
-#include "tests/support/catch.h"
-#include "tests/support/process.h"
+#include "tests/end_to_end/installation.h"
 
 using namespace gimpsd;
 namespace fs = std::filesystem;
-using practice::Ledger;
 using practice::Mischief;
-using practice::Task;
 
 namespace {
 
@@ -28,71 +20,11 @@ std::string fermat_res64(uint32_t p) {
   return fmt::format("{:016x}", residue.get_ui());
 }
 
-struct Offline {
-  std::vector<std::string> command(std::vector<std::string> words) const {
-    words.insert(words.end(), {"--dir", dir.path(), "--device", "gmp"});
-    return words;
-  }
-  Ended gimpsd(const std::vector<std::string>& words) const { return run_gimpsd(command(words), environment); }
-  Ended until_idle() const { return gimpsd({"run", "--until-idle"}); }
-  Process start() const { return Process(command({"run"}), environment); }
-
-  std::string text(const std::string& name) const { return fs::exists(dir / name) ? read_file(dir / name) : ""; }
-  std::vector<primenet::Result> results() const {
-    std::vector<primenet::Result> found;
-    std::istringstream lines(text("results.json.txt"));
-    for (std::string line; std::getline(lines, line) && !lines.eof();) found.push_back(primenet::parse_result(line));
-    return found;
-  }
-
-  Scratch dir;
-  Scratch no_drivers;  // Loading PoCL would take longer than these jobs do.
-  std::vector<std::string> environment{"OCL_ICD_VENDORS=" + no_drivers.path().string(), "no_proxy=*"};
-};
-
-struct Online : Offline {
-  Online() { configure(""); }
-
-  // The text goes on in [primenet].
-  void configure(const std::string& more) {
-    replace_file(dir / "gimpsd.toml",
-                 fmt::format("[proof]\npower = 2\n[primenet]\nuser = 'ada_example'\nurl = '{}'\nproof_url = '{}'\n"
-                             "retry_seconds = 0.02\ncert_min_exponent = 0\n{}\n[storage]\nkeep_free_gib = 0",
-                             host.url(), host.proof_url(), more));
-  }
-  void offer(const std::vector<uint32_t>& exponents, bool certifies = false) {
-    server.edit([&](Ledger& ledger) {
-      for (const uint32_t p : exponents) ledger.offer_test(p);
-      ledger.certifies_proofs = certifies;
-    });
-  }
-  size_t proofs_verified() const {
-    return std::ranges::count(server.ledger().proofs, practice::Proof::State::verified, &practice::Proof::state);
-  }
-  void check_all_delivered(size_t tests, size_t certs = 0) const {
-    const Ledger ledger = server.ledger();
-    CHECK(ledger.results.size() == tests + certs);
-    CHECK(results().size() == tests + certs);
-    CHECK(proofs_verified() == tests);
-    CHECK(std::ranges::count(ledger.tasks, Task::State::held, &Task::state) == 0);
-    CAPTURE(ledger.complaints);
-    CHECK(ledger.complaints.empty());
-    CHECK_THAT(text("worktodo.txt"), !contains("="));
-    CHECK(fs::is_empty(dir / "work"));
-  }
-  void move_to_another_machine() const {
-    store::Database database(dir / "gimpsd.db");
-    store::Account account = database.account();
-    account.machine = "another";
-    database.save(account);
-  }
-
-  practice::Server server;
-  practice::Host host{server};
-};
-
-bool logs(const Process& process, const std::string& text) {
-  return eventually([&] { return process.err().find(text) != std::string::npos; });
+void move_to_another_machine(const Online& online) {
+  store::Database database(online.dir / "gimpsd.db");
+  store::Account account = database.account();
+  account.machine = "another";
+  database.save(account);
 }
 
 }  // namespace
@@ -186,25 +118,26 @@ TEST_CASE_METHOD(Offline, "edits take effect while it runs, and none is lost amo
 }
 
 TEST_CASE_METHOD(Online, "work is fetched, registered, tested, reported, uploaded and certified") {
-  offer({1009, 1013}, true);
+  offer({1009, 1013});
   replace_file(dir / "worktodo.txt", "PRP=1019\n");
   const Ended run = until_idle();
   INFO(run.err);
   CHECK(run.code == 0);
-  check_all_delivered(3, 3);
+  check_all_done(3);
   CHECK(fs::is_empty(dir / "proofs"));
   const Ledger ledger = server.ledger();
   CHECK(std::vector(ledger.requests.begin(), ledger.requests.begin() + 3) ==
         std::vector<std::string>{"uc", "po", "ra"});
   CHECK_THAT(run.err, !contains(ledger.computers.begin()->first.substr(0, 8)));
   for (const primenet::Result& result : results()) {
-    CHECK(result.user == "ada_example");
+    CHECK(result.user == "ada");
     CHECK_THAT(run.err, !contains(result.key.substr(0, 8)));
   }
 }
 
 TEST_CASE_METHOD(Online, "resend releases a held prime and a refused result to the running service") {
-  configure("hold_primes = true");
+  configure("user = 'ada'\nhold_primes = true");
+  certify_nothing();
   offer({521, 1009, 1013});
   server.misbehave({.kind = Mischief::Kind::code, .request = "ar", .code = 48});
   const Ended run = until_idle();
@@ -216,14 +149,14 @@ TEST_CASE_METHOD(Online, "resend releases a held prime and a refused result to t
   REQUIRE(logs(service, "Nothing to run"));
   CHECK_THAT(gimpsd({"resend"}).out, contains("M521") && contains("M1009"));
   REQUIRE(eventually([&] { return !fs::exists(dir / "proofs/1009-2.proof") && proofs_verified() == 3; }));
-  check_all_delivered(3);
+  check_all_done(3);
   CHECK(fs::exists(dir / "proofs/521-2.proof"));
 }
 
 TEST_CASE_METHOD(Online, "a folder from another machine contacts nobody until it is told moved or copied") {
-  offer({1000003});
+  offer({endless});
   REQUIRE(logs(start(), "starting the PRP test"));
-  move_to_another_machine();
+  move_to_another_machine(*this);
   {
     Process service = start();
     REQUIRE(logs(service, "starting the PRP test"));
@@ -241,22 +174,36 @@ TEST_CASE_METHOD(Online, "a folder from another machine contacts nobody until it
 }
 
 TEST_CASE_METHOD(Online, "after a lost disk the computer's GUID brings its assignments back") {
-  offer({1000003});
+  offer({endless});
   REQUIRE(logs(start(), "starting the PRP test"));
   const std::string before = text("worktodo.txt");
   fs::remove_all(dir.path());
-  configure("");
+  configure();
   CHECK(gimpsd({"identity", "--guid", server.ledger().computers.begin()->first}).code == 0);
   REQUIRE(logs(start(), "starting the PRP test"));
   CHECK(text("worktodo.txt") == before);
   CHECK(server.ledger().computers.size() == 1);
 }
 
+TEST_CASE_METHOD(Online, "a damaged row of the database stops neither computing nor delivery") {
+  offer({1009});
+  run();
+  const std::string row = GENERATE("guid", "hardware_guid", "user");
+  store::Sqlite sqlite(dir / "gimpsd.db");
+  sqlite.run("UPDATE account SET value = 'x' WHERE name = ?", {row});
+  sqlite.run("UPDATE results SET line = 'x'");
+  sqlite.run("UPDATE devices SET cost = 'x'");
+  offer({1013});
+  CHECK_THAT(run(), contains("row " + row + " of 'account' is damaged"));
+  check_all_done(2);
+  CHECK(server.ledger().computers.size() == (row == "guid" ? 2 : 1));
+}
+
 TEST_CASE("a kill at any step of an assignment's way leaves one accepted result, one line and one proof") {
   int step = 0;
   for (bool killed = true; killed;) {
-    Online farm;
-    farm.offer({1009});
+    Online farm({1009});
+    farm.certify_nothing();
     replace_file(farm.dir / "worktodo.txt", "");  // A missing one would set off a recovery in any case.
     farm.environment.insert(farm.environment.end(),
                             {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so",
@@ -268,7 +215,7 @@ TEST_CASE("a kill at any step of an assignment's way leaves one accepted result,
     CAPTURE(step, first.err, second.err);
     REQUIRE((killed || first.code == 0));
     REQUIRE(second.code == 0);
-    farm.check_all_delivered(1);
+    farm.check_all_done(1);
     CHECK(farm.server.ledger().computers.size() == 1);
     CHECK(fs::is_empty(farm.dir / "proofs"));
   }

@@ -72,7 +72,8 @@ TEST_CASE("every code after every request") {
 
 TEST_CASE("no remedy is tried twice") {
   CHECK(after(ReportResult{}, 30, {.refreshed = true}) == step_of('G'));
-  CHECK(after(ReportResult{}, 30, {.changed_guid = true}) == step_of('S'));
+  CHECK(after(ReportResult{}, 30, {.changed_guid = true}) == step_of('r'));
+  CHECK(after(ReportResult{}, 30, {.refreshed = true, .changed_guid = true}) == step_of('S'));
   CHECK(after(RegisterComputer{}, 33, {.changed_guid = true}) == step_of('S'));
   CHECK(after(GetWork{}, 32, {.refreshed = true}) == step_of('b'));
   CHECK(after(GetWork{}, 34, {.refreshed = true}) == step_of('b'));

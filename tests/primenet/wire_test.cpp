@@ -113,9 +113,18 @@ TEST_CASE("values are kept to what the server takes") {
   CHECK_THROWS_AS(query(RegisterWork{0, {9973, Cert{10}}}, guid), std::invalid_argument);
 }
 
+TEST_CASE("a prescribed proof power is taken, and any other form of proof is work that we cannot run") {
+  const std::string test = "w=150\nn=9973\n";
+  const Reply usual = offered(test + "pp=7\nppm=1\nph=64\n");
+  CHECK((std::holds_alternative<Assignment>(usual.content) && usual.proof_power == 7));
+  for (const char* form : {"ppm=2\n", "ph=32\n"}) CHECK(std::holds_alternative<Unusable>(offered(test + form).content));
+}
+
 TEST_CASE("replies become typed values") {
-  const auto registration = std::get<Registration>(
-      parse_reply(RegisterComputer{}, success("g=" + guid + "\nu=admin_user_anon\nun=\xff\ncn=../x\nod=2\n")).content);
+  const auto registration =
+      std::get<Registration>(parse_reply(RegisterComputer{.user = "anonymous"},
+                                         success("g=" + guid + "\nu=admin_user_anon\nun=\xff\ncn=../x\nod=2\n"))
+                                 .content);
   CHECK(registration.guid == guid);
   CHECK(registration.user == "ANONYMOUS");
   CHECK(registration.computer.empty());

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "daemon/log.h"
 
@@ -23,6 +24,12 @@ void MemoryFolder::edit_worktodo(const std::function<bool(Worktodo&)>& change) {
 void MemoryFolder::save_cert_start(const primenet::Assignment& cert, std::string_view) {
   need_room();
   files.jobs[job::name(cert)].has_cert_start = true;
+}
+
+bool MemoryFolder::remove_residues(const primenet::Assignment& assignment) {
+  const auto job = files.jobs.find(job::name(assignment));
+  if (job != files.jobs.end()) files.free_bytes += std::exchange(job->second.residue_bytes, 0);
+  return true;
 }
 
 void MemoryFolder::append_result(const ResultRecord& record) {

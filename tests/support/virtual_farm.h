@@ -24,6 +24,7 @@ struct MemoryFolder final : gimpsd::store::Folder {
   void merge_additions() override {}
   gimpsd::store::Survey survey(const Worktodo&) override { return files; }
   void save_cert_start(const gimpsd::primenet::Assignment& cert, std::string_view bytes) override;
+  bool remove_residues(const gimpsd::primenet::Assignment& assignment) override;
   void append_result(const ResultRecord& record) override;
   void retire_job(const ResultRecord& record) override;
   void retire_proof(const ResultRecord& record) override { proofs.erase(record.result.exponent); }

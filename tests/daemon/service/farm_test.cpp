@@ -402,6 +402,65 @@ TEST_CASE("each remedy for a refused computer is tried once, and computing goes 
   CHECK(farm.primenet.proofs == std::set{first, third});
 }
 
+TEST_CASE("the GUID is replaced once, whatever else is answered in between, and across restarts") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 100;
+  farm.primenet.overrule = refuse<ReportProgress>(ServerCode::cpu_identity_mismatch);
+  for (int run = 0; run < 2; ++run) {
+    farm.boot();
+    farm.time.pass(days(3));
+    farm.crash();
+  }
+  std::set<std::string> guids;
+  for (const auto& visit : farm.primenet.visits) guids.insert(visit.guid);
+  CHECK(guids.size() == 2);
+}
+
+TEST_CASE("the server's proof power overrides the settings until a test comes without one") {
+  VirtualFarm farm(1);
+  farm.setup.devices[0].settings.max_assignments = 1;
+  farm.primenet.overrule = [&](const Request& request) -> std::optional<Reply> {
+    if (!std::holds_alternative<GetWork>(request) || !farm.starts.empty()) return std::nullopt;
+    const Assignment test{third, Prp{}, std::string(32, 'E')};
+    farm.primenet.leases[test.key] = {test};
+    return Reply{.code = ServerCode::ok, .content = test, .proof_power = 7};
+  };
+  farm.primenet.tests_on_offer = 1;
+  farm.boot();
+  farm.time.pass(12h);
+  REQUIRE(farm.starts.size() == 2);
+  CHECK(farm.starts[0].proof_power == 7);
+  CHECK(farm.starts[1].proof_power == 10);
+}
+
+TEST_CASE("work that would wait until it expired is given back, and nothing that is begun") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 100;
+  farm.boot();
+  farm.time.pass(1h);
+  REQUIRE(farm.primenet.count(State::held) == 8);
+  farm.crash();
+  farm.devices[0].per_test = days(7);  // The sixth starts in 35 days.
+  farm.boot();
+  farm.time.pass(1h);
+  CHECK(farm.primenet.count(State::held) == 5);
+  CHECK(farm.primenet.count(State::returned) == 3);
+  CHECK(farm.running(0) == first);
+  CHECK_THAT(farm.worktodo(), contains("\n# PRP="));
+}
+
+TEST_CASE("an assignment that no device has a plan for is given back, and the next request waits") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 100;
+  farm.setup.devices[0].settings.max_assignments = 1;
+  farm.devices[0].fails = Failure::no_plan;
+  farm.boot();
+  farm.time.pass(150min);
+  CHECK(farm.primenet.lease_of(first).state == State::returned);
+  farm.time.pass(days(1));
+  CHECK(farm.primenet.leases.size() < 30);
+}
+
 TEST_CASE("on another machine the folder computes but contacts nobody") {
   VirtualFarm farm(1);
   farm.primenet.tests_on_offer = 1;
