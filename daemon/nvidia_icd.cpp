@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -18,8 +17,6 @@ namespace {
 
 constexpr const char* library = "libnvidia-opencl.so.1";
 
-bool is_nvidia(const std::string& driver) { return driver.find("libnvidia-opencl") != std::string::npos; }
-
 }  // namespace
 
 NvidiaIcd::NvidiaIcd() {
@@ -29,19 +26,12 @@ NvidiaIcd::NvidiaIcd() {
     std::error_code no_folder;
     for (const auto& entry : fs::directory_iterator("/etc/OpenCL/vendors", no_folder)) {
       if (entry.path().extension() != ".icd" || !entry.exists()) continue;
-      if (is_nvidia(drivers.emplace_back(read_file(entry)))) return;
+      if (drivers.emplace_back(read_file(entry)).find("libnvidia-opencl") != std::string::npos) return;
     }
     if (::dlopen(library, RTLD_LAZY) == nullptr) return;
-
-    // Some loaders ignore this list, and the others would load NVIDIA's driver twice.
-    std::istringstream listed(environment("OCL_ICD_FILENAMES"));
-    for (std::string driver; std::getline(listed, driver, ':');) {
-      if (!is_nvidia(driver)) drivers.push_back(driver);
-    }
     folder_ = make_temporary_folder();
     for (size_t i = 0; i < drivers.size(); ++i) replace_file(folder_ / fmt::format("{}.icd", i), drivers[i]);
     ::setenv("OCL_ICD_VENDORS", folder_.c_str(), 1);
-    ::unsetenv("OCL_ICD_FILENAMES");
   } catch (const fs::filesystem_error& error) {
     log::warning("cannot look for an unregistered NVIDIA driver: {}", error.what());
   }
