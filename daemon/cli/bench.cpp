@@ -13,11 +13,11 @@ namespace {
 Benchmark run_with_progress(const Device& device, BenchmarkRequest request) {
   ProgressDisplay display(request.engine.exponent);
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
-  request.after_stride = [&](uint64_t iteration, uint64_t of) {
-    if (iteration == of) return;
-    meter.begin_chain("bench", of, 0);
-    meter.reached(iteration, 0);
-    meter.tick(iteration);
+  request.after_stride = [&](uint64_t squarings, uint64_t of) {
+    if (squarings == of) return;
+    meter.begin("bench", {.squarings = of});
+    meter.reached(squarings, 0);
+    meter.tick(squarings);
   };
   return run_benchmark(device, request);
 }

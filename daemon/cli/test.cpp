@@ -4,6 +4,8 @@
 #include "daemon/cli/stop_signals.h"
 #include "daemon/files.h"
 #include "daemon/log.h"
+#include "daemon/service/disk_budget.h"
+#include "daemon/store/state_folder.h"
 #include "primenet/worktodo.h"
 
 namespace gimpsd::cli {
@@ -31,6 +33,20 @@ void supply_cert_start(const Assignment& assignment, const job::Folders& folders
   if (job::has_cert_start(assignment, folders)) return;
   if (!fs::exists(file)) throw std::invalid_argument(fmt::format("a CERT needs its start value in {}", file.string()));
   job::store_cert_start(assignment, folders, read_file(file));
+}
+
+// The power that the service would give this test if it ran alone.
+unsigned power_that_fits(const Assignment& assignment, const job::Folders& folders, const config::Settings& settings) {
+  const std::string name = job::name(assignment);
+  const store::Survey survey{job::free_bytes(folders),
+                             {{name, {.residue_bytes = job::residue_bytes(assignment, folders)}}}};
+  const unsigned wanted = job::proof_power(assignment.exponent, settings.proof.power);
+  const unsigned power = service::DiskBudget(settings).reserve(name, assignment.exponent, wanted, survey, 1);
+  if (power < wanted) {
+    log::warning("the disk has no room for a proof of power {} within the [storage] settings, so the power is {}",
+                 wanted, power);
+  }
+  return power;
 }
 
 // If it may be, the service will want the job's files, in order to report the result.
@@ -75,14 +91,19 @@ Exit test(const CommonOptions& common, const TestOptions& options) {
   const Assignment assignment = read_work(options.work);
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
-  const job::Options job_options{.folders = {common.dir, settings.storage.residue_dir},
-                                 .checkpoint_seconds = settings.storage.checkpoint_seconds,
-                                 .proof_power = options.proof_power ? options.proof_power : settings.proof.power,
-                                 .arithmetic = arithmetic_for(settings, device->info()),
-                                 .plan = options.plan,
-                                 .stop_at = options.iterations,
-                                 .fault_at = options.inject_fault};
-  if (std::holds_alternative<primenet::Cert>(assignment.work)) supply_cert_start(assignment, job_options.folders);
+  store::make_state_folder(common.dir);
+  job::Options job_options{.folders = {common.dir, settings.storage.residue_dir},
+                           .checkpoint_seconds = settings.storage.checkpoint_seconds,
+                           .proof_power = options.proof_power,
+                           .arithmetic = arithmetic_for(settings, device->info()),
+                           .plan = options.plan,
+                           .stop_at = options.iterations,
+                           .fault_at = options.inject_fault};
+  if (primenet::is_cert(assignment)) {
+    supply_cert_start(assignment, job_options.folders);
+  } else if (!options.proof_power) {
+    job_options.proof_power = power_that_fits(assignment, job_options.folders, settings);
+  }
 
   log::info("{} on {}", describe(assignment), describe(device->info()));
   const job::Outcome outcome = [&] {

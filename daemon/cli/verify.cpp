@@ -8,7 +8,7 @@
 #include "daemon/log.h"
 #include "engine/work/numbers.h"
 #include "engine/work/proof.h"
-#include "engine/work/rig.h"
+#include "engine/work/prover.h"
 
 namespace gimpsd::cli {
 namespace {
@@ -18,24 +18,14 @@ mpz_class proven_x_p(const CommonOptions& common, const ProofHeader& header, std
   const std::shared_ptr<Device> device = one_device(common, settings);
   ProgressDisplay display(header.exponent);
   Rig rig(*device, {.exponent = header.exponent, .arithmetic = arithmetic_for(settings, device->info())}, {},
-          [&](Concern, const std::string& message) {
+          [&](Concern concern, const std::string& message) {
             display.erase();
-            log::info("{}", message);
+            log::write(concern == Concern::news ? log::Level::info : log::Level::warning, message);
           });
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
   Pacer pacer({}, [&] { meter.tick(pacer.spent()); });
-  const std::streampos body = file.tellg();
-  const auto verify = [&](Engine& engine) {
-    meter.begin_proof(products_to_verify(header.exponent, header.power));
-    return verify_proof(engine, header, file.seekg(body), pacer);
-  };
-  try {
-    return rig.with_engine(verify);
-  } catch (const BadProof&) {
-    // Our own round-off must not condemn a proof.
-    if (!rig.lengthen_if_inaccurate()) throw;
-    return rig.with_engine(verify);
-  }
+  meter.begin("proof", {.closing = products_to_verify(header.exponent, header.power)});
+  return verify_proof(rig, pacer, header, file);
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <exception>
 #include <sstream>
 
 #include "daemon/sealed_file.h"
@@ -65,17 +66,28 @@ std::vector<uint64_t> CheckpointFiles::iterations(bool verified) const {
 
 std::optional<Checkpoint> CheckpointFiles::load(bool verified, uint64_t at_most, const Notify& notify) const {
   bool damaged = false;
+  std::exception_ptr unreadable;
   for (const uint64_t iteration : iterations(verified)) {
     if (iteration > at_most) continue;
     const fs::path file = path(iteration, verified);
-    std::optional<Checkpoint> checkpoint = read(file, p_);
-    if (checkpoint && checkpoint->chain.iteration == iteration && checkpoint->verified == verified) return checkpoint;
-    notify(Concern::alert, fmt::format("the checkpoint {} is damaged", file.string()));
-    fs::rename(file, folder_ / "damaged");
-    damaged = true;
+    try {
+      std::optional<Checkpoint> found = read(file, p_);
+      if (found && found->chain.iteration == iteration && found->verified == verified) return found;
+      notify(Concern::alert, fmt::format("the checkpoint {} is damaged", file.string()));
+      damaged = true;
+      set_aside(iteration, verified);
+    } catch (const fs::filesystem_error& error) {
+      notify(Concern::alert, fmt::format("passing over a checkpoint: {}", error.what()));
+      unreadable = std::current_exception();
+    }
   }
+  if (unreadable && verified) std::rethrow_exception(unreadable);
   if (damaged && verified) notify(Concern::alert, "no verified checkpoint is left; restarting from the beginning");
   return std::nullopt;
+}
+
+void CheckpointFiles::set_aside(uint64_t iteration, bool verified) const {
+  fs::rename(path(iteration, verified), folder_ / "damaged");
 }
 
 void CheckpointFiles::save(const Checkpoint& checkpoint) const {

@@ -20,10 +20,12 @@ class CheckpointFiles {
   // Latest first.
   std::vector<uint64_t> iterations(bool verified) const;
 
-  // As Journal::load. Damaged files are reported and set aside.
+  // As Journal::load. Damaged files are reported and set aside. One that cannot be read may yet be intact, so it stays,
+  // and its error is thrown rather than have the job restart.
   std::optional<Checkpoint> load(bool verified, uint64_t at_most, const Notify& notify) const;
   // Removes older files only once the new one is safe.
   void save(const Checkpoint& checkpoint) const;
+  void set_aside(uint64_t iteration, bool verified) const;
 
  private:
   std::filesystem::path path(uint64_t iteration, bool verified) const;

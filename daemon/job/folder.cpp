@@ -128,4 +128,11 @@ uint64_t residue_bytes(const Assignment& assignment, const Folders& folders) {
   return ResidueFiles::total_bytes(Paths(assignment, folders));
 }
 
+uint64_t free_bytes(const Folders& folders) {
+  fs::path place = fs::absolute(folders.state / (folders.residues.empty() ? "work" : folders.residues));
+  std::error_code absent;
+  while (!fs::exists(place, absent) && place.has_relative_path()) place = place.parent_path();
+  return fs::space(place).available;
+}
+
 }  // namespace gimpsd::job

@@ -63,30 +63,40 @@ class Job {
     std::erase_if(points, [this](uint64_t point) { return point == 0 || point == p_; });
 
     const bool proves = power > 0 && !options_.stop_at;
-    meter_.begin_chain("PRP", end, proves ? products_to_build(power) + products_to_verify(p_, power) : 0);
-    const Checkpoint last = square(3, end, std::move(points));
+    const uint64_t later = proves ? products_to_build(power) + products_to_verify(p_, power) : 0;
+    const Checkpoint last = square("PRP", 3, end, std::move(points), later);
     if (options_.stop_at) return Reached{end, low_hex(last.chain.x, 64)};
 
     // The proof's verification also shows that it holds this very x_p, which confirms the result.
     ProofStage stage(paths_, rig_, residues_, meter_);
     const std::optional<MadeProof> proof = stage.run(pacer_, last.chain.x, power);
+    if (power > 0 && !proof) check_again(last.chain, stage);
     const mpz_class residue = fermat_residue(last.chain.x, p_);
     primenet::PrpResult found{is_probable_prime(residue, p_, {}), low_hex(residue, 64), low_hex(residue, 2048)};
     if (proof) found.proof = {proof->power, proof->md5};
     return Finished{result(last, found), proof ? stage.path_of(*proof) : ""};
   }
 
+  // When no proof verifies, x_p itself may be what is wrong: the host can have damaged it since its check.
+  void check_again(const ChainState& last, const ProofStage& stage) {
+    if (rig_.with_engine([&](Engine& engine) { return Chain::check(engine, last, pacer_); })) return;
+    stage.forget();
+    CheckpointFiles(paths_.folder, p_).set_aside(p_, true);
+    throw DeviceError("the last residue is wrong; the next run goes back to the checkpoint before it");
+  }
+
   Outcome certify(uint64_t squarings) {
     if (options_.stop_at) throw std::invalid_argument("only a PRP test can stop at an iteration");
-    meter_.begin_chain("CERT", squarings, 0);
-    const Checkpoint last = square(read_cert_start(assignment_, options_.folders), squarings, {});
+    const Checkpoint last = square("CERT", read_cert_start(assignment_, options_.folders), squarings);
     return Finished{result(last, primenet::CertResult{cert_hash(last.chain.x, p_), squarings})};
   }
 
   // Returns once start^(2^squarings) is verified and on disk, however long the disk is full.
-  Checkpoint square(const mpz_class& start, uint64_t squarings, std::vector<uint64_t> points) {
+  Checkpoint square(const char* stage, const mpz_class& start, uint64_t squarings, std::vector<uint64_t> points = {},
+                    uint64_t products_later = 0) {
     using namespace std::chrono_literals;
     const uint32_t block = block_size(p_, squarings);
+    meter_.begin(stage, {squarings, squarings_to_check(squarings, block), products_later});
     Checkpoint last = run_checked(rig_, pacer_, journal_,
                                   {ChainState::start(start, 0, block), squarings, std::move(points),
                                    options_.checkpoint_seconds, options_.fault_at});

@@ -106,7 +106,8 @@ struct DiskNeed {
 };
 DiskNeed disk_needed(uint32_t exponent, unsigned power);
 
-// The bytes of residues that the job has stored so far.
+// The bytes of residues that the job has stored so far, and those that are free on the disk that they go to.
 uint64_t residue_bytes(const primenet::Assignment& assignment, const Folders& folders);
+uint64_t free_bytes(const Folders& folders);
 
 }  // namespace gimpsd::job

@@ -5,21 +5,16 @@
 
 namespace gimpsd::job {
 
-void Meter::begin_chain(std::string stage, uint64_t squarings, uint64_t products_after) {
+void Meter::begin(std::string stage, Load load) {
   progress_.stage = std::move(stage);
-  total_ = squarings;
-  products_after_ = products_after;
+  load_ = load;
+  spent_before_closing_ = spent_;
 }
 
 void Meter::reached(uint64_t iteration, unsigned errors) {
   progress_.iteration = iteration;
   progress_.errors = errors;
-}
-
-void Meter::begin_proof(uint64_t products) {
-  begin_chain("proof", products, 0);
-  spent_before_proof_ = spent_;
-  report();
+  spent_before_closing_ = spent_;
 }
 
 void Meter::tick(uint64_t spent) {
@@ -36,9 +31,12 @@ void Meter::tick(uint64_t spent) {
 }
 
 void Meter::report() {
-  const uint64_t done = std::min(total_, spent_before_proof_ ? spent_ - *spent_before_proof_ : progress_.iteration);
-  progress_.fraction = static_cast<double>(done) / static_cast<double>(total_);
-  progress_.eta_seconds = static_cast<double>(total_ - done + products_after_) * progress_.us_per_iteration / 1e6;
+  const uint64_t total = load_.squarings + load_.closing;
+  const uint64_t done = progress_.iteration < load_.squarings
+                            ? progress_.iteration
+                            : std::min(total, load_.squarings + spent_ - spent_before_closing_);
+  progress_.fraction = total > 0 ? static_cast<double>(done) / static_cast<double>(total) : 1;
+  progress_.eta_seconds = static_cast<double>(total - done + load_.later) * progress_.us_per_iteration / 1e6;
   if (report_) report_(progress_);
 }
 

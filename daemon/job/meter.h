@@ -14,10 +14,14 @@ class Meter {
  public:
   explicit Meter(std::function<void(const Progress&)> report) : report_(std::move(report)) {}
 
-  // A chain of so many squarings begins, after which the job will take so many more products.
-  void begin_chain(std::string stage, uint64_t squarings, uint64_t products_after);
+  // What a stage takes.
+  struct Load {
+    uint64_t squarings = 0;  // that count as iterations
+    uint64_t closing = 0;    // products that follow them: a check, or all of a proof
+    uint64_t later = 0;      // products of the stages after it
+  };
+  void begin(std::string stage, Load load);
   void reached(uint64_t iteration, unsigned errors);
-  void begin_proof(uint64_t products);
 
   // A tick also reports. `spent` counts all products of this run, those of checks included.
   void tick(uint64_t spent);
@@ -31,10 +35,9 @@ class Meter {
 
   std::function<void(const Progress&)> report_;
   Progress progress_;
-  uint64_t total_ = 0;
-  uint64_t products_after_ = 0;
+  Load load_;
   uint64_t spent_ = 0;
-  std::optional<uint64_t> spent_before_proof_;
+  uint64_t spent_before_closing_ = 0;
   Reading older_;  // The speed is taken since this one, which the newer replaces every so often.
   Reading newer_;
 };

@@ -30,9 +30,13 @@ std::unique_ptr<std::istream> ProofStage::write_draft(std::string_view proof) {
   return std::make_unique<std::ifstream>(draft(), std::ios::binary);
 }
 
+void ProofStage::expect(uint64_t products) {
+  meter_.begin("proof", {.closing = products});
+  meter_.report();
+}
+
 std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, unsigned power) {
-  const fs::path note = paths_.folder / "finished";
-  if (const std::optional<std::string> text = read_sealed(note, finished_format)) {
+  if (const std::optional<std::string> text = read_sealed(note(), finished_format)) {
     MadeProof earlier;
     std::istringstream(*text) >> earlier.power >> earlier.md5;
     if (earlier.power == 0) return std::nullopt;
@@ -43,8 +47,8 @@ std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, uns
 
   if (power > 0) rig_.notify(Concern::news, fmt::format("building and verifying the proof, of power {}", power));
   std::optional<MadeProof> proof = prove(rig_, pacer, *this, x_p, power);
-  if (power > 0 && !proof) rig_.notify(Concern::alert, "no proof could be made, so the result goes without one");
-  write_sealed(note, finished_format, {proof ? fmt::format("{} {}\n", proof->power, proof->md5) : "0\n"});
+  if (power > 0 && !proof) rig_.notify(Concern::alert, "no proof could be made");
+  write_sealed(note(), finished_format, {proof ? fmt::format("{} {}\n", proof->power, proof->md5) : "0\n"});
   if (proof) move_file(draft(), path_of(*proof));
   return proof;
 }

@@ -20,15 +20,18 @@ class ProofStage final : private ProofStore {
   std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power);
 
   std::filesystem::path path_of(const MadeProof& proof) const;
+  // Makes the next run begin anew.
+  void forget() const { std::filesystem::remove(note()); }
 
  private:
   bool has(uint64_t point) override { return residues_.has(point); }
   std::optional<mpz_class> load(uint64_t point) override { return residues_.load(point); }
   void store(uint64_t point, const mpz_class& x) override { residues_.store(point, x); }
   std::unique_ptr<std::istream> write_draft(std::string_view proof) override;
-  void expect(uint64_t products) override { meter_.begin_proof(products); }
+  void expect(uint64_t products) override;
 
   std::filesystem::path draft() const { return paths_.folder / "draft"; }
+  std::filesystem::path note() const { return paths_.folder / "finished"; }
 
   const Paths& paths_;
   Rig& rig_;

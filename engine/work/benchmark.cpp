@@ -49,9 +49,12 @@ uint64_t iterations_for(double seconds_per_iteration) {
 Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request) {
   Benchmark result;
   std::list<Runner> runners;
+  uint64_t spent_warming_up = 0;
+  const auto block = [&] { return block_size(request.engine.exponent, result.iterations); };
   const auto report = [&] {
-    const std::optional<Chain>& first = runners.front().chain;
-    if (first && request.after_stride) request.after_stride(first->iteration(), result.iterations);
+    if (!runners.front().chain || !request.after_stride) return;
+    request.after_stride(runners.front().pacer.spent() - spent_warming_up,
+                         result.iterations + squarings_to_check(result.iterations, block()));
   };
   while (runners.size() < request.jobs) {
     runners.emplace_back(device, request, runners.empty() ? std::function<void()>(report) : nullptr);
@@ -59,9 +62,9 @@ Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request) {
   for (Runner& runner : runners) runner.warm_up(request.iterations.value_or(usual_iterations));
   result.iterations =
       request.iterations.value_or(iterations_for(runners.back().pacer.seconds_per_product() * request.jobs));
+  spent_warming_up = runners.front().pacer.spent();
   for (Runner& runner : runners) {
-    runner.chain.emplace(*runner.engine,
-                         ChainState::start(3, 0, block_size(request.engine.exponent, result.iterations)));
+    runner.chain.emplace(*runner.engine, ChainState::start(3, 0, block()));
     runner.engine->wait();
   }
 

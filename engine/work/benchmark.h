@@ -14,7 +14,7 @@ struct BenchmarkRequest {
   std::optional<uint64_t> iterations;  // unset: 20,000, or fewer on a slow device
   unsigned jobs = 1;                   // that run at once, each on an engine of its own
   bool watch_every_squaring = false;
-  std::function<void(uint64_t iteration, uint64_t of)> after_stride;  // of the first job
+  std::function<void(uint64_t squarings, uint64_t of)> after_stride;  // of the first job, its closing check included
 };
 
 struct Benchmark {

@@ -15,6 +15,11 @@ namespace gimpsd {
 // L for a chain of so many squarings modulo 2^p - 1. Checking every L^2 of them costs 2/L of the time.
 uint32_t block_size(uint32_t p, uint64_t squarings);
 
+// What a check after so many squarings takes: the rest of their last block, and another.
+inline uint64_t squarings_to_check(uint64_t squarings, uint32_t block) {
+  return (block - squarings % block) % block + block;
+}
+
 // Plain integers, so that any engine can carry on from them.
 struct ChainState {
   uint32_t block = 1;
@@ -44,7 +49,7 @@ class Chain {
 
   // The first iteration, from the given one on, at which a multiple of so many blocks ends.
   uint64_t boundary(uint64_t from, uint64_t blocks = 1) const;
-  uint64_t squarings_to_check() const { return boundary(iteration_) - iteration_ + block_; }
+  uint64_t squarings_to_check() const { return gimpsd::squarings_to_check(iteration_ - origin_, block_); }
 
   // Checks the very integers that are given, on a copy that runs on to the end of its block.
   [[nodiscard]] static bool check(Engine& engine, const ChainState& state, Pacer& pacer);

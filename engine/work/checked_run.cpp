@@ -62,13 +62,13 @@ class CheckedRun {
       good_.errors = std::max(good_.errors, later->errors);
       unverified_ = std::move(later->chain);
     }
-    resumed_at_ = latest().iteration;
+    saved_to_ = latest().iteration;
     rig_.recall_too_short(good_.too_short);
-    journal_.reached(resumed_at_, good_.errors);
-    if (resumed_at_ > course_.start.iteration) {
-      rig_.notify(Concern::news, fmt::format("resuming at iteration {}", resumed_at_));
+    journal_.reached(saved_to_, good_.errors);
+    if (saved_to_ > course_.start.iteration) {
+      rig_.notify(Concern::news, fmt::format("resuming at iteration {}", saved_to_));
     }
-    if (course_.fault_at && (course_.fault_at < resumed_at_ || course_.fault_at > course_.end)) {
+    if (course_.fault_at && (course_.fault_at < saved_to_ || course_.fault_at > course_.end)) {
       rig_.notify(Concern::warning,
                   fmt::format("no fault is injected: this run does not pass iteration {}", *course_.fault_at));
     }
@@ -113,8 +113,8 @@ class CheckedRun {
 
     if (std::ranges::binary_search(course_.points, k)) {
       // A checkpoint on disk counts on the points before it, so only a verified value may replace one of those.
-      if (k <= resumed_at_) check(engine, chain, pacer_);
-      journal_.keep(k, k <= resumed_at_ ? good_.chain.x : chain.value());
+      if (k <= saved_to_) check(engine, chain, pacer_);
+      journal_.keep(k, k <= saved_to_ ? good_.chain.x : chain.value());
     }
     if (k >= next_check_ || k == course_.end) {
       check(engine, chain, pacer_);
@@ -167,6 +167,7 @@ class CheckedRun {
     save_good();
     if (!verified) {
       unverified_ = chain.state();
+      saved_to_ = std::max(saved_to_, chain.iteration());
       journal_.save({*unverified_, false, good_.errors, engine.method().length, good_.too_short});
     }
     since_saving_ = {};
@@ -205,7 +206,7 @@ class CheckedRun {
   bool good_is_saved_ = true;
   std::optional<ChainState> unverified_;  // saved, and later than the good state
   Stopwatch since_saving_;
-  uint64_t resumed_at_ = 0;
+  uint64_t saved_to_ = 0;  // the latest iteration that may have a checkpoint
   uint64_t farthest_ = 0;  // that any attempt has aimed for
   uint64_t next_check_ = 0;
   bool passed_a_check_ = false;

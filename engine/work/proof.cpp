@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "engine/work/chain.h"
 #include "engine/work/hash.h"
 #include "engine/work/numbers.h"
 
@@ -71,7 +72,11 @@ std::vector<uint64_t> proof_points(uint32_t p, unsigned power) {
 
 uint64_t products_to_build(unsigned power) { return ((uint64_t{1} << power) - power - 1) * products_per_power; }
 
-uint64_t products_to_verify(uint32_t p, unsigned power) { return 2 * products_per_power * power + span(p, power); }
+uint64_t products_to_verify(uint32_t p, unsigned power) {
+  const uint64_t squarings = span(p, power);
+  const uint32_t block = block_size(p, squarings);
+  return 2 * products_per_power * power + squarings + block + squarings_to_check(squarings, block);
+}
 
 std::string build_proof(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate,
                         Pacer& pacer) {
@@ -109,17 +114,9 @@ Claim reduce_proof(Engine& engine, const ProofHeader& header, std::istream& file
     fold_into(engine, m, h, b, pacer);
     b = std::move(m);
   }
-  // Middles that share factors with M can multiply to zero, and 0 = 0 proves nothing.
-  if (engine.is_zero(b)) throw BadProof("the rounds end in zero");
+  // Middles that share factors with M can multiply to zero. 0 = 0 proves nothing, so it becomes the false 0 = 1.
+  if (engine.is_zero(a) || engine.is_zero(b)) return {std::move(x_p), 1, 0, 1};
   return {std::move(x_p), engine.value(a), engine.value(b), span(p, header.power)};
-}
-
-mpz_class verify_proof(Engine& engine, const ProofHeader& header, std::istream& file, Pacer& pacer) {
-  Claim claim = reduce_proof(engine, header, file, pacer);
-  Residue a = engine.make(claim.a);
-  pacer.square(engine, a, claim.squarings);
-  if (engine.value(a) != claim.b) throw BadProof("the final squarings do not give the value claimed");
-  return std::move(claim.x_p);
 }
 
 }  // namespace gimpsd

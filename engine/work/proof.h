@@ -37,11 +37,11 @@ struct Claim {
   mpz_class a;
   mpz_class b;
   uint64_t squarings = 0;
+
+  bool operator==(const Claim&) const = default;
 };
 
-// Both read on from where read_proof_header() stopped, and throw BadProof. The first only runs the rounds, which is
-// how a CERT is made. The second also does the squarings, and returns the x_p that the file proves.
+// Runs the rounds, reading on from where read_proof_header() stopped. Throws BadProof if a residue is malformed.
 Claim reduce_proof(Engine& engine, const ProofHeader& header, std::istream& file, Pacer& pacer);
-mpz_class verify_proof(Engine& engine, const ProofHeader& header, std::istream& file, Pacer& pacer);
 
 }  // namespace gimpsd

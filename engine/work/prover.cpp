@@ -14,6 +14,13 @@ namespace {
 
 struct DamagedResidue : std::exception {};
 
+// x^(2^times), under Gerbicz's check.
+mpz_class squared(Rig& rig, Pacer& pacer, const mpz_class& x, uint64_t times) {
+  Journal none;
+  Course course{.start = ChainState::start(x, 0, block_size(rig.exponent(), times)), .end = times};
+  return run_checked(rig, pacer, none, std::move(course)).chain.x;
+}
+
 // The squarings from a point to the next, where the next is missing.
 struct Gap {
   uint64_t from;
@@ -34,13 +41,12 @@ class Prover {
       store_.expect(squarings_to_fill(power) + products_to_build(power) + products_to_verify(p_, power));
       try {
         fill_gaps(power);
-        return rig_.with_engine([&](Engine& engine) { return build_and_verify(engine, power); });
+        return build_and_verify(power);
       } catch (const DamagedResidue&) {
         audit(power);
         if (std::exchange(audited, true)) --power;
       } catch (const BadProof& error) {
         rig_.notify(Concern::alert, fmt::format("the proof of power {} did not verify: {}", power, error.what()));
-        if (!rig_.lengthen_if_inaccurate()) rig_.renew();
         if (std::exchange(rebuilt, true)) --power;
       }
     }
@@ -70,20 +76,16 @@ class Prover {
     for (unsigned power = highest - 1; power > 0; --power) {
       if (cost(power) < cost(best)) best = power;
     }
-    if (best < highest)
+    if (best < highest) {
       rig_.notify(Concern::alert, fmt::format("residues are missing, so the proof gets power {}", best));
+    }
     return best;
   }
 
   void fill_gaps(unsigned power) {
     const std::vector<Gap> missing = gaps(power);
     if (!missing.empty()) rig_.notify(Concern::warning, fmt::format("recomputing {} of the residues", missing.size()));
-    for (const Gap& gap : missing) {
-      const uint32_t block = block_size(p_, gap.to - gap.from);
-      Journal none;
-      Course course{.start = ChainState::start(iterate(gap.from), gap.from, block), .end = gap.to};
-      store_.store(gap.to, run_checked(rig_, pacer_, none, std::move(course)).chain.x);
-    }
+    for (const Gap& gap : missing) store_.store(gap.to, squared(rig_, pacer_, iterate(gap.from), gap.to - gap.from));
   }
 
   // Where one residue is damaged, others may be. Finding them all now saves building the proof again for each.
@@ -102,17 +104,19 @@ class Prover {
     return std::move(*x);
   }
 
-  MadeProof build_and_verify(Engine& engine, unsigned power) {
+  MadeProof build_and_verify(unsigned power) {
     MadeProof made{.power = power};
     std::unique_ptr<std::istream> draft;
     {
       const ProofHeader header{.exponent = p_, .power = power};
-      const std::string proof = build_proof(engine, header, [this](uint64_t k) { return iterate(k); }, pacer_);
+      const std::string proof = rig_.with_engine([&](Engine& engine) {
+        return build_proof(engine, header, [this](uint64_t k) { return iterate(k); }, pacer_);
+      });
       made.md5 = md5_hex(proof);
       draft = store_.write_draft(proof);
     }
     const ProofHeader header = read_proof_header(*draft);
-    if (verify_proof(engine, header, *draft, pacer_) != x_p_) throw BadProof("it proves another residue");
+    if (verify_proof(rig_, pacer_, header, *draft) != x_p_) throw BadProof("it proves another residue");
     return made;
   }
 
@@ -124,6 +128,35 @@ class Prover {
 };
 
 }  // namespace
+
+// An error cannot make a bad proof pass, but it can make a good one fail. The final squarings have Gerbicz's check. The
+// rounds have none, so a false claim counts only when a fresh engine, with its round-off in bounds, arrives at it too.
+mpz_class verify_proof(Rig& rig, Pacer& pacer, const ProofHeader& header, std::istream& file) {
+  constexpr unsigned most_tries = 4;
+  const std::streampos body = file.tellg();
+  std::optional<Claim> refuted;
+  for (unsigned tries = 0; tries < most_tries; ++tries) {
+    bool inaccurate = false;
+    Claim claim = rig.with_engine([&](Engine& engine) {
+      engine.watch_every_squaring(true);
+      Claim left = reduce_proof(engine, header, file.seekg(body), pacer);
+      engine.watch_every_squaring(false);
+      inaccurate = engine.take_accuracy().failed;
+      return left;
+    });
+    if (inaccurate) {
+      if (!rig.lengthen()) rig.renew();
+      continue;
+    }
+    if (claim == refuted) {
+      throw BadProof(claim.b == 0 ? "the rounds end in zero" : "the final squarings do not give the value claimed");
+    }
+    if (squared(rig, pacer, claim.a, claim.squarings) == claim.b) return std::move(claim.x_p);
+    refuted = std::move(claim);
+    rig.renew();
+  }
+  throw DeviceError("the device is too unreliable to say whether the proof is valid");
+}
 
 std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power) {
   return Prover(rig, pacer, store, x_p).prove(power);

@@ -1,4 +1,4 @@
-// From the residues that a PRP test stored to a verified proof, although some of them may be missing or wrong.
+// Making and verifying proofs, although stored residues may be missing or wrong and the device may err.
 #pragma once
 
 #include <cstdint>
@@ -9,9 +9,14 @@
 #include <string_view>
 
 #include "engine/work/pacer.h"
+#include "engine/work/proof_file.h"
 #include "engine/work/rig.h"
 
 namespace gimpsd {
+
+// The x_p that the file proves, reading on from where read_proof_header() stopped. Throws BadProof only if the file is
+// to blame, and DeviceError if the device is too unreliable to tell.
+mpz_class verify_proof(Rig& rig, Pacer& pacer, const ProofHeader& header, std::istream& file);
 
 class ProofStore {
  public:

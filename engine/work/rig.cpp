@@ -52,10 +52,6 @@ bool Rig::lengthen() {
   }
 }
 
-bool Rig::lengthen_if_inaccurate() {
-  return with_engine([](Engine& engine) { return engine.take_accuracy().failed; }) && lengthen();
-}
-
 void Rig::recall_too_short(uint64_t length) {
   if (request_.plan.empty()) request_.longer_than = std::max(request_.longer_than, length);
 }

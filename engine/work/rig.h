@@ -41,7 +41,6 @@ class Rig {
 
   // Moves to a longer transform. False if there is none.
   bool lengthen();
-  bool lengthen_if_inaccurate();
   // The greatest length that has proved too short, in this run or an earlier one. A plan that the user chose wins.
   uint64_t too_short() const { return request_.longer_than; }
   void recall_too_short(uint64_t length);

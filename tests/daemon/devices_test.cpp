@@ -1,6 +1,11 @@
 #include "daemon/devices.h"
 
+#include <dlfcn.h>
+
+#include <cstring>
+
 #include "daemon/files.h"
+#include "daemon/job/job.h"
 #include "daemon/log.h"
 #include "daemon/program_cache.h"
 #include "engine/gmp/reference.h"
@@ -25,7 +30,31 @@ const std::shared_ptr<Device> card = std::make_shared<Listed>(
     DeviceInfo{.kind = DeviceInfo::Kind::gpu, .number = "2", .pci = "0000:4a:00.0", .uuid = uuid});
 const Devices present{cpu, bare, card, gmp::device()};
 
+bool hide_fp64 = false;
+
 }  // namespace
+
+// Stands in for the OpenCL loader's function, so that a real device can deny having double precision.
+int get_device_info(void* device, unsigned query, size_t size, void* answer, size_t* used) asm("clGetDeviceInfo");
+int get_device_info(void* device, unsigned query, size_t size, void* answer, size_t* used) {
+  constexpr unsigned double_fp_config = 0x1032;
+  const auto real = reinterpret_cast<decltype(&get_device_info)>(::dlsym(RTLD_NEXT, "clGetDeviceInfo"));
+  const int status = real(device, query, size, answer, used);
+  if (hide_fp64 && query == double_fp_config && answer != nullptr) std::memset(answer, 0, size);
+  return status;
+}
+
+TEST_CASE("a device without FP64 gets one plain message, and leaves the job to another") {
+  log::set_level(log::Level::silent);
+  hide_fp64 = true;
+  const Devices found = opencl::find_devices(nullptr);
+  hide_fp64 = false;
+  const Scratch state;
+  const job::Outcome outcome =
+      job::run(primenet::parse_assignment("PRP=11213"), *found.at(0), {{state.path()}}, {}, {});
+  CHECK(std::get<job::Failed>(outcome).kind == job::Failed::Kind::no_plan);
+  CHECK_THAT(std::get<job::Failed>(outcome).message, contains("no double precision"));
+}
 
 TEST_CASE("a device answers to each of its names, as other tools spell them") {
   const std::vector<std::string> names{"2", "0000:4a:00.0", "4A:00.0", "00000000:4A:00.0", uuid, "GPU-" + uuid};

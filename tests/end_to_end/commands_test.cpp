@@ -70,6 +70,24 @@ TEST_CASE("test keeps the files of a job that the service has yet to report") {
   CHECK_FALSE(fs::exists(state / "proofs"));
 }
 
+TEST_CASE("test lowers the proof's power to fit the disk, unless the command names one") {
+  const Scratch state;
+  replace_file(state / "gimpsd.toml", "[proof]\npower = 9\n[storage]\nkeep_free_gib = 0\nmax_gib = 0.001\n");
+  const Ended lowered = run_gimpsd(on_gmp(state, {"test", "9973"}));  // Each residue takes over 4 KiB.
+  CHECK_THAT(lowered.err, contains("no room for a proof of power 9"));
+  CHECK_THAT(lowered.out, contains(R"("power":7)"));
+
+  replace_file(state / "gimpsd.toml", "[storage]\nkeep_free_gib = 1000000\n");
+  CHECK_THAT(run_gimpsd(on_gmp(state, {"test", "523"})).out, contains("d749c83a364c1462") && !contains("proof"));
+  CHECK_THAT(run_gimpsd(on_gmp(state, {"test", "523", "--proof-power", "3"})).out, contains(R"("power":3)"));
+}
+
+TEST_CASE("a state folder that test makes is private, since the service will keep credentials there") {
+  const Scratch scratch;
+  CHECK(run_gimpsd({"test", "127", "--device", "gmp", "--dir", scratch / "new"}).code == 0);
+  CHECK(fs::status(scratch / "new").permissions() == fs::perms::owner_all);
+}
+
 TEST_CASE("test runs a CERT from a start value in the state folder") {
   const Scratch state;
   const Words command = on_gmp(state, {"test", "Cert=E17A5C3098BD4E6F92C40B8A61D3F57E,1,2,523,-1,200"});
@@ -172,11 +190,13 @@ TEST_CASE("NVIDIA's library is loaded without an ICD file, unless the user has c
   fs::create_symlink(fs::path(gmp.dli_fname).replace_filename("libanl.so.1"), libraries / "libnvidia-opencl.so.1");
   const auto devices_with = [&](const std::string& vendors) {
     return run_gimpsd({"devices"},
-                      {"LD_LIBRARY_PATH=" + libraries.path().string(), "LD_DEBUG=files", "OCL_ICD_VENDORS=" + vendors});
+                      {"LD_LIBRARY_PATH=" + libraries.path().string(), "LD_DEBUG=files", "OCL_ICD_VENDORS=" + vendors,
+                       "OCL_ICD_FILENAMES=libpocl.so.2:libnvidia-opencl.so.1"});
   };
   const Ended helped = devices_with("");
   CHECK_THAT(helped.err, contains("libnvidia-opencl.so.1 [0]; direct_opencount=2"));  // by us, and by the loader
-  CHECK_THAT(helped.out, contains("CPU, "));                                          // PoCL is still there.
+  CHECK_THAT(helped.out, contains("CPU, "));                                          // PoCL is still there,
+  CHECK(helped.out.find("CPU, ") == helped.out.rfind("CPU, "));                       // once.
   CHECK_THAT(devices_with(libraries.path()).err, !contains("libnvidia"));
 }
 
@@ -193,6 +213,16 @@ TEST_CASE("a test moves from GMP to OpenCL and back, and its proof is the same")
 
   const Ended whole = run_gimpsd({"test", "11213"});
   CHECK_THAT(whole.out, contains(R"("status":"P")") && contains(md5_hex(read_file(state / "proofs/11213-5.proof"))));
+}
+
+// The first plan is M11213's, so only the second has to be compiled.
+TEST_CASE("a real transform that is too short gives way to a longer one, which the checkpoint remembers") {
+  const Scratch state;
+  const Ended forced =
+      run_gimpsd({"test", "26099", "--dir", state.path(), "--iterations", "300", "--plan", "8x72,roots=computed"});
+  CHECK_THAT(forced.err, contains("check failed") && contains("1152 words are too few; moved up to 1280"));
+  CHECK_THAT(forced.out, contains(res64_field(26099, 300)));
+  CHECK_THAT(read_file(state / "work/prp-26099/0000000300.checkpoint"), contains(" 1280 1152\n"));
 }
 
 TEST_CASE("M44497 is reported prime") {

@@ -34,7 +34,8 @@ void check_result(const Finished& finished, unsigned power = 3) {
   CHECK(*prp(finished).proof == primenet::ProofSummary{power, md5_hex(read_file(finished.proof))});
   std::ifstream file(finished.proof);
   Pacer pacer;
-  CHECK(verify_proof(*gmp::open(p), read_proof_header(file), file, pacer) == x_p);
+  const Claim claim = reduce_proof(*gmp::open(p), read_proof_header(file), file, pacer);
+  CHECK((claim.x_p == x_p && iterate(p, claim.squarings, claim.a) == claim.b));
 }
 
 // While it lasts, no file can grow beyond the size.
@@ -256,6 +257,29 @@ TEST_CASE("a checkpoint that is intact but wrong gives way to an older one") {
   check_result(trial.run());
 }
 
+TEST_CASE("a last checkpoint that is intact but wrong gives no result") {
+  Trial trial;
+  trial.run_to(9000);
+  trial.run_to(p);
+  const CheckpointFiles files(trial.folder(), p);
+  Checkpoint wrong = *files.load(true, p, {});
+  wrong.chain.x += 1;
+  files.save(wrong);
+  CHECK_THAT(trial.run<Failed>().message, contains("the last residue is wrong"));
+  check_result(trial.run());
+  CHECK(trial.device.squarings < 4000);
+}
+
+TEST_CASE("a checkpoint that cannot be read is passed over, but is no reason to restart") {
+  Trial trial("PRP=523");
+  fs::create_directories(trial.folder() / "0000000150.checkpoint");
+  CHECK(trial.run<Failed>().kind == Failed::Kind::disk);
+  trial.run_to(100);
+  trial.run_to(200);
+  CHECK_THAT(trial.alerts, contains("passing over") && !contains("restarting"));
+  CHECK(trial.files(".checkpoint").size() == 3);
+}
+
 TEST_CASE("a checkpoint of a newer format is left alone") {
   Trial trial;
   const fs::path file = trial.folder() / "0000000100.checkpoint";
@@ -411,6 +435,20 @@ TEST_CASE("progress runs through the test and then the proof") {
   CHECK(reports.front().stage == "PRP");
   CHECK(reports.back().stage == "proof");
   CHECK(std::ranges::is_sorted(reports, {}, [](const Progress& one) { return one.fraction + (one.stage == "proof"); }));
+}
+
+TEST_CASE("the closing check is part of the progress and the ETA") {
+  using namespace std::chrono_literals;
+  Trial trial;
+  trial.device.after_squaring = [](const auto&) { std::this_thread::sleep_for(5ms); };
+  std::vector<Progress> checking;
+  trial.on_progress = [&](const Progress& progress) {
+    if (progress.iteration == 21) checking.push_back(progress);
+  };
+  trial.run_to(21);  // The check takes 39 squarings.
+  REQUIRE_FALSE(checking.empty());
+  CHECK((checking.front().fraction > 0.35 && checking.front().fraction < 1));
+  CHECK(checking.front().eta_seconds > 0);
 }
 
 TEST_CASE("a CERT gives the published hash") {

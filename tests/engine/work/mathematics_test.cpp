@@ -7,6 +7,7 @@
 #include "engine/work/hash.h"
 #include "engine/work/numbers.h"
 #include "engine/work/proof.h"
+#include "engine/work/prover.h"
 #include "engine/work/self_test.h"
 #include "tests/support/catch.h"
 #include "tests/support/faulty_device.h"
@@ -22,11 +23,12 @@ std::string proof_of(const ProofHeader& header) {
   return build_proof(*gmp::open(header.exponent), header, x, pacer);
 }
 
-mpz_class verified(const std::string& proof) {
+mpz_class verified(const std::string& proof, const Device& device = *gmp::device()) {
   std::istringstream file(proof);
   const ProofHeader header = read_proof_header(file);
   Pacer pacer;
-  return verify_proof(*gmp::open(header.exponent), header, file, pacer);
+  Rig rig(device, {header.exponent}, {}, [](const auto&...) {});
+  return verify_proof(rig, pacer, header, file);
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
@@ -139,6 +141,35 @@ TEST_CASE("a proof with any one byte changed is refused") {
     std::string damaged = proof;
     damaged[i] ^= 1;
     CHECK_THROWS_AS(verified(damaged), BadProof);
+  }
+}
+
+TEST_CASE("a device's errors never make a good proof invalid") {
+  constexpr uint32_t p = 10'007;
+  static const std::string proof = proof_of({p, 1});
+  static const mpz_class x_p = iterate(p, p);
+  FaultyDevice device;
+  SECTION("one error or wiped value, in the rounds or in the final squarings") {
+    const uint64_t at = GENERATE(50, 2000);
+    const bool wipe = GENERATE(false, true);
+    device.after_squaring = [&](const auto& product) {
+      if (device.squarings == at) product.x = product.exact.make(wipe ? 0 : 5);
+    };
+    CHECK(verified(proof, device) == x_p);
+  }
+  SECTION("round-off that spoils the rounds in the same way every time") {
+    device.after_multiplying = [](const auto& product, unsigned uses) {
+      if (uses < 9 || product.length > FaultyDevice::shortest) return;
+      product.add(1);
+      product.accuracy.failed = true;
+    };
+    CHECK_THROWS_AS(verified(proof, device), DeviceError);
+    device.longest = 2 * FaultyDevice::shortest;
+    CHECK(verified(proof, device) == x_p);
+  }
+  SECTION("rounds that never end in the same way") {
+    device.after_multiplying = [&](const auto& product, unsigned uses) { product.add(uses == 9 ? device.engines : 0); };
+    CHECK_THROWS_AS(verified(proof, device), DeviceError);
   }
 }
 
