@@ -5,9 +5,9 @@
 
 namespace gimpsd::opencl {
 
-// Round-off grows fourfold with each bit of a word. The limit is where its root mean square reaches 0.04.
+// Round-off grows fourfold with each bit of a word. The limit is where its root mean square reaches 0.036.
 double most_bits_per_word(const Plan& plan) {
-  const double at_8m = plan.roots == Roots::computed ? 18.35 : plan.roots == Roots::mixed ? 18.38 : 18.42;
+  const double at_8m = plan.roots == Roots::computed ? 18.30 : plan.roots == Roots::mixed ? 18.33 : 18.37;
   const double by_roundoff = at_8m - 0.27 * (std::log2(plan.matrix.length()) - 23);
   return plan.carry == Carry::bits32 ? std::min(by_roundoff, most_bits_with_short_carries(plan.matrix)) : by_roundoff;
 }

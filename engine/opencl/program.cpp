@@ -60,7 +60,7 @@ std::string cache_key(const cl::Device& device, const std::string& options, cons
 std::optional<cl::Program> from_binary(const cl::Context& context, const cl::Device& device, const std::string& binary,
                                        const std::string& options) {
   cl_int status = CL_SUCCESS;
-  const cl::Program program(context, {device}, {{binary.begin(), binary.end()}}, nullptr, &status);
+  cl::Program program(context, {device}, {{binary.begin(), binary.end()}}, nullptr, &status);
   if (status != CL_SUCCESS || program.build(options.c_str()) != CL_SUCCESS) return std::nullopt;
   return program;
 }

@@ -28,7 +28,7 @@ TEST_CASE("every kernel agrees with GMP at the least and the most bits per word"
 
 TEST_CASE("a length that is too short says so") {
   const auto engine =
-      first_device()->open({.exponent = 26099, .plan = "8x72,roots=table,exchange=whole"});  // 22.66 bits
+      first_device()->open({.exponent = 26041, .plan = "8x72,roots=table,exchange=whole"});  // 22.61 bits
   Residue x = engine->make(3);
   engine->watch_every_squaring(true);
   engine->square(x, 10);
