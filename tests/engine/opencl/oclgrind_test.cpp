@@ -9,7 +9,7 @@ TEST_CASE("the kernels have no races and stay inside their buffers") {
   const std::string plan = GENERATE("8x72,carry=split,roots=table,exchange=halves",   //
                                     "16x2x88,carry=64,roots=mixed,exchange=whole",    //
                                     "8x512,carry=32,roots=computed,exchange=halves",  //
-                                    "256x72,carry=32,roots=computed,exchange=whole");
+                                    "128x72,carry=32,roots=computed,exchange=whole");
   CAPTURE(plan);
   AgainstGmp trial(plan, Load::most);
   trial.check_products();
