@@ -96,7 +96,7 @@ void Store::read_worktodo() {
 void Store::remove_finished_lines() {
   if (now_.worktodo == screened_) return;
   const auto is_done = [&](const Assignment& line) {
-    return !line.key.empty() && finished_.contains({line.exponent, line.key}) && !why_not_runnable(line);
+    return !line.key.empty() && has_result(line.exponent, line.key) && !why_not_runnable(line);
   };
   if (const Assignment* line = now_.worktodo->find(is_done)) {
     const std::string name = describe(*line);

@@ -45,6 +45,8 @@ class Store {
   // Gives the key, or "N/A", to the line that awaits one. False if there is no such line any more.
   bool give_key(const primenet::Assignment& assignment, const std::string& key);
 
+  bool has_result(uint32_t exponent, const std::string& key) const { return finished_.contains({exponent, key}); }
+
   // Removes the line, and the proof residues once its job has stopped. The checkpoints stay.
   void drop(const primenet::Assignment& assignment);
   // Notes that the key is to be returned to PrimeNet, and removes its line, if any.

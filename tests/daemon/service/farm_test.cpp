@@ -258,6 +258,20 @@ TEST_CASE("the user's own line is registered, however short its job, or else mar
     CHECK(farm.primenet.lease_of(first).state == State::done);
     CHECK(farm.primenet.proofs == std::set{first, second});
   }
+  SECTION("the reply is lost, and the job ends during the outage") {
+    farm.primenet.overrule = [&](const Request& request) {
+      if (std::holds_alternative<RegisterWork>(request)) farm.primenet.down = true;
+      return std::optional<Reply>();
+    };
+    farm.write_worktodo("PRP=140000041\n");
+    farm.boot();
+    farm.time.pass(1h);
+    farm.primenet.down = false;
+    farm.time.pass(3h);
+    CHECK(farm.starts.size() == 1);
+    CHECK(farm.primenet.proofs == std::set{first});
+    CHECK(farm.primenet.lease_of(first).state == State::returned);
+  }
   SECTION("refused") {
     farm.devices[0].per_test = 10h;
     farm.primenet.overrule = refuse<RegisterWork>(ServerCode::no_assignment);
