@@ -44,14 +44,11 @@ void StateFolder::merge_additions() {
 }
 
 Survey StateFolder::survey(const primenet::Worktodo& worktodo) {
-  const fs::path work = folders_.state / "work";
-  fs::path residues = folders_.residues.empty() ? work : folders_.state / folders_.residues;
+  Survey survey{.free_bytes = job::free_bytes(folders_)};
   std::error_code absent;
-  while (!fs::exists(residues, absent) && residues.has_relative_path()) residues = residues.parent_path();
-  Survey survey{.free_bytes = fs::space(residues).available};
-
   std::set<std::string> names;
-  for (const fs::path& folder : fs::directory_iterator(work, absent)) names.insert(folder.filename());
+  for (const fs::path& folder : fs::directory_iterator(folders_.state / "work", absent))
+    names.insert(folder.filename());
   for (const auto& line : worktodo.lines()) {
     if (line.kind != primenet::Worktodo::Line::Kind::runnable) continue;
     const primenet::Assignment& assignment = *line.assignment;
