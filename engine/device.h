@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -31,8 +32,9 @@ enum class Arithmetic { automatic, fp64, integer };
 struct EngineRequest {
   uint32_t exponent = 0;
   Arithmetic arithmetic = Arithmetic::automatic;
-  std::string plan;          // empty: the best that the device can run
-  uint64_t longer_than = 0;  // a length, in words, that has proved too short
+  std::string plan;                                         // empty: the best that the device can run
+  uint64_t longer_than = 0;                                 // a length, in words, that has proved too short
+  std::function<void(const std::string& why)> on_fallback;  // told, if set, that the best plan did not work
 };
 
 // The request's plan is malformed, or cannot hold its exponent.

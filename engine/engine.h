@@ -57,7 +57,7 @@ struct Accuracy {
   double max_roundoff = 0;   // the farthest a watched product was from an integer; at 0.5 it is meaningless
   double mean_roundoff = 0;  // the root mean square of those distances
   uint64_t max_carry = 0;
-  // A value is known or likely to be wrong: round-off near 0.5, an overflowing carry, or a damaged transfer.
+  // A value is known or likely to be wrong: its round-off was near 0.5, or it was too large to round.
   bool failed = false;
 };
 

@@ -6,10 +6,9 @@
 
 enum { TASKS = ROW_TASKS + COLUMN_TASKS };  // of one squaring
 
+// An acquiring fence would throw the roots out of the first-level cache. None is needed: the points never enter it.
 INLINE void await_tasks(global int* finished, int count, global Watch* watch) {
-  int polls = 0;
-  while (peek(finished) < count && ++polls < PATIENCE) continue;
-  if (polls == PATIENCE) atomic_or(&watch->gave_up, 1);
+  for (int looks = 1; peek(finished) < count && keep_waiting(looks, watch); ++looks) continue;
 }
 
 // *finished counts tasks, from 0.
@@ -17,7 +16,7 @@ COLUMN_KERNEL square_chain(TABLES, global Z* matrix, global const Z* restrict fo
                            global const Z* restrict inverse_row_roots, global int* boxes, global Watch* watch,
                            global int* finished) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
-  const uint t = get_local_id(0) % COLUMN_GROUP, order = starting_order(watch, (local uint*)cells, t);
+  const uint t = WORK_ITEM(COLUMN_GROUP), order = starting_order(watch, (local uint*)cells, t);
   const bool is_row = order % TASKS < ROW_TASKS;
   const uint task = order % TASKS - (is_row ? 0 : ROW_TASKS);
   if (t == 0) await_tasks(finished, order - task, watch);

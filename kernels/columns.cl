@@ -35,7 +35,7 @@ INLINE void forward_columns(global Z* out, const Digits* digits, local Cell* cel
 // Digits in their natural order become a residue, and the reverse.
 COLUMN_KERNEL columns_import(TABLES, global Z* out, global const int* in) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
-  const Words words = words_of(base, &places, weights, get_group_id(0), get_local_id(0) % COLUMN_GROUP);
+  const Words words = words_of(base, &places, weights, get_group_id(0), WORK_ITEM(COLUMN_GROUP));
   Digits digits;
   EACH (i, RUNS) {
     EACH (j, RUN) digits.of[i][j] = to_digit(in[word_number(words.g, words.t, i, j)], words, i, j);
@@ -45,7 +45,7 @@ COLUMN_KERNEL columns_import(TABLES, global Z* out, global const int* in) {
 
 COLUMN_KERNEL columns_export(TABLES, global int* out, uint first_digit, global Z* in) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
-  const uint g = get_group_id(0), t = get_local_id(0) % COLUMN_GROUP;
+  const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
   Z x[POINTS];
   inverse_columns(x, cells, in, inverse_roots, false, g, t);
   const Words words = without_row_growth(words_of(base, &places, weights, g, t));
@@ -88,7 +88,7 @@ INLINE void column_task(global Z* matrix, bool careful, Affine affine, Base base
 #define FUSED_PASS(name, careful)                                                                                   \
   COLUMN_KERNEL name(TABLES, global Z* matrix, const Affine affine, global int* boxes, global Watch* watch) {       \
     local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                       \
-    const uint t = get_local_id(0) % COLUMN_GROUP, task = starting_order(watch, (local uint*)cells, t);             \
+    const uint t = WORK_ITEM(COLUMN_GROUP), task = starting_order(watch, (local uint*)cells, t);                    \
     column_task(matrix, careful, affine, base, &places, weights, forward_roots, inverse_roots, boxes, watch, cells, \
                 task, t);                                                                                           \
   }
@@ -102,7 +102,7 @@ FUSED_PASS(columns_careful, true)
 COLUMN_KERNEL columns_carry_out(TABLES, global Z* in, const Affine affine, global int* runs, global long* carries,
                                 global Watch* watch) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
-  const uint g = get_group_id(0), t = get_local_id(0) % COLUMN_GROUP;
+  const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
   Z x[POINTS];
   inverse_columns(x, cells, in, inverse_roots, true, g, t);
   Digits digits;
@@ -117,7 +117,7 @@ COLUMN_KERNEL columns_carry_out(TABLES, global Z* in, const Affine affine, globa
 
 COLUMN_KERNEL columns_carry_in(TABLES, global Z* out, global const int* runs, global const long* carries) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
-  const uint g = get_group_id(0), t = get_local_id(0) % COLUMN_GROUP;
+  const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
   const Words words = words_of(base, &places, weights, g, t);
   Digits digits;
   long carry[RUNS];

@@ -82,13 +82,12 @@ INLINE void row_task(global Z* matrix, Product product, global const Z* y, globa
   inverse_rows(matrix, x, cells, inverse_roots, g, t);
 }
 
-#define ROW_PASS(name, product)                                                                    \
-  kernel GROUP_OF(ROW_GROUP) void name(global Z* matrix, global const Z* y, global const Z* minus, \
-                                       global const Z* restrict forward_roots,                     \
-                                       global const Z* restrict inverse_roots) {                   \
-    local Cell cells[EXCHANGE_CELLS(WIDTH)];                                                       \
-    row_task(matrix, product, y, minus, forward_roots, inverse_roots, cells, get_group_id(0),      \
-             get_local_id(0) % ROW_GROUP);                                                         \
+#define ROW_PASS(name, product)                                                                                      \
+  kernel GROUP_OF(ROW_GROUP) void name(global Z* matrix, global const Z* y, global const Z* minus,                   \
+                                       global const Z* restrict forward_roots,                                       \
+                                       global const Z* restrict inverse_roots) {                                     \
+    local Cell cells[EXCHANGE_CELLS(WIDTH)];                                                                         \
+    row_task(matrix, product, y, minus, forward_roots, inverse_roots, cells, get_group_id(0), WORK_ITEM(ROW_GROUP)); \
   }
 ROW_PASS(rows_square, SQUARE)
 ROW_PASS(rows_multiply, MULTIPLY)
@@ -97,7 +96,7 @@ ROW_PASS(rows_multiply_by_difference, MULTIPLY_BY_DIFFERENCE)
 kernel GROUP_OF(ROW_GROUP) void rows_prepare(global Z* multiplier, global const Z* in,
                                              global const Z* restrict forward_roots) {
   local Cell cells[EXCHANGE_CELLS(WIDTH)];
-  const uint g = get_group_id(0), t = get_local_id(0) % ROW_GROUP;
+  const uint g = get_group_id(0), t = WORK_ITEM(ROW_GROUP);
   Z x[POINTS];
   forward_rows(x, cells, in, forward_roots, g, t);
   if (t >= ROW_HOLDERS) return;

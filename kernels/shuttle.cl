@@ -19,6 +19,13 @@ INLINE uint starting_order(global Watch* watch, local uint* shared, uint t) {
   return ticket;
 }
 
+// Whether to look again after so many looks in vain. Once one work-group has given up, the others soon do.
+INLINE bool keep_waiting(int looks, global Watch* watch) {
+  if (looks % 1024 != 0) return true;
+  if (looks >= MOST_LOOKS) atomic_or(&watch->gave_up, 1);
+  return peek((global int*)&watch->gave_up) == 0;
+}
+
 INLINE void send_carries(global int* boxes, const long* carry, uint g, uint t, bool is_short) {
   EACH (i, RUNS) {
     global int* box = boxes + carry_target(g, t, i);
@@ -32,12 +39,11 @@ INLINE uint box_offset(int k) { return k / RUNS * BOXES + k % RUNS * COLUMN_GROU
 INLINE void receive_carries(long* carry, global int* boxes, uint g, uint t, bool is_short, global Watch* watch) {
   boxes += carry_source(g, t, 0);
   const int count = is_short ? RUNS : 2 * RUNS;
-  int content[2 * RUNS], least, polls = 0;
+  int content[2 * RUNS], least, looks = 0;
   do {
     least = 0;
     EACH (k, count) content[k] = peek(boxes + box_offset(k)), least = min(least, content[k]);
-  } while (least == EMPTY && ++polls < PATIENCE);
-  if (least == EMPTY) atomic_or(&watch->gave_up, 1);
+  } while (least == EMPTY && keep_waiting(++looks, watch));
   EACH (k, count) post(boxes + box_offset(k), EMPTY);
   EACH (i, RUNS) carry[i] = is_short ? content[i] : content[RUNS + i] * (1L << 31) + content[i];
 }

@@ -1,8 +1,9 @@
 // A work-group's transform of its two lanes: a shifted DFT for each stage, and an exchange between stages.
 //
-// All roots are applied on the way into a stage, where they merge with its butterflies. A stage's shift depends on
-// the output digits known so far: the butterfly's class, and for a twisted transform also its line, which is the index
-// that the pass before it has worked out. So no roots are left to apply between two passes.
+// All roots are applied on the way into a stage, where they merge with its butterflies. A stage's shift depends on the
+// output digits known so far. Those from this transform's earlier stages are a butterfly's class. A transform that
+// follows another pass is twisted: it also depends on the digits from that pass, which are its line. So no roots are
+// left to apply between two passes.
 
 typedef struct {
   Shape shape;

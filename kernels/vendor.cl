@@ -4,6 +4,9 @@
 #define INLINE static inline __attribute__((always_inline))
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); ++i)
 
+// The remainder changes nothing, but tells the compiler the range.
+#define WORK_ITEM(group_size) (get_local_id(0) % (group_size))
+
 #if NVIDIA
 
 #define GROUP_OF(size)           // NVIDIA ignores the register limit of a kernel that states its group size.

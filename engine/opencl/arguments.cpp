@@ -55,7 +55,7 @@ Accuracy accuracy_from(const Watch& watch, std::span<const SquaredRoundoff> samp
   return {.max_roundoff = watch.max_roundoff,
           .mean_roundoff = mean,
           .max_carry = static_cast<uint64_t>(watch.max_carry),
-          .failed = watch.max_roundoff > 0.48 || mean > 0.1 || watch.gave_up != 0};
+          .failed = watch.max_roundoff > 0.48 || mean > 0.1};
 }
 
 uint64_t checksum(std::span<const int32_t> words) {

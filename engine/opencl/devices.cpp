@@ -79,7 +79,7 @@ class OpenClDevice final : public Device {
     if (request.arithmetic == Arithmetic::integer) throw NoUsablePlan("this version has no integer arithmetic");
     if (!info_.has_fp64) throw NoUsablePlan("the device has no double precision, which this version needs");
     const DeviceLimits limits = limits_of(device_);
-    return open_first(plans_for(request, limits), [&](const Plan& plan) {
+    return open_first(request, limits, [&](const Plan& plan) {
       return open_transform_engine(device_, limits, plan, request.exponent, cache_.get());
     });
   }

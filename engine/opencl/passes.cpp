@@ -153,7 +153,7 @@ Accuracy Passes::take_accuracy() {
   const arguments::Watch watch = queue_.read<arguments::Watch>(watch_, 1).front();
   const auto samples = queue_.read<arguments::SquaredRoundoff>(watch_, plan_.matrix.columns() / 2, sizeof watch);
   queue_.fill(watch_, 0);
-  if (watch.gave_up != 0) queue_.fill(carries_, empty_box);  // They may have come late.
+  if (watch.gave_up != 0) throw DeviceError("a work-group waited in vain for another");
   return arguments::accuracy_from(watch, samples);
 }
 

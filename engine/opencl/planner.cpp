@@ -118,12 +118,14 @@ std::vector<Plan> plans_for(const EngineRequest& request, const DeviceLimits& li
   return plans;
 }
 
-std::unique_ptr<Engine> open_first(const std::vector<Plan>& plans,
+std::unique_ptr<Engine> open_first(const EngineRequest& request, const DeviceLimits& limits,
                                    const std::function<std::unique_ptr<Engine>(const Plan&)>& open) {
   std::string reason;
-  for (const Plan& plan : plans) {
+  for (const Plan& plan : plans_for(request, limits)) {
     try {
-      return open(plan);
+      std::unique_ptr<Engine> engine = open(plan);
+      if (!reason.empty() && request.on_fallback) request.on_fallback(reason);
+      return engine;
     } catch (const DeviceError& error) {
       if (reason.empty()) reason = fmt::format("with {}, {}", to_string(plan), error.what());
     }

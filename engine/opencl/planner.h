@@ -24,8 +24,8 @@ struct DeviceLimits {
 // followed by a cautious one that any device should run. Throws BadPlan or NoUsablePlan rather than return none.
 std::vector<Plan> plans_for(const EngineRequest& request, const DeviceLimits& limits);
 
-// The engine of the first plan that opens. If none does, throws NoUsablePlan with the first one's reason.
-std::unique_ptr<Engine> open_first(const std::vector<Plan>& plans,
+// The engine of the first of those plans that opens. If none does, throws NoUsablePlan with the first one's reason.
+std::unique_ptr<Engine> open_first(const EngineRequest& request, const DeviceLimits& limits,
                                    const std::function<std::unique_ptr<Engine>(const Plan&)>& open);
 
 }  // namespace gimpsd::opencl

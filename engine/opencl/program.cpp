@@ -47,7 +47,7 @@ std::string source_for(const Plan& plan, const DeviceLimits& limits) {
   define("FUSED_CARRY", int{plan.carry != Carry::split});
   define("CHAIN", int{plan.launch == Launch::chain});
   define("CARRY_BITS", plan.carry == Carry::bits32 ? 32 : 64);
-  define("PATIENCE", 1 << (limits.is_gpu ? 22 : 28));  // looks for a carry, which take some seconds
+  define("MOST_LOOKS", 1 << (limits.is_gpu ? 22 : 28));  // Either makes a few seconds of waiting.
   return text.append(kernels::transform_source());
 }
 

@@ -113,11 +113,7 @@ class TransformEngine final : public Engine {
   void wait() override { queue_.wait(); }
   void watch_every_squaring(bool on) override { watch_every_squaring_ = on; }
 
-  Accuracy take_accuracy() override {
-    Accuracy accuracy = passes_.take_accuracy();
-    accuracy.failed |= std::exchange(damaged_transfer_, false);
-    return accuracy;
-  }
+  Accuracy take_accuracy() override { return passes_.take_accuracy(); }
 
  private:
   std::unique_ptr<Lent> lend() {
@@ -132,7 +128,9 @@ class TransformEngine final : public Engine {
   }
 
   void check_transfer(std::span<const int32_t> digits) {
-    damaged_transfer_ |= passes_.checksum(passes_.scratch(), base_.length) != arguments::checksum(digits);
+    if (passes_.checksum(passes_.scratch(), base_.length) != arguments::checksum(digits)) {
+      throw DeviceError("a number was damaged on its way between the host and the device");
+    }
   }
 
   bool equals_second_digits(const Residue& x) {
@@ -146,7 +144,6 @@ class TransformEngine final : public Engine {
   Passes passes_;
   std::vector<cl::Buffer> spare_;
   bool watch_every_squaring_ = false;
-  bool damaged_transfer_ = false;
 };
 
 }  // namespace
@@ -157,7 +154,7 @@ std::unique_ptr<Engine> open_transform_engine(const cl::Device& device, const De
   // Drivers allocate, and some compile, only at first use.
   Residue x = engine->make(3);
   engine->square(x, 2);
-  if (engine->value(x) != 81 || engine->take_accuracy().failed) throw DeviceError("the kernels get 3^4 wrong");
+  if (engine->take_accuracy().failed || engine->value(x) != 81) throw DeviceError("the kernels get 3^4 wrong");
   return engine;
 }
 

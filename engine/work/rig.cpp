@@ -11,7 +11,9 @@
 namespace gimpsd {
 
 Rig::Rig(const Device& device, EngineRequest request, std::stop_token stop, Notify notify)
-    : device_(device), request_(std::move(request)), stop_(std::move(stop)), notify_(std::move(notify)) {}
+    : device_(device), request_(std::move(request)), stop_(std::move(stop)), notify_(std::move(notify)) {
+  request_.on_fallback = [this](const std::string& why) { notify_(Concern::alert, "using a slower plan: " + why); };
+}
 
 Engine& Rig::engine() {
   if (!engine_) {

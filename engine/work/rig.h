@@ -18,6 +18,8 @@ using Notify = std::function<void(Concern, const std::string&)>;
 class Rig {
  public:
   Rig(const Device& device, EngineRequest request, std::stop_token stop, Notify notify);
+  Rig(const Rig&) = delete;
+  Rig& operator=(const Rig&) = delete;
 
   uint32_t exponent() const { return request_.exponent; }
   void notify(Concern concern, const std::string& message) const { notify_(concern, message); }

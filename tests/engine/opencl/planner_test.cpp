@@ -23,7 +23,7 @@ TEST_CASE("neighbouring lengths are at most an eighth apart") {
 }
 
 TEST_CASE("every exponent has plans that hold it and fit the device") {
-  const DeviceLimits limits = GENERATE(h100, modest, DeviceLimits{});
+  const DeviceLimits limits = GENERATE(as<DeviceLimits>{}, h100, modest, DeviceLimits{});
   for (uint64_t step = 10'007; step < uint64_t{1} << 32; step += step / 23) {
     const auto p = static_cast<uint32_t>(std::min<uint64_t>(step, 2'147'483'647));
     for (const Plan& plan : plans_for({.exponent = p}, limits)) {
@@ -53,16 +53,18 @@ TEST_CASE("a plan is named by its length or its matrix, and gives way once it ha
 }
 
 TEST_CASE("a plan that does not compile gives way to the next, and the last to one plain message") {
-  const std::vector<Plan> plans = plans_for({.exponent = 148'000'003}, h100);
+  std::string told;
+  const EngineRequest request{.exponent = 148'000'003, .on_fallback = [&](const std::string& why) { told += why; }};
   std::vector<Plan> tried;
   const auto open_if = [&](auto works) {
-    return open_first(plans, [&](const Plan& plan) {
+    return open_first(request, h100, [&](const Plan& plan) {
       if (!works(tried.emplace_back(plan))) throw DeviceError("it does not compile");
       return gmp::open(521);
     });
   };
   CHECK(open_if([](const Plan& plan) { return plan.code == Code::portable; }) != nullptr);
   REQUIRE(tried.size() == 2);
+  CHECK_THAT(told, contains(to_string(tried[0])) && contains("does not compile"));
   CHECK(tried[1].matrix.length() == tried[0].matrix.length());
   CHECK(tried[1].carry == Carry::split);
   CHECK_THROWS_WITH(open_if([](const Plan&) { return false; }),
