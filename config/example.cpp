@@ -39,8 +39,10 @@ std::string example_settings(const std::string& user) {
 #use = ["0", "0000:41:00.0"]
 #arithmetic = "auto"
 
-# One device may have its own work, days_of_work, max_assignments, min_exponent, max_exponent, cert and arithmetic.
+# One device may have its own work, days_of_work, max_assignments, min_exponent, max_exponent, cert,
+# arithmetic and memory_gib, which is the most device memory that a job may take.
 #[device."0000:41:00.0"]
+#memory_gib = 4
 #work = "prp-dc"
 
 [proof]

@@ -143,6 +143,10 @@ Keys queue_keys(DeviceSettings& device) {
           {"cert", truth(device.cert)}};
 }
 
+Keys engine_keys(DeviceSettings& device) {
+  return {{"arithmetic", arithmetic(device.arithmetic)}, {"memory_gib", number(device.memory_gib, 0.0, 1e6)}};
+}
+
 std::map<std::string, Keys> sections(Settings& settings) {
   Keys primenet = queue_keys(settings.every_device);
   primenet.insert({{"user", text(settings.primenet.user, name_rule, is_primenet_name)},
@@ -153,9 +157,10 @@ std::map<std::string, Keys> sections(Settings& settings) {
                    {"url", address(settings.primenet.url)},
                    {"proof_url", address(settings.primenet.proof_url)},
                    {"retry_seconds", number(settings.primenet.retry_seconds, 0.01, 86400.0)}});
+  Keys devices = engine_keys(settings.every_device);
+  devices.emplace("use", selectors(settings.use_devices));
   return {{"primenet", primenet},
-          {"devices",
-           {{"use", selectors(settings.use_devices)}, {"arithmetic", arithmetic(settings.every_device.arithmetic)}}},
+          {"devices", devices},
           {"device", {}},
           {"proof",
            {{"power", number(settings.proof.power, 0U, 15U)},
@@ -207,7 +212,7 @@ void read_device_sections(const toml::node& node, Settings& settings) {
     if (!section.is_table()) refuse(selector.source(), R"(write [devices] for all devices, or [device."0"] for one)");
     DeviceSettings device = settings.every_device;
     Keys keys = queue_keys(device);
-    keys.emplace("arithmetic", arithmetic(device.arithmetic));
+    keys.merge(engine_keys(device));
     read_section(fmt::format("device.\"{:.60}\"", selector.str()), section, keys);
     check_range(device, section);
     settings.device_sections.push_back({std::string(selector.str()), device});

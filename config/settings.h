@@ -19,7 +19,8 @@ struct DeviceSettings {
   uint32_t min_exponent = 0;  // 0: no limit
   uint32_t max_exponent = 0;
   bool cert = true;
-  std::string arithmetic = "auto";  // or "fp64" or "integer"
+  std::string arithmetic = "auto";   // or "fp64" or "integer"
+  std::optional<double> memory_gib;  // of the device's, for one job
   bool operator==(const DeviceSettings&) const = default;
 };
 

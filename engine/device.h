@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 
@@ -21,6 +22,7 @@ struct DeviceInfo {
   std::string pci;   // as 0000:41:00.0; empty if unknown
   std::string uuid;  // in lower case with dashes; empty if unknown
   uint64_t memory_bytes = 0;
+  unsigned clock_mhz = 0;  // 0 if unknown
   bool has_fp64 = false;
 
   // The name that best follows the card when devices change order.
@@ -32,8 +34,9 @@ enum class Arithmetic { automatic, fp64, integer };
 struct EngineRequest {
   uint32_t exponent = 0;
   Arithmetic arithmetic = Arithmetic::automatic;
-  std::string plan;                                         // empty: the best that the device can run
-  uint64_t longer_than = 0;                                 // a length, in words, that has proved too short
+  std::string plan;                  // empty: the best that the device can run
+  uint64_t longer_than = 0;          // a length, in words, that has proved too short
+  std::optional<double> memory_gib;  // the most that a job, with its proof, may take of the device
   std::function<void(const std::string& why)> on_fallback;  // told, if set, that the best plan did not work
 };
 

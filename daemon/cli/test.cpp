@@ -96,6 +96,7 @@ Exit test(const CommonOptions& common, const TestOptions& options) {
                            .checkpoint_seconds = settings.storage.checkpoint_seconds,
                            .proof_power = options.proof_power,
                            .arithmetic = arithmetic_for(settings, device->info()),
+                           .memory_gib = settings_for(settings, device->info()).memory_gib,
                            .plan = options.plan,
                            .stop_at = options.iterations,
                            .fault_at = options.inject_fault};

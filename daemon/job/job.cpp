@@ -39,7 +39,9 @@ class Job {
         lock_(paths_.folder),
         meter_(observer.progress),
         pacer_(stop, [this] { meter_.tick(pacer_.spent()); }),
-        rig_(device, {.exponent = p_, .arithmetic = options.arithmetic, .plan = options.plan}, stop, notify_),
+        rig_(device,
+             {.exponent = p_, .arithmetic = options.arithmetic, .plan = options.plan, .memory_gib = options.memory_gib},
+             stop, notify_),
         residues_(paths_, p_, notify_),
         journal_({paths_.folder, p_}, residues_, meter_, notify_) {}
 

@@ -28,6 +28,7 @@ struct Options {
   // 0: no proof; unset: the best. It may differ from run to run: the proof is made from the residues that there are.
   std::optional<unsigned> proof_power;
   Arithmetic arithmetic = Arithmetic::automatic;
+  std::optional<double> memory_gib;
   std::string plan;
   std::optional<uint64_t> stop_at;   // ends a PRP test as Reached, after so many iterations from its start
   std::optional<uint64_t> fault_at;  // flips one bit at this iteration, once

@@ -50,6 +50,7 @@ primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& set
           .cores = cores,
           .threads_per_core = threads / cores,
           .memory_mib = (device.kind == DeviceInfo::Kind::gmp ? host_bytes : device.memory_bytes) >> 20,
+          .clock_mhz = device.clock_mhz > 0 ? device.clock_mhz : primenet::RegisterComputer{}.clock_mhz,
           .l1_kib = cache_kib(_SC_LEVEL1_DCACHE_SIZE),
           .l2_kib = cache_kib(_SC_LEVEL2_CACHE_SIZE)};
 }

@@ -113,7 +113,8 @@ class Runtime final : public Workers {
     const job::Options options{.folders = folder_.folders(),
                                .checkpoint_seconds = settings_.storage.checkpoint_seconds,
                                .proof_power = order.proof_power,
-                               .arithmetic = devices_[order.device].arithmetic};
+                               .arithmetic = devices_[order.device].arithmetic,
+                               .memory_gib = devices_[order.device].settings.memory_gib};
     threads_[order.device] = std::jthread([this, order, options](const std::stop_token& stop) {
       const size_t device = order.device;
       const job::Observer observer{.progress = [&](const job::Progress& progress) {

@@ -47,6 +47,7 @@ DeviceInfo info_of(const cl::Device& device, size_t number) {
           .pci = pci_address(device),
           .uuid = uuid(device),
           .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+          .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
           .has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0};
 }
 

@@ -24,6 +24,14 @@ bool fits(const Plan& plan, const DeviceLimits& limits) {
   return largest_group(plan.matrix) <= limits.group_size && plan.local_bytes() <= limits.local_bytes;
 }
 
+// A proof of the highest power holds some twenty buffers, of 8 bytes a word.
+void check_memory(const Plan& plan, std::optional<double> allowed_gib) {
+  const double gib = 170.0 * plan.matrix.length() / 0x1p30;
+  if (allowed_gib && gib > *allowed_gib) {
+    throw DeviceError(fmt::format("a job takes up to {:.3g} GiB of memory and is allowed {}", gib, *allowed_gib));
+  }
+}
+
 // The quickest variants that suit the exponent and the device.
 Plan default_plan(const Matrix& matrix, uint32_t p, const DeviceLimits& limits) {
   Plan plan{matrix, Carry::bits32, Roots::computed, Exchange::whole};
@@ -123,6 +131,7 @@ std::unique_ptr<Engine> open_first(const EngineRequest& request, const DeviceLim
   std::string reason;
   for (const Plan& plan : plans_for(request, limits)) {
     try {
+      check_memory(plan, request.memory_gib);
       std::unique_ptr<Engine> engine = open(plan);
       if (!reason.empty() && request.on_fallback) request.on_fallback(reason);
       return engine;

@@ -28,6 +28,7 @@ TEST_CASE("the example is valid, and so is each setting that it suggests") {
   CHECK(suggested.primenet.url == defaults.primenet.url);
   CHECK(suggested.storage.checkpoint_seconds == defaults.storage.checkpoint_seconds);
   CHECK(suggested.use_devices == std::vector<std::string>{"0", "0000:41:00.0"});
+  CHECK(suggested.device_sections.at(0).settings.memory_gib == 4);
   CHECK(suggested.proof.power == 10U);
   CHECK(suggested.storage.max_gib == 100);
 }
@@ -37,6 +38,7 @@ TEST_CASE("a device's section is laid over the common settings, wherever it stan
     [device.1]
     work = 155
     cert = false
+    memory_gib = 2
     [primenet]
     work = "record"
     days_of_work = 0.5
@@ -45,7 +47,7 @@ TEST_CASE("a device's section is laid over the common settings, wherever it stan
   REQUIRE(settings.device_sections.size() == 1);
   CHECK(settings.device_sections[0].selector == "1");
   CHECK(settings.device_sections[0].settings ==
-        DeviceSettings{.work = 155, .days_of_work = 0.5, .cert = false, .arithmetic = "fp64"});
+        DeviceSettings{.work = 155, .days_of_work = 0.5, .cert = false, .arithmetic = "fp64", .memory_gib = 2});
   CHECK(settings.every_device == DeviceSettings{.work = 152, .days_of_work = 0.5, .arithmetic = "fp64"});
 }
 

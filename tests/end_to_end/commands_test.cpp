@@ -225,6 +225,17 @@ TEST_CASE("a real transform that is too short gives way to a longer one, which t
   CHECK_THAT(read_file(state / "work/prp-26099/0000000300.checkpoint"), contains(" 1280 1152\n"));
 }
 
+TEST_CASE("a job that needs more memory than its device is allowed does not start") {
+  const Scratch state;
+  replace_file(state / "gimpsd.toml", "[device.0]\nmemory_gib = 1\n");
+  replace_file(state / "worktodo.txt", "PRP=N/A,1,2,148000003,-1\n");
+  for (const Words& command : {Words{"test", "148000003"}, Words{"run", "--until-idle"}}) {
+    const Ended ended = run_gimpsd({"--dir", state.path(), "--device", "0", command[0], command[1]});
+    CHECK(ended.code != 0);
+    CHECK_THAT(ended.err, contains("takes up to 1.33 GiB of memory and is allowed 1"));
+  }
+}
+
 TEST_CASE("M44497 is reported prime") {
   const Scratch state;
   CHECK_THAT(run_gimpsd(on_gmp(state, {"test", "44497"})).out, contains(R"("status":"P")") && contains(R"("proof":)"));
