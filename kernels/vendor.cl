@@ -21,8 +21,8 @@ INLINE void synchronize(int team) {
   }
 }
 
-// The points go past the first-level cache. That keeps the roots in it, which saves 8% of a squaring, and lets a
-// work-group see what others have stored in the same launch.
+// The points do not stay in the first-level cache, where they would displace the roots. That saves 8% of a squaring,
+// and lets a work-group see what others have stored in the same launch.
 INLINE ulong2 stream_in(global const ulong2* from) {
   ulong x, y;
   __asm volatile("ld.relaxed.gpu.global.L1::no_allocate.v2.b64 {%0, %1}, [%2];" : "=l"(x), "=l"(y) : "l"(from));
