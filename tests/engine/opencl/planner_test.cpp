@@ -42,7 +42,7 @@ TEST_CASE("a plan is named by its length or its matrix, and gives way once it ha
   const auto length = [](const std::string& plan, uint64_t longer_than = 0) {
     return plans_for({.exponent = 136'279'841, .plan = plan, .longer_than = longer_than}, h100).front().matrix.length();
   };
-  for (const char* plan : {"", "7.5M", "7680K", "7864320", "2048x1920", "1024x2x1920,carry=64"}) {
+  for (const char* plan : {"", "7.5M", "7680k", "7864320", "2048x1920", "1024X2X1920,Carry=64"}) {
     CHECK(length(plan) == 7'864'320);
     CHECK(length(plan, 7'864'320) == 8'388'608);
   }
