@@ -6,7 +6,7 @@
 
 enum { TASKS = ROW_TASKS + COLUMN_TASKS };  // of one squaring
 
-// An acquiring fence would throw the roots out of the first-level cache. None is needed: the points never enter it.
+// An acquiring fence would throw the roots out of the first-level cache. None is needed: the points do not stay in it.
 INLINE void await_tasks(global int* finished, int count, global Watch* watch) {
   for (int looks = 1; peek(finished) < count && keep_waiting(looks, watch); ++looks) continue;
 }

@@ -62,10 +62,11 @@ INLINE Part weigh(Digit digit, Words words, int i, int j) {
   return digit * (words.weight.forward * words.places->weight[i][j].forward);
 }
 
-// The digit nearest to the unweighted part, plus `carry`, which is given with its rounder added.
 INLINE double inverse_weight(Words words, int i, int j) {
   return words.weight.inverse * words.places->weight[i][j].inverse;
 }
+
+// The digit nearest to the unweighted part, plus `carry`, which is given with its rounder added.
 INLINE Digit unweigh(Part part, double carry, Words words, int i, int j) {
   return fma(part, inverse_weight(words, i, j), carry) - rounder(words, i, j);
 }
