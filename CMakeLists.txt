@@ -20,6 +20,7 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED)
 
@@ -28,7 +29,7 @@ function(gimpsd_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/daemon/main.cpp)
   add_library(gimpsd_${name} STATIC ${sources})
-  target_link_libraries(gimpsd_${name} PUBLIC fmt::fmt ${ARGN})
+  target_link_libraries(gimpsd_${name} PUBLIC Boost::headers fmt::fmt ${ARGN})
 endfunction()
 
 add_subdirectory(config)

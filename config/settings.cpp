@@ -5,6 +5,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <fstream>
 #include <functional>
 #include <map>
@@ -29,11 +30,7 @@ using Keys = std::map<std::string, Reader>;
   refuse(value.source(), fmt::format("{} must be {}", name, expected));
 }
 
-std::string lower(std::string_view text) {
-  std::string result(text);
-  for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return result;
-}
+std::string lower(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
 
 // Levenshtein's distance, a row of the table at a time.
 size_t distance(std::string_view a, std::string_view b) {

@@ -1,7 +1,7 @@
 #include "daemon/devices.h"
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <iterator>
 
 #include "daemon/log.h"
@@ -43,8 +43,7 @@ const Devices& all_devices() {
 }
 
 bool selects(std::string_view selector, const DeviceInfo& device) {
-  std::string name;
-  for (const unsigned char c : selector) name += static_cast<char>(std::tolower(c));
+  const std::string name = boost::to_lower_copy(std::string(selector));
   // lspci leaves out the domain of an address; nvidia-smi gives it eight digits, and writes GPU- before a UUID.
   const bool by_pci = name == device.pci || "0000:" + name == device.pci || name == "0000" + device.pci;
   const bool by_uuid = name == device.uuid || name == "gpu-" + device.uuid;

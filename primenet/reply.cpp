@@ -5,6 +5,7 @@
 #include <strings.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cctype>
 #include <map>
 #include <stdexcept>
@@ -140,9 +141,7 @@ struct Reader {
   }
 
   Content operator()(const RegisterWork&) const {
-    std::string key = fields.key();
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::toupper(c); });  // as an Assignment's
-    return IssuedKey{key};
+    return IssuedKey{boost::to_upper_copy(std::string(fields.key()))};  // as an Assignment's
   }
 
   Content operator()(const ReportProgress&) const { return {}; }

@@ -1,5 +1,6 @@
 // `gimpsd identity`: settles which computer, to PrimeNet, a state folder is. Two must never share a GUID.
 #include <fmt/core.h>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "daemon/cli/commands.h"
 #include "daemon/service/machine.h"
@@ -37,8 +38,7 @@ Exit identity(const CommonOptions& common, const IdentityOptions& options) {
   const std::string machine = service::machine_identity();
 
   if (!options.guid.empty()) {
-    std::string guid = options.guid;
-    for (char& digit : guid) digit = static_cast<char>(std::tolower(digit));
+    const std::string guid = boost::to_lower_copy(options.guid);
     store.edit_account([&](store::Account& account) {
       account.take_guid(guid, machine);
       account.former_guid.clear();

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/asio/connect.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/ssl.hpp>
@@ -12,7 +13,6 @@
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
-#include <cctype>
 #include <optional>
 
 namespace gimpsd::net {
@@ -33,9 +33,7 @@ auto noting(error_code& error) { return asio::redirect_error(asio::use_awaitable
 Headers headers_of(const http::fields& fields) {
   Headers headers;
   for (const auto& field : fields) {
-    std::string name(field.name_string());
-    std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::tolower(c); });
-    headers[name] = std::string(field.value());
+    headers[boost::to_lower_copy(std::string(field.name_string()))] = std::string(field.value());
   }
   return headers;
 }

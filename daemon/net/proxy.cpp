@@ -1,7 +1,7 @@
 #include "daemon/net/proxy.h"
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <cstdlib>
 #include <initializer_list>
 #include <sstream>
@@ -19,7 +19,8 @@ std::string first_variable(std::initializer_list<const char*> names) {
 }
 
 bool is_listed(const std::string& host, std::string list) {
-  std::ranges::transform(list, list.begin(), [](unsigned char c) { return c == ',' ? ' ' : std::tolower(c); });
+  boost::to_lower(list);
+  std::ranges::replace(list, ',', ' ');
   std::istringstream entries(list);
   for (std::string entry; entries >> entry;) {
     if (entry == "*" || ('.' + host).ends_with(entry.starts_with('.') ? entry : '.' + entry)) return true;

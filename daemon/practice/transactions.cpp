@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include <algorithm>
-#include <cctype>
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include "daemon/net/primenet_client.h"
 #include "daemon/practice/checks.h"
@@ -81,8 +81,7 @@ class Transaction {
     task.worker = worker();
     task.guid = guid_;
     task.state = State::held;
-    std::string& key = task.assignment.key = net::random_guid();
-    std::ranges::transform(key, key.begin(), [](unsigned char c) { return std::toupper(c); });
+    task.assignment.key = boost::to_upper_copy(net::random_guid());
   }
 
   std::string register_computer() {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cctype>
+#include <boost/algorithm/string/predicate.hpp>
 #include <ranges>
 
 #include "engine/device.h"
@@ -34,13 +34,9 @@ std::string name_of(const Matrix& m) {
   return m.depth == 1 ? fmt::format("{}x{}", m.height, m.width) : fmt::format("{}x{}x{}", m.height, m.depth, m.width);
 }
 
-bool same_word(std::string_view a, std::string_view b) {
-  return std::ranges::equal(a, b, [](unsigned char x, unsigned char y) { return std::tolower(x) == std::tolower(y); });
-}
-
 bool has_length(const Matrix& m, std::string_view text) {
-  return text == std::to_string(m.length()) || same_word(text, fmt::format("{}K", m.length() / 0x1p10)) ||
-         same_word(text, fmt::format("{}M", m.length() / 0x1p20));
+  return text == std::to_string(m.length()) || boost::iequals(text, fmt::format("{}K", m.length() / 0x1p10)) ||
+         boost::iequals(text, fmt::format("{}M", m.length() / 0x1p20));
 }
 
 }  // namespace
@@ -104,7 +100,7 @@ std::vector<Matrix> named_matrices(std::string_view text) {
   text = text.substr(0, text.find(','));
   std::vector<Matrix> named;
   std::ranges::copy_if(all_matrices(), std::back_inserter(named),
-                       [&](const Matrix& m) { return same_word(text, name_of(m)) || has_length(m, text); });
+                       [&](const Matrix& m) { return boost::iequals(text, name_of(m)) || has_length(m, text); });
   if (named.empty()) {
     throw BadPlan(fmt::format(
         "there is no plan \"{}\": name a length of 9 to 16 times a power of two, as 7.5M, or a matrix, as 2048x1920",
@@ -120,7 +116,7 @@ Plan with_variants(Plan plan, std::string_view text) {
     bool found = false;
     for_each_variant([&]<typename Choice, size_t Count>(const Variant<Choice, Count>& variant) {
       for (size_t choice = 0; choice < Count; ++choice) {
-        if (!same_word(known.emplace_back(variant.text(choice)), wanted)) continue;
+        if (!boost::iequals(known.emplace_back(variant.text(choice)), wanted)) continue;
         plan.*variant.member = static_cast<Choice>(choice);
         found = true;
       }
