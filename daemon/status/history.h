@@ -1,0 +1,32 @@
+// What the page's charts draw: each device's averages over equal steps of time.
+#pragma once
+
+#include <ctime>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace gimpsd::status {
+
+enum class Span { day, month };
+
+constexpr std::time_t span_seconds(Span span) { return span == Span::day ? 86'400 : 30 * 86'400; }
+constexpr std::time_t step_seconds(Span span) { return span == Span::day ? 300 : 7200; }
+
+struct Point {
+  std::time_t time = 0;  // the start of its step, which is a multiple of step_seconds
+  double busy = 0;       // the share of the step's samples in which the device ran a job
+  std::optional<double> us_per_iteration;
+  std::optional<double> temperature_celsius;
+  std::optional<double> power_watts;
+  unsigned errors = 0;  // within the step
+};
+
+struct DeviceHistory {
+  std::string id;
+  std::vector<Point> points;  // in any order. A step in which the service did not run has none
+};
+
+using History = std::vector<DeviceHistory>;
+
+}  // namespace gimpsd::status
