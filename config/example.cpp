@@ -38,11 +38,19 @@ std::string example_settings(const std::string& user) {
 # Numbers, PCI addresses or UUIDs from `gimpsd devices`. The default is every GPU.
 #use = ["0", "0000:41:00.0"]
 #arithmetic = "auto"
+# Jobs at once on a device: 1, 2, or "auto" for two where that finishes more work.
+#jobs = "auto"
+# A job that is silent for so long counts as hung, and its device is set aside.
+#hang_seconds = 600
 
-# One device may have its own work, days_of_work, max_assignments, min_exponent, max_exponent, cert,
-# arithmetic and memory_gib, which is the most device memory that a job may take.
+# One device may have its own work, days_of_work, max_assignments, min_exponent, max_exponent and cert, and its own
+# value of any key of [devices] but use.
 #[device."0000:41:00.0"]
+# These three may stand in [devices] too, and are unset by default: the most device memory that a job may take, the
+# temperature above which the device eases off, and the local times at which it does not work.
 #memory_gib = 4
+#max_celsius = 83
+#pause_daily = ["16:00-20:00"]
 #work = "prp-dc"
 
 [proof]
@@ -60,6 +68,18 @@ std::string example_settings(const std::string& user) {
 # The most that all those residues may take, by default without limit, and the space to leave free on their disk.
 #max_gib = 100
 #keep_free_gib = 1
+
+[status]
+# Where the status page is served; "" turns it off. It has no password, so keep it within a network that you trust.
+#listen = "127.0.0.1:8719"
+
+[alerts]
+# Each alert is posted to the webhook and given to the command, once. `gimpsd alert --test` tries them.
+#webhook = "https://alerts.example.org/gimpsd"
+#command = ["/usr/local/bin/notify", "gimpsd"]
+# This address is called while all is well, so that a dead host is noticed. By default all three are unset.
+#heartbeat = "https://alerts.example.org/alive"
+#heartbeat_seconds = 300
 )",
       user.empty() ? R"(#user = "ada_example")" : fmt::format(R"(user = "{}")", user));
 }

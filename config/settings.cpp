@@ -6,11 +6,13 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <charconv>
 #include <fstream>
 #include <functional>
 #include <map>
 #include <numeric>
 #include <set>
+#include <sstream>
 #include <utility>
 
 namespace gimpsd::config {
@@ -31,6 +33,13 @@ using Keys = std::map<std::string, Reader>;
 }
 
 std::string lower(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
+
+// A whole number or a text as it was written; anything else is empty.
+std::string spelling(const toml::node& value) {
+  return value.is_integer() ? std::to_string(value.value_or(int64_t{0})) : value.value_or(std::string());
+}
+
+std::string word(const toml::node& value) { return lower(spelling(value)); }
 
 // Levenshtein's distance, a row of the table at a time.
 size_t distance(std::string_view a, std::string_view b) {
@@ -85,11 +94,38 @@ Reader text(Target& target, const char* expected, bool (*valid)(std::string_view
   };
 }
 
+bool is_url(std::string_view url) {
+  const size_t host = url.starts_with("https://") ? 8 : url.starts_with("http://") ? 7 : url.size();
+  return host < url.size() && url[host] != '/' && url.find_first_of(" #") == url.npos;
+}
+
 Reader address(std::string& target) {
-  return text(target, "an https:// or http:// address without a query", [](std::string_view url) {
-    const size_t host = url.starts_with("https://") ? 8 : url.starts_with("http://") ? 7 : url.size();
-    return host < url.size() && url[host] != '/' && url.find_first_of(" ?#") == url.npos;
-  });
+  return text(target, "an https:// or http:// address without a query",
+              [](std::string_view url) { return is_url(url) && url.find('?') == url.npos; });
+}
+
+Reader optional_address(std::string& target) {
+  return text(target, "an https:// or http:// address",
+              [](std::string_view url) { return url.empty() || is_url(url); });
+}
+
+Reader listen(std::string& target) {
+  return text(
+      target, R"(an address and port such as "127.0.0.1:8719" or "[::]:8719", or "" for none)",
+      [](std::string_view given) {
+        const size_t colon = given.rfind(':');
+        uint16_t port = 0;
+        const auto [end, error] = std::from_chars(given.data() + (colon + 1), given.data() + given.size(), port);
+        return given.empty() || (colon != given.npos && error == std::errc{} && end == given.data() + given.size());
+      });
+}
+
+Reader jobs(std::optional<unsigned>& target) {
+  return [&target](const std::string& name, const toml::node& value) {
+    const std::string given = word(value);
+    if (given != "1" && given != "2" && given != "auto") refuse(name, value, R"(1, 2 or "auto")");
+    target = given == "auto" ? std::nullopt : std::optional(given == "1" ? 1U : 2U);
+  };
 }
 
 Reader arithmetic(std::string& target) {
@@ -106,10 +142,9 @@ Reader work(unsigned& target) {
     // 151, the other double check, often yields Lucas-Lehmer tests.
     static const std::map<std::string, unsigned> runnable{
         {"prp", 150}, {"record", 152}, {"100m-digit", 153}, {"prp-dc", 155}};
-    const std::string given =
-        value.is_integer() ? std::to_string(value.value_or(int64_t{0})) : lower(value.value_or(""));
-    for (const auto& [word, code] : runnable) {
-      if (given != word && given != std::to_string(code)) continue;
+    const std::string given = word(value);
+    for (const auto& [kind, code] : runnable) {
+      if (given != kind && given != std::to_string(code)) continue;
       target = code;
       return;
     }
@@ -120,15 +155,41 @@ Reader work(unsigned& target) {
   };
 }
 
-Reader selectors(std::vector<std::string>& target) {
-  return [&target](const std::string& name, const toml::node& value) {
-    const char* expected = R"(a list of devices, such as ["0", "0000:41:00.0"])";
+// `read` makes an item of a text or a whole number, unless it is wrong.
+template <typename Item>
+Reader list(std::vector<Item>& target, const char* expected, std::optional<Item> (*read)(const std::string&)) {
+  return [&target, expected, read](const std::string& name, const toml::node& value) {
     if (!value.is_array()) refuse(name, value, expected);
-    for (const toml::node& item : *value.as_array()) {
-      target.push_back(item.is_integer() ? std::to_string(item.value_or(int64_t{0})) : item.value_or(std::string()));
-      if (target.back().empty()) refuse(name, item, expected);
+    target.clear();
+    for (const toml::node& node : *value.as_array()) {
+      const std::optional<Item> item = read(spelling(node));
+      if (!item) refuse(name, node, expected);
+      target.push_back(*item);
     }
   };
+}
+
+std::optional<std::string> unless_empty(const std::string& text) {
+  return text.empty() ? std::nullopt : std::optional(text);
+}
+
+std::optional<Period> period(const std::string& text) {
+  using std::chrono::hours, std::chrono::minutes;
+  std::istringstream stream(text);
+  const auto time = [&]() -> std::optional<minutes> {
+    int hour = -1, minute = -1;
+    char colon = 0;
+    stream >> hour >> colon >> minute;
+    if (!stream || hour < 0 || colon != ':' || minute < 0 || minute > 59) return std::nullopt;
+    const minutes since_midnight = hours(hour) + minutes(minute);
+    return since_midnight <= hours(24) ? std::optional(since_midnight) : std::nullopt;
+  };
+  char dash = 0, more = 0;
+  const auto from = time();
+  stream >> dash;
+  const auto to = time();
+  if (!from || dash != '-' || !to || from == to || stream >> more) return std::nullopt;
+  return Period{*from, *to};
 }
 
 Keys queue_keys(DeviceSettings& device) {
@@ -141,7 +202,13 @@ Keys queue_keys(DeviceSettings& device) {
 }
 
 Keys engine_keys(DeviceSettings& device) {
-  return {{"arithmetic", arithmetic(device.arithmetic)}, {"memory_gib", number(device.memory_gib, 0.0, 1e6)}};
+  return {
+      {"arithmetic", arithmetic(device.arithmetic)},
+      {"memory_gib", number(device.memory_gib, 0.0, 1e6)},
+      {"jobs", jobs(device.jobs)},
+      {"max_celsius", number(device.max_celsius, 20.0, 120.0)},
+      {"pause_daily", list(device.pause_daily, R"(a list of periods, such as ["07:00-09:00", "22:30-01:00"])", period)},
+      {"hang_seconds", number(device.hang_seconds, 1.0, 86400.0)}};
 }
 
 std::map<std::string, Keys> sections(Settings& settings) {
@@ -155,20 +222,31 @@ std::map<std::string, Keys> sections(Settings& settings) {
                    {"proof_url", address(settings.primenet.proof_url)},
                    {"retry_seconds", number(settings.primenet.retry_seconds, 0.01, 86400.0)}});
   Keys devices = engine_keys(settings.every_device);
-  devices.emplace("use", selectors(settings.use_devices));
-  return {{"primenet", primenet},
-          {"devices", devices},
-          {"device", {}},
-          {"proof",
-           {{"power", number(settings.proof.power, 0U, 15U)},
-            {"archive_dir", text(settings.proof.archive_dir, "a folder")},
-            {"upload_mbps", number(settings.proof.upload_mbps, 0.0, 1e6)}}},
-          {"storage",
-           {{"checkpoint_seconds", number(settings.storage.checkpoint_seconds, 0.01, 604800.0)},
-            {"residue_dir", text(settings.storage.residue_dir, "a folder")},
-            {"max_gib", number(settings.storage.max_gib, 0.0, 1e6)},
-            {"keep_free_gib", number(settings.storage.keep_free_gib, 0.0, 1e6)}}},
-          {"status", {{"listen", text(settings.status_listen, "an address and port")}}}};
+  devices.emplace("use",
+                  list(settings.use_devices, R"(a list of devices, such as ["0", "0000:41:00.0"])", unless_empty));
+  return {
+      {"primenet", primenet},
+      {"devices", devices},
+      {"device", {}},
+      {"proof",
+       {{"power", number(settings.proof.power, 0U, 15U)},
+        {"archive_dir", text(settings.proof.archive_dir, "a folder")},
+        {"upload_mbps", number(settings.proof.upload_mbps, 0.0, 1e6)}}},
+      {"storage",
+       {{"checkpoint_seconds", number(settings.storage.checkpoint_seconds, 0.01, 604800.0)},
+        {"residue_dir", text(settings.storage.residue_dir, "a folder")},
+        {"max_gib", number(settings.storage.max_gib, 0.0, 1e6)},
+        {"keep_free_gib", number(settings.storage.keep_free_gib, 0.0, 1e6)}}},
+      {"alerts",
+       {{"webhook", optional_address(settings.alerts.webhook)},
+        {"command",
+         list(
+             settings.alerts.command,
+             R"(a list of a program and its arguments, such as ["/usr/local/bin/notify", "gimpsd"]; no shell reads it)",
+             unless_empty)},
+        {"heartbeat", optional_address(settings.alerts.heartbeat)},
+        {"heartbeat_seconds", number(settings.alerts.heartbeat_seconds, 0.1, 86400.0)}}},
+      {"status", {{"listen", listen(settings.status_listen)}}}};
 }
 
 // For a key that is spelled right but stands in the wrong place.
@@ -255,6 +333,23 @@ Settings parse_settings(std::string_view text, const std::string& file_name) {
   }
   if (devices) read_device_sections(*devices, settings);
   return settings;
+}
+
+std::vector<std::string> keep_fixed_settings(Settings& fresh, const Settings& running) {
+  std::vector<std::string> names;
+  const auto keep = [&](const char* name, auto& value, const auto& running_value) {
+    if (std::exchange(value, running_value) != running_value) names.emplace_back(name);
+  };
+  keep("user", fresh.primenet.user, running.primenet.user);
+  keep("computer", fresh.primenet.computer, running.primenet.computer);
+  keep("url", fresh.primenet.url, running.primenet.url);
+  keep("proof_url", fresh.primenet.proof_url, running.primenet.proof_url);
+  keep("use", fresh.use_devices, running.use_devices);
+  keep("archive_dir", fresh.proof.archive_dir, running.proof.archive_dir);
+  keep("upload_mbps", fresh.proof.upload_mbps, running.proof.upload_mbps);
+  keep("residue_dir", fresh.storage.residue_dir, running.storage.residue_dir);
+  keep("listen", fresh.status_listen, running.status_listen);
+  return names;
 }
 
 Settings load_settings(const std::filesystem::path& file) {

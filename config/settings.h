@@ -1,6 +1,7 @@
 // The settings file as a checked struct. Every member holds its default until the file says otherwise.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -10,6 +11,13 @@
 #include <vector>
 
 namespace gimpsd::config {
+
+// A part of each day, from its midnight. One that ends before it starts runs through the next midnight.
+struct Period {
+  std::chrono::minutes from{0};
+  std::chrono::minutes to{0};
+  bool operator==(const Period&) const = default;
+};
 
 // What may differ from one device to the next.
 struct DeviceSettings {
@@ -21,6 +29,10 @@ struct DeviceSettings {
   bool cert = true;
   std::string arithmetic = "auto";   // or "fp64" or "integer"
   std::optional<double> memory_gib;  // of the device's, for one job
+  std::optional<unsigned> jobs;      // at once; unset: two where that finishes more work
+  std::optional<double> max_celsius;
+  std::vector<Period> pause_daily;  // in local time
+  double hang_seconds = 600;
   bool operator==(const DeviceSettings&) const = default;
 };
 
@@ -54,6 +66,14 @@ struct StorageSettings {
   double keep_free_gib = 1;
 };
 
+// An empty one is not used.
+struct AlertSettings {
+  std::string webhook;
+  std::vector<std::string> command;  // a program and its arguments
+  std::string heartbeat;
+  double heartbeat_seconds = 300;
+};
+
 struct Settings {
   PrimeNetSettings primenet;
   std::vector<std::string> use_devices;  // selectors; empty: every GPU
@@ -61,7 +81,8 @@ struct Settings {
   std::vector<DeviceSection> device_sections;
   ProofSettings proof;
   StorageSettings storage;
-  std::string status_listen;
+  AlertSettings alerts;
+  std::string status_listen = "127.0.0.1:8719";  // empty: no status server
 
   bool online() const { return !primenet.user.empty(); }
 };
@@ -75,6 +96,10 @@ Settings parse_settings(std::string_view text, const std::string& file_name);
 
 // A file that does not exist gives the defaults.
 Settings load_settings(const std::filesystem::path& file);
+
+// For a service that reloads: gives the keys that only a restart can change their running values, and returns the
+// names of those that differed.
+std::vector<std::string> keep_fixed_settings(Settings& fresh, const Settings& running);
 
 // Of a user or a computer.
 bool is_primenet_name(std::string_view name);

@@ -19,7 +19,6 @@ Exit run(const CommonOptions& common, bool until_idle) {
       log::warning("The settings of [device.\"{}\"] apply to no device in use", section.selector);
     }
   }
-  if (!settings.status_listen.empty()) log::warning("This version has no status server to listen on any address");
   return service::run(common.dir, settings, devices, until_idle) ? Exit::done : Exit::failed;
 }
 

@@ -81,6 +81,14 @@ TEST_CASE("a mistake is refused with its file, its line and what would be right"
       {"[proof]\npower = true", "whole number"},
       {"[devices]\nuse = '0'", "a list"},
       {"[devices]\narithmetic = 'fp32'", "\"fp64\""},
+      {"[devices]\njobs = 3", "1, 2 or \"auto\""},
+      {"[devices]\npause_daily = ['16:00-25:00']", "a list of periods"},
+      {"[devices]\npause_daily = ['4pm-8pm']", "a list of periods"},
+      {"[devices]\npause_daily = ['16:00-16:00']", "a list of periods"},
+      {"[alerts]\ncommand = 'mail root'", "no shell"},
+      {"[alerts]\nwebhook = 'example.org'", "https://"},
+      {"[status]\nlisten = '8719'", "address and port"},
+      {"[status]\nlisten = '127.0.0.1:65536'", "address and port"},
       {"[storage]\nresidue_dir = \"a\\nb\"", "a folder"}};
   for (const auto& [text, advice] : mistakes) {
     CAPTURE(text);
@@ -89,6 +97,27 @@ TEST_CASE("a mistake is refused with its file, its line and what would be right"
   CHECK_THROWS_WITH(parse("[proof]\npower = 9\nPower = 8"), contains("twice"));
   CHECK_THROWS_WITH(parse(std::string((1 << 20) + 1, '\n')), contains("1 MiB"));
   CHECK_THROWS_WITH(parse("\xFF\xFE["), contains("UTF-16"));
+}
+
+TEST_CASE("a device's timetable and number of jobs replace the common ones") {
+  using namespace std::chrono_literals;
+  const Settings settings = parse(R"(
+    [devices]
+    jobs = 2
+    pause_daily = ["7:00 - 09:30", "22:00-01:00"]
+    [device.1]
+    jobs = "Auto"
+    pause_daily = [])");
+  CHECK(settings.every_device.jobs == 2U);
+  CHECK(settings.every_device.pause_daily == std::vector<Period>{{7h, 9h + 30min}, {22h, 1h}});
+  CHECK(settings.device_sections.at(0).settings == DeviceSettings{});
+}
+
+TEST_CASE("a reload keeps the settings that only a restart can change, and names them") {
+  Settings fresh = parse("[primenet]\nuser = 'grace'\ndays_of_work = 5\n[status]\nlisten = ''");
+  CHECK(keep_fixed_settings(fresh, parse("[primenet]\nuser = 'ada'")) == std::vector<std::string>{"user", "listen"});
+  CHECK(fresh.primenet.user == "ada");
+  CHECK(fresh.every_device.days_of_work == 5);
 }
 
 TEST_CASE("an absent file gives the defaults, but an unreadable one is refused") {
