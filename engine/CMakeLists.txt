@@ -1,3 +1,5 @@
 find_package(OpenCL REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
-gimpsd_library(engine gimpsd_kernels PkgConfig::GMP OpenCL::OpenCL OpenSSL::Crypto Threads::Threads)
+pkg_check_modules(PRIMESIEVE REQUIRED IMPORTED_TARGET primesieve)
+gimpsd_library(engine gimpsd_kernels PkgConfig::GMP PkgConfig::PRIMESIEVE OpenCL::OpenCL OpenSSL::Crypto
+               Threads::Threads)

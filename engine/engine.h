@@ -5,9 +5,11 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace gimpsd {
 
@@ -45,11 +47,19 @@ struct Affine {
   uint32_t shift = 0;
 };
 
+// a - b
+struct Difference {
+  const Multiplier* a = nullptr;
+  const Multiplier* b = nullptr;
+};
+
 // How an engine computes.
 struct Method {
-  std::string plan;        // as `--plan` takes it
-  std::string arithmetic;  // "fp64" or "gmp"
-  uint64_t length = 0;     // words in the transform; 0 if it has none
+  std::string plan;               // as `--plan` takes it
+  std::string arithmetic;         // "fp64" or "gmp"
+  uint64_t length = 0;            // words in the transform; 0 if it has none
+  uint64_t multiplier_bytes = 0;  // of the device's memory, for each Multiplier or Residue
+  bool room_for_another = false;  // the device gets more done with a second job beside this one
 };
 
 // What the arithmetic saw of its own errors.
@@ -76,6 +86,15 @@ class Engine {
   virtual void square(Residue& x, uint64_t times, Affine then = {}) = 0;         // x <- then(x^2), so many times
   virtual void multiply(Residue& x, const Multiplier& y, Affine then = {}) = 0;  // x <- then(x y)
   virtual void multiply_by_difference(Residue& x, const Multiplier& a, const Multiplier& b) = 0;  // x <- x (a - b)
+
+  // The two loops of P-1, which an engine may run faster than step by step. For each bit in order, x <- x^2, times 3 if
+  // the bit is set; and for each difference, x <- x (a - b).
+  virtual void square_and_triple(Residue& x, const std::vector<bool>& bits) {
+    for (const bool bit : bits) square(x, 1, {.factor = bit ? 3 : 1});
+  }
+  virtual void multiply_by_differences(Residue& x, std::span<const Difference> differences) {
+    for (const auto& [a, b] : differences) multiply_by_difference(x, *a, *b);
+  }
 
   virtual mpz_class value(const Residue& x) = 0;  // in [0, M)
   virtual uint64_t res64(const Residue& x) = 0;   // value(x) mod 2^64

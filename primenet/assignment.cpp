@@ -123,7 +123,7 @@ class Fields {
         if (factor.empty() || factor.find_first_not_of(digits) != factor.npos) {
           refuse("a known factor must be a whole number, not '{:.40}'", factor);
         }
-        factors_.emplace_back(factor);
+        factors_.push_back(mpz_class(std::string(factor), 10).get_str());
       }
     }
     rest_ = split(text);
@@ -258,6 +258,25 @@ std::string prefix(const Bounds& bounds) {
   return parts.empty() ? "" : fmt::format("{};", fmt::join(parts, ","));
 }
 
+bool is_proper_divisor(const Factors& factors, uint32_t p) {
+  mpz_class product = 1;
+  for (const std::string& text : factors) {
+    const mpz_class factor(text, 10);
+    if (factor <= 1) return false;
+    product *= factor;
+  }
+  mpz_class power;
+  mpz_powm_ui(power.get_mpz_t(), mpz_class(2).get_mpz_t(), p, product.get_mpz_t());
+  return power == 1 && mpz_sizeinbase(product.get_mpz_t(), 2) < p;
+}
+
+std::optional<std::string> why_not(const Prp& test) {
+  if (test.base != 0 && test.base != 3) return fmt::format("gimpsd tests to base 3, not {}", test.base);
+  const unsigned ours = test.known_factors.empty() ? 1 : 5;  // Without factors, type 5 is type 1.
+  if (test.residue_type == 0 || test.residue_type == ours || test.residue_type == 5) return std::nullopt;
+  return fmt::format("gimpsd computes residue type {}, not {}", ours, test.residue_type);
+}
+
 }  // namespace
 
 Assignment parse_assignment(std::string_view line) {
@@ -331,25 +350,31 @@ std::string describe(const Assignment& assignment) {
   return fmt::format("{} of M{}", std::visit(kind, assignment.work), assignment.exponent);
 }
 
-std::optional<std::string> why_not_runnable(const Assignment& assignment) {
-  if (is_cert(assignment)) {
-    if (assignment.key.empty()) return "a certification needs its assignment key";
-    return std::nullopt;
-  }
-  const auto* prp = std::get_if<Prp>(&assignment.work);
-  if (!prp) return "this version runs only PRP tests and certifications";
-  if (!prp->known_factors.empty()) return "this version does not test cofactors";
-  if (prp->base != 0 && prp->base != 3) return fmt::format("gimpsd tests to base 3, not {}", prp->base);
-  if (prp->residue_type > 1 && prp->residue_type != 5) {  // Without factors, type 5 is type 1.
-    return fmt::format("gimpsd computes residue type 1, not {}", prp->residue_type);
-  }
-  return std::nullopt;
+Factors known_factors(const Assignment& assignment) {
+  const auto of = [](const auto& work) -> Factors {
+    if constexpr (requires { work.known_factors; }) return work.known_factors;
+    return {};
+  };
+  return std::visit(of, assignment.work);
 }
 
-std::optional<std::string> skipped_part(const Assignment& assignment) {
+std::optional<std::string> why_not_runnable(const Assignment& assignment) {
+  if (is_cert(assignment) && assignment.key.empty()) return "a certification needs its assignment key";
+  if (const Factors known = known_factors(assignment);
+      !known.empty() && !is_proper_divisor(known, assignment.exponent)) {
+    return fmt::format("the known factors are not a proper divisor of M{}", assignment.exponent);
+  }
+  const auto* trial = std::get_if<TrialFactoring>(&assignment.work);
+  if (trial && (trial->from_bits >= most_factor_bits || trial->to_bits > most_factor_bits)) {
+    return fmt::format("trial factoring goes up to {} bits", most_factor_bits);
+  }
+  const auto* given = std::get_if<Pminus1>(&assignment.work);
+  if (const Bounds bounds = given ? Bounds{given->b1, given->b2} : assignment.bounds;
+      bounds.b1 > largest_b1 || bounds.b2 > largest_b2) {
+    return fmt::format("P-1 goes up to B1 = {} and B2 = {}", largest_b1, largest_b2);
+  }
   const auto* prp = std::get_if<Prp>(&assignment.work);
-  if (!prp || (prp->tests_saved == 0 && assignment.bounds == Bounds{})) return std::nullopt;
-  return "P-1 is skipped, since this version does not run it";
+  return prp ? why_not(*prp) : std::nullopt;
 }
 
 }  // namespace gimpsd::primenet

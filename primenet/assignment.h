@@ -49,6 +49,10 @@ struct Pminus1 {
   bool operator==(const Pminus1&) const = default;
 };
 
+inline constexpr unsigned most_factor_bits = 95;
+inline constexpr uint64_t largest_b1 = 1'000'000'000;
+inline constexpr uint64_t largest_b2 = 1'000'000'000'000;
+
 struct TrialFactoring {
   double from_bits = 0;
   double to_bits = 0;  // 0 stands for the usual depth
@@ -81,6 +85,8 @@ struct Assignment {
 inline bool is_cert(const Assignment& assignment) { return std::holds_alternative<Cert>(assignment.work); }
 inline bool awaits_key(const Assignment& assignment) { return assignment.key.empty() && !assignment.never_register; }
 
+Factors known_factors(const Assignment& assignment);
+
 // The text is not work on a Mersenne number that is within our limits. The message names the cause.
 struct BadAssignment : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
@@ -103,10 +109,7 @@ std::string with_key(std::string_view line, std::string_view key);
 // For people, as "PRP test of M9973". It holds no key.
 std::string describe(const Assignment& assignment);
 
-// Nothing if this version of gimpsd can run the work; otherwise the reason.
+// Nothing if gimpsd can run the work; otherwise the reason.
 std::optional<std::string> why_not_runnable(const Assignment& assignment);
-
-// What the work asks for that this version leaves out while it runs the rest, if anything.
-std::optional<std::string> skipped_part(const Assignment& assignment);
 
 }  // namespace gimpsd::primenet

@@ -79,15 +79,32 @@ std::string work_line(const Fields& fields) {
   };
   const std::string number =
       fmt::format("{},{},{},{},{}", fields.key(), field("A", "1"), field("b", "2"), field("n"), field("c", "-1"));
-  const auto type = fields.number("w");
-  if (type == cert_work_type) return fmt::format("Cert={},{}", number, field("ns"));
-  if (type != prp_work_type) throw BadAssignment(fmt::format("this version cannot run work of type {}", field("w")));
-  if (fields.has("kf")) throw BadAssignment("this version does not test cofactors");
-  if (fields.number("ppm").value_or(1) > 1 || fields.number("ph").value_or(64) != 64) {
-    throw BadAssignment("gimpsd makes single proofs with 64-bit hashes, and the server prescribes another form");
+  const std::string known = fields.has("kf") ? fmt::format(",\"{}\"", fields.text("kf")) : "";
+  if (fields.text("kf").find_first_not_of("0123456789,") != std::string::npos) {
+    throw BadAssignment("its field kf is not a list of numbers");
   }
-  return fmt::format("{}={},{},{},{},{}", fields.number("dc").value_or(0) != 0 ? "PRPDC" : "PRP", number,
-                     field("sf", "99"), field("saved", "0"), field("base", "0"), field("rt", "0"));
+  switch (const unsigned type = fields.number("w").value_or(0)) {
+    case trial_factoring_work_type:
+      return fmt::format("Factor={},{},{},{}", fields.key(), field("n"), field("sf"), field("ef"));
+    case pminus1_work_type:
+      return fmt::format("Pminus1={},{},{}{}", number, field("B1"), field("B2", "0"), known);
+    case pfactor_work_type:
+      return fmt::format("Pfactor={},{},{}{}", number, field("sf", "0"), field("saved", "1"), known);
+    case first_ll_work_type:
+    case second_ll_work_type:
+      return fmt::format("{}={},{},{},{}", type == first_ll_work_type ? "Test" : "DoubleCheck", fields.key(),
+                         field("n"), field("sf", "99"), field("p1", "1"));
+    case prp_work_type:
+      if (fields.number("ppm").value_or(1) > 1 || fields.number("ph").value_or(64) != 64) {
+        throw BadAssignment("gimpsd makes single proofs with 64-bit hashes, and the server prescribes another form");
+      }
+      return fmt::format("{}={},{},{},{},{}{}", fields.number("dc").value_or(0) != 0 ? "PRPDC" : "PRP", number,
+                         field("sf", "99"), field("saved", "0"), field("base", "0"), field("rt", "0"), known);
+    case cert_work_type:
+      return fmt::format("Cert={},{}", number, field("ns"));
+    default:
+      throw BadAssignment(fmt::format("gimpsd cannot run work of type {}", field("w")));
+  }
 }
 
 Content assignment_in(const Fields& fields) {

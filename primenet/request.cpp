@@ -1,5 +1,7 @@
 #include "primenet/request.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cctype>
 #include <stdexcept>
@@ -25,6 +27,11 @@ std::string as_phrase(std::string_view text) { return fitted(text, " _@+,./:()<>
 
 std::string six_places(double number) { return fmt::format("{:.6f}", number); }
 
+template <typename Number>
+std::optional<Number> unless_zero(Number number) {
+  return number > 0 ? std::optional(number) : std::nullopt;
+}
+
 // Adds a request's own parameters, after those that open every transaction.
 struct Writer {
   Query& query;
@@ -33,8 +40,8 @@ struct Writer {
   Query& begin(std::string_view transaction) const {
     return query.add("px", "GIMPS").add("v", "0.95").add("t", transaction).add("g", guid);
   }
-  void add_mersenne_number(uint32_t exponent, std::string_view constant_name) const {
-    query.add("A", 1).add("b", 2).add("n", exponent).add(constant_name, -1);
+  Query& add_mersenne_number(uint32_t exponent, std::string_view constant_name = "c") const {
+    return query.add("A", 1).add("b", 2).add("n", exponent).add(constant_name, -1);
   }
 
   void operator()(const RegisterComputer& computer) const {
@@ -60,7 +67,7 @@ struct Writer {
   void operator()(const GetWork& get) const {
     begin("ga").add("c", get.worker);
     if (get.disk_gib) query.add("disk", six_places(std::max(*get.disk_gib, 0.0)));
-    query.add("min", get.min_exponent).add("max", get.max_exponent);
+    query.add("min", get.min_exponent).add("max", get.max_exponent).add("sf", get.min_bits).add("ef", get.max_bits);
   }
 
   void operator()(const GetCert& get) const {
@@ -71,11 +78,19 @@ struct Writer {
   void operator()(const RecoverWork& recover) const { begin("ga").add("c", recover.worker).add("a", recover.index); }
 
   void operator()(const RegisterWork& work) const {
-    const auto* prp = std::get_if<Prp>(&work.assignment.work);
-    if (prp == nullptr) throw std::invalid_argument("only a PRP test can be registered");
-    begin("ra").add("c", work.worker).add("w", prp_work_type);
-    add_mersenne_number(work.assignment.exponent, "C");  // c is the worker here.
-    query.add("sf", prp->bits).add("saved", prp->tests_saved);
+    const uint32_t p = work.assignment.exponent;
+    begin("ra").add("c", work.worker).add("w", work_type(work.assignment.work));
+    const auto add_number = [&]() -> Query& { return add_mersenne_number(p, "C"); };  // c is the worker here.
+    const auto add_terms = Overloaded{
+        [&](const Prp& test) { add_number().add("sf", test.bits).add("saved", test.tests_saved); },
+        [&](const Pfactor& search) { add_number().add("sf", search.bits).add("saved", search.tests_saved); },
+        [&](const Pminus1& search) { add_number().add("B1", search.b1).add("B2", unless_zero(search.b2)); },
+        [&](const LucasLehmer& test) { query.add("n", p).add("sf", test.bits).add("p1", test.p_minus_1_done ? 1 : 0); },
+        [&](const TrialFactoring& search) {
+          query.add("n", p).add("sf", search.from_bits).add("ef", unless_zero(search.to_bits));
+        },
+        [](const Cert&) { throw std::invalid_argument("a certification cannot be registered"); }};
+    std::visit(add_terms, work.assignment.work);
   }
 
   void operator()(const ReportProgress& report) const {
@@ -90,23 +105,59 @@ struct Writer {
     Result result = parse_result(report.line);
     if (report.without_key) result.key.clear();
     begin("ar").add("k", result.key.empty() ? "0" : result.key);
-    query.add("m", report.without_key ? to_line(result) : report.line).add("d", 1);
-    add_mersenne_number(result.exponent, "c");
-    const auto add_outcome = Overloaded{[&](const PrpResult& prp) {
-                                          query.add("r", prp.probable_prime ? 151 : 150).add("base", 3).add("gbz", 1);
-                                          if (!prp.probable_prime) query.add("rd", prp.res64).add("rt", 1);
-                                          if (prp.proof) query.add("pp", prp.proof->power).add("ph", prp.proof->md5);
-                                        },
-                                        [&](const CertResult& cert) { query.add("r", 200).add("s3", cert.sha3_hash); }};
-    std::visit(add_outcome, result.outcome);
-    query.add("ec", error_code(result));
-    if (result.fft_length > 0) query.add("fftlen", result.fft_length);
+    query.add("m", report.without_key ? without_key(report.line) : report.line).add("d", report.more_follows ? 0 : 1);
+    std::visit([&](const auto& outcome) { add_outcome(result, outcome); }, result.outcome);
+    query.add("fftlen", unless_zero(result.fft_length));
+  }
+
+  void add_outcome(const Result& result, const PrpResult& prp) const {
+    add_mersenne_number(result.exponent).add("r", prp.probable_prime ? 151 : 150).add("base", 3).add("gbz", 1);
+    if (!prp.probable_prime) query.add("rd", prp.res64).add("rt", residue_type(result));
+    if (prp.proof) query.add("pp", prp.proof->power).add("ph", prp.proof->md5);
+    query.add("nkf", unless_zero(result.known_factors.size())).add("ec", error_code(result));
+  }
+
+  void add_outcome(const Result& result, const CertResult& cert) const {
+    add_mersenne_number(result.exponent).add("r", 200).add("s3", cert.sha3_hash).add("ec", error_code(result));
+  }
+
+  void add_outcome(const Result& result, const LucasLehmerResult& test) const {
+    query.add("n", result.exponent).add("r", test.prime ? 101 : 100);
+    if (!test.prime) query.add("rd", test.res64);
+    query.add("sc", test.shift).add("ec", error_code(result));
+  }
+
+  void add_outcome(const Result& result, const Pminus1Result& search) const {
+    add_mersenne_number(result.exponent).add("r", search.factors.empty() ? 5 : 2);
+    query.add("B1", search.b1).add("B2", unless_zero(search.b2));
+    add_factors(search.factors);
+  }
+
+  void add_outcome(const Result& result, const TrialFactoringResult& search) const {
+    query.add("n", result.exponent).add("r", search.factors.empty() ? 4 : 1).add("sf", search.from_bits);
+    if (search.range_complete) query.add("ef", search.to_bits);
+    add_factors(search.factors);
+  }
+
+  void add_factors(const Factors& factors) const {
+    if (!factors.empty()) query.add("f", fmt::to_string(fmt::join(factors, ",")));
   }
 
   void operator()(const Unreserve& unreserve) const { begin("au").add("k", unreserve.key); }
 };
 
 }  // namespace
+
+unsigned work_type(const Work& work) {
+  const auto of =
+      Overloaded{[](const Prp&) { return prp_work_type; },
+                 [](const LucasLehmer& test) { return test.double_check ? second_ll_work_type : first_ll_work_type; },
+                 [](const Pfactor&) { return pfactor_work_type; },
+                 [](const Pminus1&) { return pminus1_work_type; },
+                 [](const TrialFactoring&) { return trial_factoring_work_type; },
+                 [](const Cert&) { return cert_work_type; }};
+  return std::visit(of, work);
+}
 
 std::string query(const Request& request, std::string_view guid) {
   Query parameters;

@@ -15,8 +15,16 @@ namespace gimpsd::primenet {
 inline constexpr uint32_t largest_primenet_exponent = 999'999'999;
 
 // The server's numbers for the kinds of work that we can run.
-inline constexpr unsigned prp_work_type = 150;
-inline constexpr unsigned cert_work_type = 200;
+enum WorkType : unsigned {
+  trial_factoring_work_type = 2,
+  pminus1_work_type = 3,
+  pfactor_work_type = 4,
+  first_ll_work_type = 100,
+  second_ll_work_type = 101,
+  prp_work_type = 150,
+  cert_work_type = 200,
+};
+unsigned work_type(const Work& work);
 
 // `uc`. Its texts are cut to the lengths and characters that the server takes. The reply holds a Registration.
 struct RegisterComputer {
@@ -54,6 +62,8 @@ struct GetWork {
   std::optional<double> disk_gib;  // for proof residues
   std::optional<uint32_t> min_exponent;
   std::optional<uint32_t> max_exponent;
+  std::optional<unsigned> min_bits;  // of trial factoring
+  std::optional<unsigned> max_bits;
 };
 
 struct GetCert {
@@ -78,7 +88,7 @@ struct RegisterWork {
 struct ReportProgress {
   unsigned worker = 0;
   std::string key;
-  std::string stage;                    // "PRP" or "CERT"; empty before the work starts
+  std::string stage;                    // as "PRP", "S2" or "TF77"; empty before the work starts
   double progress = 0;                  // from 0 to 1
   std::chrono::seconds next_report{0};  // from now
   std::chrono::seconds eta{0};          // from now, counting all work queued ahead
@@ -87,8 +97,9 @@ struct ReportProgress {
 
 // `ar`. Every parameter is drawn from the result's line, so that the two cannot disagree.
 struct ReportResult {
-  std::string line;          // the JSON, as in results.json.txt
-  bool without_key = false;  // after Step::resend_without_key
+  std::string line;           // the JSON, as in results.json.txt
+  bool without_key = false;   // after Step::resend_without_key
+  bool more_follows = false;  // under the same key, so the assignment stays open
 };
 
 // `au`.
@@ -100,7 +111,7 @@ using Request = std::variant<RegisterComputer, SetOptions, GetWork, GetCert, Rec
                              ReportResult, Unreserve>;
 
 // What follows the `?` of the server's address. The GUID is the computer's 32 hex digits.
-// Throws std::invalid_argument for what cannot be sent: a damaged result line, or work to register that is no PRP test.
+// Throws std::invalid_argument for what cannot be sent: a damaged result line, or a certification to register.
 std::string query(const Request& request, std::string_view guid);
 
 }  // namespace gimpsd::primenet

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <variant>
 
+#include "primenet/assignment.h"
+
 namespace gimpsd::primenet {
 
 inline constexpr std::string_view program_name = "gimpsd";
@@ -20,7 +22,7 @@ struct ProofSummary {
   bool operator==(const ProofSummary&) const = default;
 };
 
-// The residue is 3^(M - 1) mod M, which is type 1: the last iterate divided by 9.
+// The residue is 3^(M - 1) mod M: the last iterate divided by 9. That is type 1, or type 5 for a cofactor.
 struct PrpResult {
   bool probable_prime = false;
   std::string res64;    // 16 hex digits
@@ -35,20 +37,60 @@ struct CertResult {
   bool operator==(const CertResult&) const = default;
 };
 
+struct LucasLehmerResult {
+  bool prime = false;
+  std::string res64;
+  uint32_t shift = 0;  // at the start
+  unsigned jacobi_errors = 0;
+  unsigned roundoff_errors = 0;
+  bool operator==(const LucasLehmerResult&) const = default;
+};
+
+// The bounds are those that were completed.
+struct Pminus1Result {
+  uint64_t b1 = 0;
+  uint64_t b2 = 0;  // 0 if stage 2 had no part in it
+  Factors factors;  // ascending
+  bool operator==(const Pminus1Result&) const = default;
+};
+
+struct TrialFactoringResult {
+  unsigned from_bits = 0;
+  unsigned to_bits = 0;
+  bool range_complete = true;  // false only if a factor ended the search
+  Factors factors;             // ascending
+  std::string kernel;          // may be empty
+  bool operator==(const TrialFactoringResult&) const = default;
+};
+
 struct Result {
+  using Outcome = std::variant<PrpResult, CertResult, LucasLehmerResult, Pminus1Result, TrialFactoringResult>;
+
   uint32_t exponent = 0;
-  std::variant<PrpResult, CertResult> outcome;
-  unsigned gerbicz_errors = 0;
-  uint64_t fft_length = 0;  // in words; 0 if no transform was used
+  Outcome outcome;
+  unsigned gerbicz_errors = 0;  // with P-1, the failed checks of stage 2 too
+  uint64_t fft_length = 0;      // in words; 0 if no transform was used
   std::time_t time = 0;
   // The line leaves out those that are empty.
   std::string key;
   std::string user;
   std::string computer;
+  Factors known_factors;  // if any, a verdict is on the cofactor
   bool operator==(const Result&) const = default;
 };
 
+// The Mersenne number itself is prime, or probably so.
 bool is_prime(const Result& result);
+bool is_known_mersenne_prime(uint32_t exponent);
+
+inline unsigned residue_type(const Result& result) { return result.known_factors.empty() ? 1 : 5; }
+
+// Each is empty if the result has none.
+Factors factors_found(const Result& result);
+std::string res64_of(const Result& result);
+
+// For people, as "M9973 is composite, res64 36ea61ae9ebcde07".
+std::string describe(const Result& result);
 
 // The result's 8 hex digits of error counts.
 std::string error_code(const Result& result);
@@ -60,7 +102,10 @@ struct BadResult : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
 
-// The inverse of to_line.
+// The inverse of to_line. It reads the lines of the other GIMPS programs too.
 Result parse_result(std::string_view line);
+
+// The line, which must parse, with all its fields but the key.
+std::string without_key(std::string_view line);
 
 }  // namespace gimpsd::primenet

@@ -8,6 +8,8 @@
 #include <ranges>
 #include <unordered_set>
 
+#include "primenet/steps.h"
+
 namespace gimpsd::primenet {
 namespace {
 
@@ -134,6 +136,14 @@ bool Worktodo::remove(const Choice& chosen) {
 
 bool Worktodo::set_key(const Choice& chosen, std::string_view key) {
   return rewrite(chosen, [&](const std::string& text) { return with_key(content(text), key); });
+}
+
+bool Worktodo::advance(const Choice& chosen, const Result& result) {
+  const bool removed = remove([&](const Assignment& line) { return chosen(line) && !what_remains(line, result); });
+  const auto rest = [&](const std::string& text) {
+    return to_line(what_remains(parse_assignment(text), result).value());
+  };
+  return rewrite(chosen, rest) || removed;
 }
 
 bool Worktodo::comment_out(const Choice& chosen) {

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "primenet/assignment.h"
+#include "primenet/result.h"
 
 namespace gimpsd::primenet {
 
@@ -34,7 +35,7 @@ class Worktodo {
       comment,   // or blank
       section,   // [Worker #n]
       runnable,  // has an assignment
-      skipped,   // work that this version cannot run, or that is for another program
+      skipped,   // work that gimpsd cannot run, or that is for another program
       wrong,
     };
     Kind kind = Kind::comment;
@@ -65,6 +66,8 @@ class Worktodo {
   using Choice = std::function<bool(const Assignment&)>;
   bool remove(const Choice& chosen);
   bool set_key(const Choice& chosen, std::string_view key);  // "N/A" and "" too
+  // Rewrites each to what remains of it after the result, or removes it if nothing does.
+  bool advance(const Choice& chosen, const Result& result);
   bool comment_out(const Choice& chosen);
 
   const Assignment* find(const Choice& chosen) const;

@@ -8,6 +8,8 @@
 #include "daemon/log.h"
 #include "daemon/store/state_folder.h"
 
+#include "primenet/steps.h"
+
 namespace gimpsd::cli {
 namespace {
 
@@ -35,7 +37,10 @@ const char* verdict(const Line& line) {
 }
 
 std::string note(const Line& line) {
-  return line.kind == Line::Kind::runnable ? skipped_part(*line.assignment).value_or("") : log::harmless(line.reason);
+  if (line.kind != Line::Kind::runnable) return log::harmless(line.reason);
+  const std::vector<primenet::Assignment> all = steps(*line.assignment);
+  const bool factors_first = kind_of(all.front()) != kind_of(all.back());
+  return factors_first ? fmt::format("{} comes first", worktype(kind_of(all.front()))) : "";
 }
 
 std::string to_text(const Line& line) {

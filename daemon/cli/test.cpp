@@ -23,7 +23,6 @@ Assignment read_work(const std::string& work) {
   if (const auto reason = why_not_runnable(assignment)) {
     throw std::invalid_argument(fmt::format("cannot run the {}: {}", describe(assignment), *reason));
   }
-  if (const auto skipped = skipped_part(assignment)) log::warning("{}", *skipped);
   return assignment;
 }
 

@@ -14,7 +14,12 @@ namespace gimpsd::job {
 namespace fs = std::filesystem;
 namespace {
 
-constexpr Format checkpoint_format{"checkpoint", 1};
+template <typename State>
+constexpr Format format_of{"checkpoint", 1};
+template <>
+constexpr Format format_of<LucasCheckpoint>{"ll-checkpoint", 1};
+template <>
+constexpr Format format_of<Stage2Checkpoint>{"stage-2-checkpoint", 1};
 
 void write(const fs::path& path, uint32_t p, const Checkpoint& checkpoint) {
   const ChainState& chain = checkpoint.chain;
@@ -22,40 +27,70 @@ void write(const fs::path& path, uint32_t p, const Checkpoint& checkpoint) {
       fmt::format("{} {} {:d} {} {} {} {} {}\n", p, chain.iteration, checkpoint.verified, chain.block, chain.origin,
                   checkpoint.errors, checkpoint.length, checkpoint.too_short);
   const auto u_0_bits = static_cast<uint32_t>(mpz_sizeinbase(chain.u_0.get_mpz_t(), 2));
-  write_sealed(path, checkpoint_format,
+  write_sealed(path, format_of<Checkpoint>,
                {numbers, to_bytes(chain.x, p), to_bytes(chain.d, p), to_bytes(chain.u_0, u_0_bits)});
 }
 
-std::optional<Checkpoint> read(const fs::path& path, uint32_t p) {
-  const std::optional<std::string> content = read_sealed(path, checkpoint_format);
-  if (!content) return std::nullopt;
-  const size_t line_size = content->find('\n') + 1;
-  const std::string_view residues = std::string_view(*content).substr(line_size);
-  const size_t size = byte_size(p);
+void write(const fs::path& path, uint32_t p, const LucasCheckpoint& state) {
+  const std::string numbers =
+      fmt::format("{} {} {:d} {} {} {} {} {}\n", p, state.iteration, state.verified, state.shift, state.jacobi_errors,
+                  state.roundoff_errors, state.length, state.too_short);
+  write_sealed(path, format_of<LucasCheckpoint>, {numbers, to_bytes(state.s, p)});
+}
 
-  Checkpoint checkpoint;
+void write(const fs::path& path, uint32_t p, const Stage2Checkpoint& state) {
+  const std::string numbers = fmt::format("{} {} {} {}\n", p, state.covered, state.errors, state.too_short);
+  write_sealed(path, format_of<Stage2Checkpoint>, {numbers, to_bytes(state.product, p)});
+}
+
+// Each of these three reads the numbers after the exponent and the residues, and says whether they make sense.
+bool parse(std::istream& numbers, std::string_view residues, uint32_t p, Checkpoint& checkpoint) {
+  const size_t size = byte_size(p);
   ChainState& chain = checkpoint.chain;
-  uint32_t exponent = 0;
-  std::istringstream numbers(content->substr(0, line_size));
-  numbers >> exponent >> chain.iteration >> checkpoint.verified >> chain.block >> chain.origin >> checkpoint.errors >>
+  numbers >> chain.iteration >> checkpoint.verified >> chain.block >> chain.origin >> checkpoint.errors >>
       checkpoint.length >> checkpoint.too_short;
-  if (!numbers || exponent != p || chain.block == 0 || chain.origin > chain.iteration || residues.size() <= 2 * size) {
-    return std::nullopt;
-  }
+  if (chain.block == 0 || chain.origin > chain.iteration || residues.size() <= 2 * size) return false;
   chain.x = reduced(from_bytes(residues.substr(0, size)), p);
   chain.d = reduced(from_bytes(residues.substr(size, size)), p);
   chain.u_0 = reduced(from_bytes(residues.substr(2 * size)), p);
-  return checkpoint;
+  return true;
+}
+
+bool parse(std::istream& numbers, std::string_view residue, uint32_t p, LucasCheckpoint& state) {
+  numbers >> state.iteration >> state.verified >> state.shift >> state.jacobi_errors >> state.roundoff_errors >>
+      state.length >> state.too_short;
+  state.s = reduced(from_bytes(residue), p);
+  return state.shift < p && residue.size() == byte_size(p);
+}
+
+bool parse(std::istream& numbers, std::string_view residue, uint32_t p, Stage2Checkpoint& state) {
+  numbers >> state.covered >> state.errors >> state.too_short;
+  state.product = reduced(from_bytes(residue), p);
+  return residue.size() == byte_size(p);
+}
+
+template <typename State>
+std::optional<State> read(const fs::path& path, uint32_t p) {
+  const std::optional<std::string> content = read_sealed(path, format_of<State>);
+  if (!content) return std::nullopt;
+  const size_t line_size = content->find('\n') + 1;
+  std::istringstream numbers(content->substr(0, line_size));
+  uint32_t exponent = 0;
+  numbers >> exponent;
+  State state;
+  if (exponent != p || !parse(numbers, std::string_view(*content).substr(line_size), p, state) || !numbers) return {};
+  return state;
 }
 
 }  // namespace
 
-fs::path CheckpointFiles::path(uint64_t iteration, bool verified) const {
+fs::path CheckpointNames::path(uint64_t iteration, bool verified) const {
   return folder_ / fmt::format("{:010}.{}", iteration, verified ? "checkpoint" : "unverified");
 }
 
-std::vector<uint64_t> CheckpointFiles::iterations(bool verified) const {
+std::vector<uint64_t> CheckpointNames::iterations(bool verified) const {
   std::vector<uint64_t> found;
+  if (!fs::exists(folder_)) return found;
   for (const fs::path& file : fs::directory_iterator(folder_)) {
     const uint64_t iteration = std::strtoull(file.filename().c_str(), nullptr, 10);
     if (file == path(iteration, verified)) found.push_back(iteration);
@@ -64,15 +99,16 @@ std::vector<uint64_t> CheckpointFiles::iterations(bool verified) const {
   return found;
 }
 
-std::optional<Checkpoint> CheckpointFiles::load(bool verified, uint64_t at_most, const Notify& notify) const {
+template <typename State>
+std::optional<State> CheckpointFilesOf<State>::load(bool verified, uint64_t at_most, const Notify& notify) const {
   bool damaged = false;
   std::exception_ptr unreadable;
   for (const uint64_t iteration : iterations(verified)) {
     if (iteration > at_most) continue;
     const fs::path file = path(iteration, verified);
     try {
-      std::optional<Checkpoint> found = read(file, p_);
-      if (found && found->chain.iteration == iteration && found->verified == verified) return found;
+      std::optional<State> found = read<State>(file, p_);
+      if (found && found->position() == iteration && found->verified == verified) return found;
       notify(Concern::alert, fmt::format("the checkpoint {} is damaged", file.string()));
       damaged = true;
       set_aside(iteration, verified);
@@ -86,18 +122,34 @@ std::optional<Checkpoint> CheckpointFiles::load(bool verified, uint64_t at_most,
   return std::nullopt;
 }
 
-void CheckpointFiles::set_aside(uint64_t iteration, bool verified) const {
+void CheckpointNames::set_aside(uint64_t iteration, bool verified) const {
   fs::rename(path(iteration, verified), folder_ / "damaged");
 }
 
-void CheckpointFiles::save(const Checkpoint& checkpoint) const {
-  const uint64_t k = checkpoint.chain.iteration;
-  write(path(k, checkpoint.verified), p_, checkpoint);
-  const std::vector<uint64_t> verified = iterations(true);
-  for (size_t i = verified_kept; i < verified.size(); ++i) fs::remove(path(verified[i], true));
-  for (const uint64_t other : iterations(false)) {
-    if (checkpoint.verified ? other <= k : other != k) fs::remove(path(other, false));
+void CheckpointNames::remove_after(uint64_t iteration) const {
+  for (const bool verified : {true, false}) {
+    for (const uint64_t other : iterations(verified)) {
+      if (other > iteration) fs::remove(path(other, verified));
+    }
   }
 }
+
+void CheckpointNames::remove_outdated_by(uint64_t iteration, bool verified) const {
+  const std::vector<uint64_t> kept = iterations(true);
+  for (size_t i = verified_kept; i < kept.size(); ++i) fs::remove(path(kept[i], true));
+  for (const uint64_t other : iterations(false)) {
+    if (verified ? other <= iteration : other != iteration) fs::remove(path(other, false));
+  }
+}
+
+template <typename State>
+void CheckpointFilesOf<State>::save(const State& checkpoint) const {
+  write(path(checkpoint.position(), checkpoint.verified), p_, checkpoint);
+  remove_outdated_by(checkpoint.position(), checkpoint.verified);
+}
+
+template class CheckpointFilesOf<Checkpoint>;
+template class CheckpointFilesOf<LucasCheckpoint>;
+template class CheckpointFilesOf<Stage2Checkpoint>;
 
 }  // namespace gimpsd::job

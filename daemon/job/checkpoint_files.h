@@ -8,30 +8,46 @@
 #include <vector>
 
 #include "engine/work/checked_run.h"
+#include "engine/work/lucas_lehmer.h"
+#include "engine/work/stage_2.h"
 
 namespace gimpsd::job {
 
-class CheckpointFiles {
+// What the names alone tell.
+class CheckpointNames {
  public:
   static constexpr size_t verified_kept = 3;
 
-  CheckpointFiles(std::filesystem::path folder, uint32_t p) : folder_(std::move(folder)), p_(p) {}
+  explicit CheckpointNames(std::filesystem::path folder) : folder_(std::move(folder)) {}
 
   // Latest first.
   std::vector<uint64_t> iterations(bool verified) const;
-
-  // As Journal::load. Damaged files are reported and set aside. One that cannot be read may yet be intact, so it stays,
-  // and its error is thrown rather than have the job restart.
-  std::optional<Checkpoint> load(bool verified, uint64_t at_most, const Notify& notify) const;
-  // Removes older files only once the new one is safe.
-  void save(const Checkpoint& checkpoint) const;
   void set_aside(uint64_t iteration, bool verified) const;
+  void remove_after(uint64_t iteration) const;
+
+ protected:
+  std::filesystem::path path(uint64_t iteration, bool verified) const;
+  void remove_outdated_by(uint64_t iteration, bool verified) const;
 
  private:
-  std::filesystem::path path(uint64_t iteration, bool verified) const;
-
   std::filesystem::path folder_;
+};
+
+// State is Checkpoint, LucasCheckpoint or Stage2Checkpoint.
+template <typename State>
+class CheckpointFilesOf : public CheckpointNames {
+ public:
+  CheckpointFilesOf(std::filesystem::path folder, uint32_t p) : CheckpointNames(std::move(folder)), p_(p) {}
+
+  // As JournalOf::load. Damaged files are reported and set aside. One that cannot be read may yet be intact, so it
+  // stays, and its error is thrown rather than have the job restart.
+  std::optional<State> load(bool verified, uint64_t at_most, const Notify& notify) const;
+  // Removes older files only once the new one is safe.
+  void save(const State& checkpoint) const;
+
+ private:
   uint32_t p_;
 };
+using CheckpointFiles = CheckpointFilesOf<Checkpoint>;
 
 }  // namespace gimpsd::job

@@ -6,43 +6,60 @@
 
 namespace gimpsd::job {
 
-DiskJournal::DiskJournal(CheckpointFiles checkpoints, ResidueFiles& residues, Meter& meter, Notify notify)
+template <typename State>
+DiskJournalOf<State>::DiskJournalOf(CheckpointFilesOf<State> checkpoints, Meter& meter, Notify notify,
+                                    ResidueFiles* residues)
     : checkpoints_(std::move(checkpoints)), residues_(residues), meter_(meter), notify_(std::move(notify)) {}
 
-std::optional<Checkpoint> DiskJournal::load(bool verified, uint64_t at_most) {
+template <typename State>
+std::optional<State> DiskJournalOf<State>::load(bool verified, uint64_t at_most) {
   wait();
   return checkpoints_.load(verified, at_most, notify_);
 }
 
-void DiskJournal::save(const Checkpoint& checkpoint) {
+template <typename State>
+void DiskJournalOf<State>::save(const State& checkpoint) {
   wait();
   unsaved_unverified_.reset();
   (checkpoint.verified ? unsaved_verified_ : unsaved_unverified_) = checkpoint;
   in_background([this] { write_checkpoints(); });
 }
 
-void DiskJournal::keep(uint64_t point, const mpz_class& x) {
+template <typename State>
+void DiskJournalOf<State>::keep(uint64_t point, const mpz_class& x) {
   in_background([this, point, x] {
-    residues_.store(point, x);
+    residues_->store(point, x);
     write_checkpoints();
   });
 }
 
-bool DiskJournal::flush() {
+template <typename State>
+void DiskJournalOf<State>::retract(uint64_t position) {
+  wait();
+  for (std::optional<State>* unsaved : {&unsaved_verified_, &unsaved_unverified_}) {
+    if (*unsaved && (*unsaved)->position() > position) unsaved->reset();
+  }
+  in_background([this, position] { checkpoints_.remove_after(position); });
+}
+
+template <typename State>
+bool DiskJournalOf<State>::flush() {
   wait();
   if (unsaved_verified_ || unsaved_unverified_) in_background([this] { write_checkpoints(); });
   wait();
   return !unsaved_verified_ && !unsaved_unverified_;
 }
 
-void DiskJournal::write_checkpoints() {
-  for (std::optional<Checkpoint>* unsaved : {&unsaved_verified_, &unsaved_unverified_}) {
+template <typename State>
+void DiskJournalOf<State>::write_checkpoints() {
+  for (std::optional<State>* unsaved : {&unsaved_verified_, &unsaved_unverified_}) {
     if (*unsaved) checkpoints_.save(**unsaved);
     unsaved->reset();
   }
 }
 
-void DiskJournal::in_background(std::function<void()> write) {
+template <typename State>
+void DiskJournalOf<State>::in_background(std::function<void()> write) {
   wait();
   writing_ = std::async(std::launch::async, [this, write = std::move(write)] {
     try {
@@ -55,8 +72,13 @@ void DiskJournal::in_background(std::function<void()> write) {
   });
 }
 
-void DiskJournal::wait() {
+template <typename State>
+void DiskJournalOf<State>::wait() {
   if (writing_.valid()) writing_.get();
 }
+
+template class DiskJournalOf<Checkpoint>;
+template class DiskJournalOf<LucasCheckpoint>;
+template class DiskJournalOf<Stage2Checkpoint>;
 
 }  // namespace gimpsd::job

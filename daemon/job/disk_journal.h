@@ -11,16 +11,20 @@
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/meter.h"
 #include "daemon/job/residue_files.h"
+#include "daemon/job/workplace.h"
 
 namespace gimpsd::job {
 
-class DiskJournal final : public Journal {
+template <typename State>
+class DiskJournalOf final : public JournalOf<State> {
  public:
-  DiskJournal(CheckpointFiles checkpoints, ResidueFiles& residues, Meter& meter, Notify notify);
+  // Only a run that has points to keep needs a place for residues.
+  DiskJournalOf(CheckpointFilesOf<State> checkpoints, Meter& meter, Notify notify, ResidueFiles* residues = nullptr);
 
-  std::optional<Checkpoint> load(bool verified, uint64_t at_most) override;
-  void save(const Checkpoint& checkpoint) override;
+  std::optional<State> load(bool verified, uint64_t at_most) override;
+  void save(const State& checkpoint) override;
   void keep(uint64_t point, const mpz_class& x) override;
+  void retract(uint64_t position) override;
   void reached(uint64_t iteration, unsigned errors) override { meter_.reached(iteration, errors); }
 
   // Waits for the writes. False if a checkpoint cannot be saved even now.
@@ -31,15 +35,30 @@ class DiskJournal final : public Journal {
   void wait();
   void write_checkpoints();
 
-  CheckpointFiles checkpoints_;
-  ResidueFiles& residues_;
+  CheckpointFilesOf<State> checkpoints_;
+  ResidueFiles* residues_;
   Meter& meter_;
   Notify notify_;
   // While a write is under way, it alone touches these and the residues.
-  std::optional<Checkpoint> unsaved_verified_;
-  std::optional<Checkpoint> unsaved_unverified_;
+  std::optional<State> unsaved_verified_;
+  std::optional<State> unsaved_unverified_;
   bool failing_ = false;
   std::future<void> writing_;  // Last, since its destructor waits for the write.
 };
+using DiskJournal = DiskJournalOf<Checkpoint>;
+
+// Calls `run`, and returns its value or passes its stop on only once all that it gave the journal is on disk.
+template <typename State, typename Run>
+auto run_and_save(Workplace& place, DiskJournalOf<State>& journal, Run run) {
+  const auto flush = [&] { place.keep_trying([&] { return journal.flush(); }); };
+  try {
+    auto end = run();
+    flush();
+    return end;
+  } catch (const Stopped&) {
+    flush();
+    throw;
+  }
+}
 
 }  // namespace gimpsd::job

@@ -1,10 +1,13 @@
 #include "daemon/job/folder.h"
 
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/residue_files.h"
@@ -29,11 +32,48 @@ fs::path cert_start_path(const Assignment& assignment, const Folders& folders) {
 
 // Two CERTs of one exponent differ in their start values, and so in their keys, which are not for showing.
 std::string name(const Assignment& assignment) {
-  if (const auto* cert = std::get_if<primenet::Cert>(&assignment.work)) {
-    return fmt::format("cert-{}-{}-{:.8}", assignment.exponent, cert->squarings, md5_hex(assignment.key));
+  using enum primenet::WorkKind;
+  const uint32_t p = assignment.exponent;
+  const primenet::Factors known = known_factors(assignment);
+  const std::string cofactor =
+      known.empty() ? "" : fmt::format("-{:.8}", md5_hex(fmt::to_string(fmt::join(known, "/"))));
+  switch (kind_of(assignment)) {
+    case trial_factoring:
+      return fmt::format("tf-{}-{}-{}", p, bit_range(assignment).from, bit_range(assignment).to);
+    case p_minus_1: {
+      const auto [b1, b2] = p_minus_1_terms(assignment).bounds;
+      return fmt::format("pm1-{}{}{}", p, b1 > 0 || b2 > 0 ? fmt::format("-{}-{}", b1, b2) : "", cofactor);
+    }
+    case lucas_lehmer:
+      return fmt::format("ll-{}", p);
+    case cert:
+      return fmt::format("cert-{}-{}-{:.8}", p, std::get<primenet::Cert>(assignment.work).squarings,
+                         md5_hex(assignment.key));
+    default:
+      return fmt::format("prp-{}{}", p, cofactor);
   }
-  return fmt::format("{}-{}", std::holds_alternative<primenet::Prp>(assignment.work) ? "prp" : "other",
-                     assignment.exponent);
+}
+
+// P-1 is taken at the bounds that usually come out best, and at one product for each prime of stage 2.
+Effort effort(const Assignment& assignment) {
+  using enum primenet::WorkKind;
+  const double p = assignment.exponent;
+  switch (kind_of(assignment)) {
+    case trial_factoring: {
+      const auto [from, to] = bit_range(assignment);
+      return {.candidates = (std::exp2(to) - std::exp2(from)) / (2 * p)};
+    }
+    case p_minus_1: {
+      const primenet::Pminus1Terms terms = p_minus_1_terms(assignment);
+      const double b1 = terms.bounds.b1 > 0 ? static_cast<double>(terms.bounds.b1) : terms.tests_saved * p / 300;
+      const double b2 = terms.bounds.b2 > 0 ? static_cast<double>(terms.bounds.b2) : 30 * b1;
+      return {b1 * std::numbers::log2e + std::max(b2 - b1, 0.0) / std::log(b2 + 2)};
+    }
+    case cert:
+      return {static_cast<double>(std::get<primenet::Cert>(assignment.work).squarings)};
+    default:
+      return {p};
+  }
 }
 
 Paths::Paths(const Assignment& assignment, const Folders& folders)
@@ -76,15 +116,15 @@ void remove_files(const Assignment& assignment, const Folders& folders) {
 }
 
 double saved_fraction(const Assignment& assignment, const Folders& folders) {
-  const auto* cert = std::get_if<primenet::Cert>(&assignment.work);
-  const uint64_t end = cert != nullptr ? cert->squarings : assignment.exponent;
+  const fs::path folder = Paths(assignment, folders).folder;
   try {
-    const CheckpointFiles files(Paths(assignment, folders).folder, assignment.exponent);
+    if (kind_of(assignment) == primenet::WorkKind::trial_factoring) return 0;  // TF: trial_factoring_fraction(folder)
     uint64_t latest = 0;
     for (const bool verified : {true, false}) {
-      for (const uint64_t iteration : files.iterations(verified)) latest = std::max(latest, iteration);
+      for (const uint64_t iteration : CheckpointNames(folder).iterations(verified))
+        latest = std::max(latest, iteration);
     }
-    return latest >= end ? 1 : static_cast<double>(latest) / static_cast<double>(end);
+    return std::min(static_cast<double>(latest) / effort(assignment).squarings, 1.0);
   } catch (const fs::filesystem_error&) {
     return 0;
   }

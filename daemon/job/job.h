@@ -1,5 +1,5 @@
-// One assignment on one device, from its start or its last checkpoint to its result. The service's workers and
-// `gimpsd test` both come through here.
+// The first step of an assignment (see primenet/steps.h) on one device, from its start or its last checkpoint to its
+// result. The service's workers and `gimpsd test` both come through here.
 #pragma once
 
 #include <cstdint>
@@ -14,6 +14,7 @@
 #include "engine/device.h"
 #include "primenet/assignment.h"
 #include "primenet/result.h"
+#include "primenet/steps.h"
 
 namespace gimpsd::job {
 
@@ -30,22 +31,24 @@ struct Options {
   Arithmetic arithmetic = Arithmetic::automatic;
   std::optional<double> memory_gib;
   std::string plan;
-  std::optional<uint64_t> stop_at;   // ends a PRP test as Reached, after so many iterations from its start
+  std::optional<uint64_t> stop_at;   // ends a PRP or LL test as Reached, after so many iterations from its start
   std::optional<uint64_t> fault_at;  // flips one bit at this iteration, once
 };
 
 struct Progress {
-  std::string stage;            // "PRP", "proof" or "CERT"
-  double fraction = 0;          // of the stage
-  uint64_t iteration = 0;       // of the PRP test or CERT
-  double us_per_iteration = 0;  // 0 until it is known
-  double eta_seconds = 0;       // to the end of the job, proof included; 0 until the speed is known
-  unsigned errors = 0;          // failed checks since the start of the test
+  std::string stage;              // "PRP", "proof", "CERT", "LL", "S1" and "S2" of P-1, or as "TF77"
+  double fraction = 0;            // of the stage
+  uint64_t iteration = 0;         // of the stage
+  double us_per_iteration = 0;    // 0 until it is known
+  double eta_seconds = 0;         // to the end of the job, proof included; 0 until the speed is known
+  unsigned errors = 0;            // failed checks since the start of the job
+  bool room_for_another = false;  // the device would get more done with a second job beside this one
 };
 
 // Any may be empty. A job also writes to the log itself, alerts included.
 struct Observer {
-  std::function<void(const Progress&)> progress;  // about once a second, on the calling thread
+  // About once a second, on the calling thread and with the device idle. So to sleep in it is to ease the device off.
+  std::function<void(const Progress&)> progress;
   std::function<void(const std::string&)> alert;  // once for each trouble that the job works around; on any thread
   std::function<void()> before_logging;           // on any thread
 };
@@ -83,7 +86,8 @@ using Outcome = std::variant<Interrupted, Reached, Finished, Failed>;
 Outcome run(const primenet::Assignment& assignment, const Device& device, const Options& options,
             const Observer& observer, const std::stop_token& stop);
 
-// The job's folder within work/, as "prp-9973". Assignments with one name share their files, so run one at a time.
+// The job's folder within work/, as "prp-9973" or "tf-9973-40-41": that of the first step. Assignments with one name
+// share their files, so run one at a time.
 std::string name(const primenet::Assignment& assignment);
 
 // Removes the checkpoints and residues, but not the proof. It does nothing to a job that is running, and never throws.
@@ -100,12 +104,19 @@ bool has_cert_start(const primenet::Assignment& assignment, const Folders& folde
 // The power that a job aims for: the one wanted, or else the best, lowered if the exponent is too small for it.
 unsigned proof_power(uint32_t exponent, std::optional<unsigned> wanted);
 
-// The most bytes that a PRP test holds on disk at once.
+// The most bytes that a PRP test holds on disk at once. No other job needs more than a test without a proof.
 struct DiskNeed {
   uint64_t residues = 0;  // in the folder for residues
   uint64_t state = 0;     // checkpoints and the proof, in the state folder
 };
 DiskNeed disk_needed(uint32_t exponent, unsigned power);
+
+// About how much work the first step is. Devices differ widely in how the two kinds compare.
+struct Effort {
+  double squarings = 0;   // modulo M
+  double candidates = 0;  // for a factor, before any sieving
+};
+Effort effort(const primenet::Assignment& assignment);
 
 // The bytes of residues that the job has stored so far, and those that are free on the disk that they go to.
 uint64_t residue_bytes(const primenet::Assignment& assignment, const Folders& folders);

@@ -17,7 +17,8 @@ class ProofStage final : private ProofStore {
       : paths_(paths), rig_(rig), residues_(residues), meter_(meter) {}
 
   // The proof that an earlier run made, or else a new one of at most this power.
-  std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power);
+  std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power,
+                               const std::vector<mpz_class>& known_factors);
 
   std::filesystem::path path_of(const MadeProof& proof) const;
   // Makes the next run begin anew.

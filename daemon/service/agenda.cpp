@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <ranges>
+#include <set>
 
 #include "primenet/next_step.h"
 
@@ -27,6 +28,22 @@ Errand recovery(unsigned worker, unsigned index) {
 }
 
 std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
+
+// PrimeNet has no word for the proof.
+std::string stage_of(const Forecast::Job& job) {
+  switch (kind_of(*job.assignment)) {
+    case WorkKind::trial_factoring:
+      return fmt::format("TF{}", bit_range(*job.assignment).to);
+    case WorkKind::p_minus_1:
+      return job.stage == "S2" ? "S2" : "S1";
+    case WorkKind::lucas_lehmer:
+      return "LL";
+    case WorkKind::cert:
+      return "CERT";
+    default:
+      return "PRP";
+  }
+}
 
 }  // namespace
 
@@ -67,12 +84,17 @@ std::optional<Errand> Agenda::next(const store::Snapshot& store) {
 }
 
 std::optional<Errand> Agenda::result(const store::Snapshot& store) {
+  std::set<std::string> keys_held_up;  // A last result closes its assignment, so it must not overtake the others.
   for (const store::ResultRecord& record : *store.open_results) {
     const bool without_key = record.delivery == Delivery::to_send_without_key;
     if (record.delivery != Delivery::to_send && !without_key) continue;
-    std::string subject = "report the " + describe(record.assignment);
-    if (!retries_.due(subject)) continue;
-    return Errand{std::move(subject), ReportResult{record.line, without_key || record.assignment.key.empty()},
+    const std::string& key = record.assignment.key;
+    std::string subject = "report the " + describe_step(record.assignment);
+    if (!retries_.due(subject) || keys_held_up.contains(key)) {
+      if (!key.empty()) keys_held_up.insert(key);
+      continue;
+    }
+    return Errand{std::move(subject), ReportResult{record.line, without_key || key.empty(), !record.ends_assignment()},
                   record.assignment, record.id};
   }
   return std::nullopt;
@@ -136,10 +158,9 @@ std::optional<Errand> Agenda::progress(const Forecast& forecast) {
     if (assignment.key.empty() || (last != reports_.end() && !last->second.is_outdated_by(job, now))) continue;
     std::string subject = "report progress on the " + describe(assignment);
     if (!retries_.due(subject)) continue;
-    const char* stage = is_cert(assignment) ? "CERT" : "PRP";
     const ReportProgress report{.worker = job.worker,
                                 .key = assignment.key,
-                                .stage = job.begun ? stage : "",
+                                .stage = job.begun ? stage_of(job) : "",
                                 .progress = job.fraction,
                                 .next_report = report_interval,
                                 .eta = std::chrono::ceil<std::chrono::seconds>(job.ends_in)};

@@ -242,7 +242,9 @@ Clerk::Change Correspondent::take_assignment(const Reply& reply, unsigned worker
   if (!assignment || knows(assignment->key)) return nullptr;
   log::info("PrimeNet: worker #{} has the {}", worker + 1, describe(*assignment));
   return [assignment = *assignment, worker, power = reply.proof_power](Store& store) {
-    if (!is_cert(assignment)) store.edit_account([&](Account& account) { account.proof_power = power; });
+    if (std::holds_alternative<Prp>(assignment.work)) {
+      store.edit_account([&](Account& account) { account.proof_power = power; });
+    }
     store.accept(assignment, worker);
   };
 }
@@ -289,7 +291,7 @@ Clerk::Change Correspondent::follow(const ReportProgress&, const Errand& errand,
 }
 
 Clerk::Change Correspondent::follow(const ReportResult&, const Errand& errand, const Reply& reply, Step step) {
-  const std::string name = describe(errand.assignment);
+  const std::string name = describe_step(errand.assignment);
   const std::string detail = reply.code == ServerCode::ok ? reply.detail : describe(reply);
   Delivery delivery = Delivery::held;
   if (step == Step::done) {

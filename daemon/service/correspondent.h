@@ -27,6 +27,7 @@ class Correspondent {
   // The line of this job is about to get its key, which its result had better wait for.
   bool about_to_register(const primenet::Assignment& assignment) const;
 
+  void settings_changed() { agenda_.register_again(); }
   void ask_for_cert_again() { agenda_.ask_for_cert_again(); }
 
  private:

@@ -1,7 +1,6 @@
 #include "daemon/service/journal.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "daemon/log.h"
@@ -14,13 +13,6 @@ using Line = primenet::Worktodo::Line;
 
 constexpr size_t most_lines_reported = 20;
 constexpr Seconds longest_silence = std::chrono::minutes(10);
-
-constexpr std::array<uint32_t, 52> known_primes{
-    2,        3,        5,        7,        13,       17,       19,       31,       61,       89,       107,
-    127,      521,      607,      1279,     2203,     2281,     3217,     4253,     4423,     9689,     9941,
-    11213,    19937,    21701,    23209,    44497,    86243,    110503,   132049,   216091,   756839,   859433,
-    1257787,  1398269,  2976221,  3021377,  6972593,  13466917, 20996011, 24036583, 25964951, 30402457, 32582657,
-    37156667, 42643801, 43112609, 57885161, 74207281, 77232917, 82589933, 136279841};
 
 }  // namespace
 
@@ -62,8 +54,7 @@ void Journal::started(const Start& start) {
   const Assignment& assignment = start.assignment;
   progress_[start.device] = {};
   idle_ = false;
-  log::info("{}: starting the {}", label(start.device), describe(assignment));
-  if (const auto part = skipped_part(assignment)) log::warning("M{}: {}", assignment.exponent, *part);
+  log::info("{}: starting the {}", label(start.device), describe_step(assignment));
   if (start.proof_power < start.wanted_power) {
     log::error("M{}: the disk has no room for a proof of power {} within the [storage] settings, so {}",
                assignment.exponent, start.wanted_power,
@@ -94,20 +85,20 @@ void Journal::failed(size_t device, const Assignment& assignment, const std::str
 
 void Journal::finished(size_t device, const Assignment& assignment, const job::Finished& finished) const {
   const auto* prp = std::get_if<primenet::PrpResult>(&finished.result.outcome);
-  if (!prp) return log::info("{}: the {} is done", label(device), describe(assignment));
-  log::info("{}: M{} is {}, res64 {}, {}", label(device), assignment.exponent,
-            prp->probable_prime ? "a probable prime" : "composite", prp->res64,
-            prp->proof ? "proof in " + finished.proof.string() : "no proof");
-  if (prp->probable_prime) announce_prime(finished);
+  if (is_cert(assignment)) return log::info("{}: the {} is done", label(device), describe(assignment));
+  const std::string proof = finished.proof.empty() ? ", no proof" : ", proof in " + finished.proof.string();
+  log::info("{}: {}{}", label(device), describe(finished.result), prp ? proof : "");
+  if (is_prime(finished.result)) announce_prime(finished);
 }
 
 void Journal::announce_prime(const job::Finished& finished) const {
   const uint32_t exponent = finished.result.exponent;
-  log::warning("********** M{} IS A PROBABLE PRIME **********", exponent);
+  const bool probable = std::holds_alternative<primenet::PrpResult>(finished.result.outcome);
+  log::warning("********** M{} IS {} **********", exponent, probable ? "A PROBABLE PRIME" : "PRIME");
   log::warning(
       "{} Its checkpoints are kept for good in primes/.",
       finished.proof.empty() ? "It has no proof to confirm it." : "Its proof confirms it, and stays in proofs/.");
-  if (std::ranges::binary_search(known_primes, exponent)) return log::warning("It is a known Mersenne prime.");
+  if (primenet::is_known_mersenne_prime(exponent)) return log::warning("It is a known Mersenne prime.");
   log::error(
       "It is NOT a known Mersenne prime. Write to GIMPS (mersenne.org), and publish nothing until they verify it.");
 }

@@ -25,9 +25,8 @@ constexpr Seconds warm_up{2};  // the first iterations, on small numbers, can be
 // A squaring by transforms takes time in proportion to p log p.
 double effort(uint32_t exponent) { return exponent * std::log2(exponent); }
 
-double iterations(const Assignment& assignment) {
-  const auto* cert = std::get_if<primenet::Cert>(&assignment.work);
-  return cert ? static_cast<double>(cert->squarings) : assignment.exponent;
+bool counts_squarings(const job::Progress& progress) {
+  return progress.stage == "PRP" || progress.stage == "CERT" || progress.stage == "LL" || progress.stage == "S1";
 }
 
 }  // namespace
@@ -144,7 +143,7 @@ Start Scheduler::start(size_t device, const Job& job, Time now) {
   claimed_[job.name] = device;
   devices_[device].running = {job.name, *job.assignment, now, {.fraction = job.fraction}};
   Start order{device, *job.assignment};
-  if (is_cert(order.assignment)) return order;
+  if (kind_of(order.assignment) != primenet::WorkKind::prp) return order;
   const uint32_t exponent = order.assignment.exponent;
   const size_t sharers = setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
   const unsigned prescribed = snapshot_.account.proof_power;
@@ -160,8 +159,11 @@ job::Progress Scheduler::progressed(size_t device, job::Progress progress, Time 
   running.progress = progress;
   if (progress.stage == "proof") {
     running.progress.fraction = 1;
-  } else if (progress.us_per_iteration > 0) {
+  } else if (progress.us_per_iteration > 0 && counts_squarings(progress)) {
     devices_[device].cost = progress.us_per_iteration / 1e6 / effort(running.assignment.exponent);
+  } else if (const double left = job::effort(running.assignment).candidates * (1 - progress.fraction);
+             left > 0 && progress.eta_seconds > 0) {
+    devices_[device].seconds_per_candidate = progress.eta_seconds / left;
   }
   return progress;
 }
@@ -232,8 +234,16 @@ unsigned Scheduler::worker_of(const Job& job, size_t device) const {
 }
 
 Seconds Scheduler::time_left(size_t device, const Assignment& assignment, double fraction) const {
-  if (cost(device) == 0) return unknown_duration;
-  return Seconds(cost(device) * effort(assignment.exponent) * iterations(assignment) * (1 - fraction));
+  job::Effort left;
+  for (double share = 1 - fraction; const Assignment& step : steps(assignment)) {
+    left.squarings += share * job::effort(step).squarings;
+    left.candidates += std::exchange(share, 1) * job::effort(step).candidates;
+  }
+  // Beside a test, trial factoring is too little to make the whole unknown.
+  const double seconds_per_candidate = devices_[device].seconds_per_candidate;
+  if (left.squarings > 0 ? cost(device) == 0 : left.candidates > 0 && seconds_per_candidate == 0)
+    return unknown_duration;
+  return Seconds(cost(device) * effort(assignment.exponent) * left.squarings + seconds_per_candidate * left.candidates);
 }
 
 Forecast Scheduler::forecast(Time now) const {
@@ -260,11 +270,13 @@ Forecast Scheduler::forecast(Time now) const {
     if (const auto& running = devices_[d].running; running && running->name == job.name) {
       const job::Progress& progress = running->progress;
       const bool measured = progress.eta_seconds > 0;
-      const Seconds left = measured ? Seconds(progress.eta_seconds) : time_left(d, *job.assignment, progress.fraction);
+      const Seconds left =
+          Seconds(progress.eta_seconds) + time_left(d, *job.assignment, measured ? 1 : progress.fraction);
       Forecast::Job& entry = enter(job, d, left);
       entry.fraction = progress.fraction;
       entry.begun = true;
       entry.measured = measured;
+      entry.stage = progress.stage;
     } else {  // It is finished, and its result is on its way to the store.
       forecast.jobs.push_back({job.assignment, d, worker_of(job, d), Seconds(0), Seconds(0), 1, true});
     }

@@ -53,6 +53,7 @@ struct Forecast {
     double fraction = 0;
     bool begun = false;
     bool measured = false;  // it is running, at a known speed
+    std::string stage;      // if it is running
   };
   struct Queue {
     Seconds length{0};
@@ -113,6 +114,7 @@ class Scheduler {
   };
   struct DeviceState {
     double cost = 0;
+    double seconds_per_candidate = 0;  // of trial factoring; 0 until measured
     std::optional<Running> running;
     unsigned failures = 0;  // in a row
     Time rests_until;

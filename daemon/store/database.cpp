@@ -90,7 +90,10 @@ std::vector<ResultRecord> Database::open_results() {
 
 std::vector<primenet::Assignment> Database::finished_assignments() {
   std::vector<primenet::Assignment> assignments;
-  for (const Sqlite::Row& row : sqlite_.get("results")) assignments.push_back(primenet::parse_assignment(row[1]));
+  for (const Sqlite::Row& row : sqlite_.get("results")) {
+    primenet::Assignment assignment = primenet::parse_assignment(row[1]);
+    if (!what_remains(assignment, primenet::parse_result(row[2]))) assignments.push_back(std::move(assignment));
+  }
   return assignments;
 }
 

@@ -8,6 +8,7 @@
 #include "engine/work/hash.h"
 #include "primenet/assignment.h"
 #include "primenet/result.h"
+#include "primenet/steps.h"
 
 namespace gimpsd::store {
 
@@ -44,6 +45,7 @@ struct ResultRecord {
     return prp && prp->proof ? &*prp->proof : nullptr;
   }
   bool is_prime() const { return primenet::is_prime(result); }
+  bool ends_assignment() const { return !what_remains(assignment, result); }
   bool is_held() const { return delivery == Delivery::held || delivery == Delivery::proof_held; }
 };
 

@@ -126,7 +126,7 @@ void Store::commit(Assignment assignment, primenet::Result result, const std::st
                       .detail = hold,
                       .result = result};
   record.id = database_.add(record);
-  finished_.emplace(assignment.exponent, assignment.key);
+  if (record.ends_assignment()) finished_.emplace(assignment.exponent, assignment.key);
   auto records = std::make_shared<std::vector<ResultRecord>>(*now_.open_results);
   records->push_back(std::move(record));
   now_.open_results = std::move(records);
@@ -148,7 +148,7 @@ void Store::file_results() {
     const auto is_done = [&](const Assignment& line) {
       return same_job(line, record.assignment) && (line.key.empty() || line.key == record.assignment.key);
     };
-    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(is_done); });
+    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.advance(is_done, record.result); });
     folder_.retire_job(record);
     set_filing(record, Filing::filed);
   }

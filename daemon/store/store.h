@@ -70,7 +70,7 @@ class Store {
   Database& database_;
   Folder& folder_;
   Snapshot now_;
-  std::set<std::pair<uint32_t, std::string>> finished_;  // the exponent and key of every result
+  std::set<std::pair<uint32_t, std::string>> finished_;  // the exponent and key of every last result
   std::shared_ptr<const primenet::Worktodo> screened_;   // for lines that have one
   std::vector<primenet::Assignment> dropped_;            // that may still have residues
   int64_t outside_version_ = -1;

@@ -24,7 +24,7 @@ class GmpEngine final : public Engine {
   explicit GmpEngine(uint32_t p) : p_(p) {}
 
   uint32_t exponent() const override { return p_; }
-  Method method() const override { return {.plan = "gmp", .arithmetic = "gmp"}; }
+  Method method() const override { return {.plan = "gmp", .arithmetic = "gmp", .multiplier_bytes = 2 * byte_size(p_)}; }
 
   Residue make(const mpz_class& n) override { return Residue(std::make_unique<Number>(reduced(n, p_))); }
   Residue clone(const Residue& x) override { return make(number(x)); }

@@ -55,7 +55,8 @@ class CheckedRun {
  private:
   void resume() {
     good_ = journal_.load(true, course_.end).value_or(Checkpoint{.chain = course_.start});
-    if (good_.chain.block != course_.start.block) {
+    // A product that runs from x_0 is kept if its blocks are of a fair size, since PRPLL can carry on only from such.
+    if (good_.chain.block < std::min(course_.start.block, 200U)) {
       good_.chain = ChainState::start(good_.chain.x, good_.chain.iteration, course_.start.block);
     }
     if (auto later = journal_.load(false, course_.end); later && later->chain.iteration > good_.chain.iteration) {

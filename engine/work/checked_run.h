@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "engine/work/chain.h"
+#include "engine/work/journal.h"
 #include "engine/work/rig.h"
 
 namespace gimpsd {
@@ -17,20 +18,11 @@ struct Checkpoint {
   unsigned errors = 0;     // failed checks since the start of the test
   uint64_t length = 0;     // of the transform that computed it
   uint64_t too_short = 0;  // see Rig
+
+  uint64_t position() const { return chain.iteration; }
 };
 
-// Where a run's past goes. This one forgets it all.
-class Journal {
- public:
-  virtual ~Journal() = default;
-
-  // The latest intact checkpoint of that kind, at or before the iteration.
-  virtual std::optional<Checkpoint> load(bool /*verified*/, uint64_t /*at_most*/) { return std::nullopt; }
-  // These two reach the disk in the order of the calls. A point is kept again after a rollback.
-  virtual void save(const Checkpoint& /*checkpoint*/) {}
-  virtual void keep(uint64_t /*point*/, const mpz_class& /*x*/) {}
-  virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
-};
+using Journal = JournalOf<Checkpoint>;
 
 struct Course {
   ChainState start;

@@ -15,10 +15,11 @@ void Pacer::spend(Engine& engine, uint64_t products) {
   if (queued_ >= stride_) {
     engine.wait();
     const auto done = static_cast<double>(std::exchange(queued_, 0));
-    seconds_per_product_ = std::exchange(this_stride_, {}).seconds() / done;
+    seconds_per_product_ = this_stride_.seconds() / done;
     // Strides grow slowly because the first squarings of a small number can be far quicker than the rest.
     stride_ = static_cast<uint64_t>(std::clamp(1 / seconds_per_product_, 1.0, 2 * done));
     if (after_stride_) after_stride_();
+    this_stride_ = {};
   }
   stop_if_asked();
 }

@@ -29,8 +29,8 @@ struct Gap {
 
 class Prover {
  public:
-  Prover(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p)
-      : rig_(rig), pacer_(pacer), store_(store), x_p_(x_p), p_(rig.exponent()) {}
+  Prover(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, const std::vector<mpz_class>& known_factors)
+      : rig_(rig), pacer_(pacer), store_(store), x_p_(x_p), known_factors_(known_factors), p_(rig.exponent()) {}
 
   // Each trouble is given one more try at the same power. After that the power drops, which halves the points used.
   std::optional<MadeProof> prove(unsigned power) {
@@ -108,7 +108,7 @@ class Prover {
     MadeProof made{.power = power};
     std::unique_ptr<std::istream> draft;
     {
-      const ProofHeader header{.exponent = p_, .power = power};
+      const ProofHeader header{.exponent = p_, .power = power, .known_factors = known_factors_};
       const std::string proof = rig_.with_engine([&](Engine& engine) {
         return build_proof(engine, header, [this](uint64_t k) { return iterate(k); }, pacer_);
       });
@@ -124,6 +124,7 @@ class Prover {
   Pacer& pacer_;
   ProofStore& store_;
   const mpz_class& x_p_;
+  const std::vector<mpz_class>& known_factors_;
   uint32_t p_;
 };
 
@@ -158,8 +159,9 @@ mpz_class verify_proof(Rig& rig, Pacer& pacer, const ProofHeader& header, std::i
   throw DeviceError("the device is too unreliable to say whether the proof is valid");
 }
 
-std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power) {
-  return Prover(rig, pacer, store, x_p).prove(power);
+std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power,
+                               const std::vector<mpz_class>& known_factors) {
+  return Prover(rig, pacer, store, x_p, known_factors).prove(power);
 }
 
 }  // namespace gimpsd

@@ -39,6 +39,7 @@ struct MadeProof {
 };
 
 // Leaves a verified proof of x_p, of this power or a lower one, as the store's draft. Nothing if none can be made.
-std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power);
+std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power,
+                               const std::vector<mpz_class>& known_factors = {});
 
 }  // namespace gimpsd

@@ -39,6 +39,7 @@ class Rig {
     }
   }
   void note_progress() { losses_ = 0; }
+  bool room_for_another() const { return engine_ && engine_->method().room_for_another; }
   void renew() { engine_.reset(); }
 
   // Moves to a longer transform. False if there is none.

@@ -39,10 +39,11 @@ TEST_CASE_METHOD(Offline, "init writes settings that check accepts, and overwrit
 }
 
 TEST_CASE_METHOD(Offline, "check says how each line is understood, shows no key and changes nothing") {
-  replace_file(dir / "worktodo.txt", "[Worker #2]\nPRP=" + std::string(32, 'A') + ",1,2,9973,-1,60,1\nTest=9941\n");
+  replace_file(dir / "worktodo.txt",
+               "[Worker #2]\nPRP=" + std::string(32, 'A') + ",1,2,9973,-1,60,1\nECM2=1,2,1277,-1\n");
   const Ended good = gimpsd({"check"});
   CHECK(good.code == 0);
-  CHECK_THAT(good.out, contains("worktodo.txt:2: runs: PRP test of M9973, has a key, worker #2; P-1 is skipped") &&
+  CHECK_THAT(good.out, contains("worktodo.txt:2: runs: PRP test of M9973, has a key, worker #2; P-1 comes first") &&
                            contains("worktodo.txt:3: skipped") && !contains("AAAAA"));
   replace_file(dir / "worktodo.add", "PRP=9975");
   const Ended bad = gimpsd({"check", "--json"});
@@ -63,12 +64,12 @@ TEST_CASE_METHOD(Offline, "run refuses bad settings and a worktodo.txt in UTF-16
 
 TEST_CASE_METHOD(Offline, "every job of a worktodo.txt with CRLF and sections runs, and its neighbours stay") {
   replace_file(dir / "worktodo.txt",
-               "\xEF\xBB\xBFPRP=521\r\n# caf\xE9\r\n[Worker #1]\r\nprp=1,2,1009,-1,60,1\r\nPRP=1,2,1011,-1\r\n"
-               "PRP=1,2,1013,-1,\"6079\"\r\n[Worker #2]\r\nECM2=1,2,1277,-1\r\nPRP=N/A,1,2,3,-1");
+               "\xEF\xBB\xBFPRP=521\r\n# caf\xE9\r\n[Worker #1]\r\nprp=1,2,1009,-1,60,0\r\nPRP=1,2,1011,-1\r\n"
+               "PRP=1,2,1013,-1,\"6081\"\r\n[Worker #2]\r\nECM2=1,2,1277,-1\r\nPRP=N/A,1,2,3,-1");
   const Ended run = until_idle();
   CHECK(run.code == 0);
   CHECK(text("worktodo.txt") ==
-        "\xEF\xBB\xBF# caf\xE9\r\n[Worker #1]\r\nPRP=1,2,1011,-1\r\nPRP=1,2,1013,-1,\"6079\"\r\n[Worker #2]\r\n"
+        "\xEF\xBB\xBF# caf\xE9\r\n[Worker #1]\r\nPRP=1,2,1011,-1\r\nPRP=1,2,1013,-1,\"6081\"\r\n[Worker #2]\r\n"
         "ECM2=1,2,1277,-1\r\n");
   REQUIRE(results().size() == 3);
   for (const primenet::Result& result : results()) {
@@ -78,8 +79,7 @@ TEST_CASE_METHOD(Offline, "every job of a worktodo.txt with CRLF and sections ru
     if (result.exponent == 3) continue;
     CHECK(md5_hex(text(fmt::format("proofs/{}-{}.proof", result.exponent, prp.proof.value().power))) == prp.proof->md5);
   }
-  CHECK_THAT(run.err, contains("M521 IS A PROBABLE PRIME") && contains("P-1 is skipped") &&
-                          contains("worktodo.txt:5: kept and skipped"));
+  CHECK_THAT(run.err, contains("M521 IS A PROBABLE PRIME") && contains("worktodo.txt:5: kept and skipped"));
   CHECK(fs::exists(dir / "primes/prp-521"));
 }
 

@@ -148,8 +148,8 @@ TEST_CASE("an assignment becomes its worktodo line") {
 }
 
 TEST_CASE("work that we cannot run is to be given back") {
-  for (const char* fields : {"w=2\nn=150000001\nsf=76\nef=77\n",
-                             "w=101\nn=80000023\n",
+  for (const char* fields : {"w=2\nn=150000001\nsf=95\nef=96\n",
+                             "w=3\nn=80000023\n",
                              "w=5\nn=9973\n",
                              "n=9973\n",
                              "w=150\n",
@@ -161,7 +161,9 @@ TEST_CASE("work that we cannot run is to be given back") {
                              "w=150\nn=9973\nc=1\n",
                              "w=150\nn=9973\nbase=5\n",
                              "w=150\nn=9973\nrt=4\n",
-                             "w=150\nn=9973\nkf=299191\n",
+                             "w=150\nn=9973\nkf=299193\n",
+                             "w=150\nn=9973\nkf=299191\nbase=3\nrt=1\n",
+                             "w=150\nn=9973\nkf=299191\"#\n",
                              "w=150\nn=9973\nsf=nan\n",
                              "w=150\nn=9973\nsaved=0,3,1\n",
                              "w=150\nn=9973\nsf=70\rPRP=1,2,521,-1\n",

@@ -83,11 +83,14 @@ TEST_CASE("a line that cannot be run says why, and stands for no other number") 
       {"PRP=1,2,9973,1", Kind::skipped, "not a Mersenne number"},
       {"PRP=3,2,9973,-1", Kind::skipped, "not a Mersenne number"},
       {"ECM2=1,2,1277,-1,1e6,0,10", Kind::skipped, "another program"},
-      {"PRP=1,2,9973,-1,\"299191\"", Kind::skipped, "cofactors"},
-      {"PRP=1,2,9973,-1,99,0,3,5,\"299191\"", Kind::skipped, "cofactors"},
+      {"PRP=1,2,9973,-1,\"299193\"", Kind::skipped, "not a proper divisor"},
+      {"PRP=1,2,11,-1,\"23,89\"", Kind::skipped, "not a proper divisor"},
+      {"Pminus1=1,2,11,-1,5,0,\"0\"", Kind::skipped, "not a proper divisor"},
+      {"PRP=1,2,9973,-1,99,0,3,1,\"299191\"", Kind::skipped, "type 5"},
+      {"Pminus1=1,2,9973,-1,2e9,0", Kind::skipped, "B1 = 1000000000"},
       {"PRP=1,2,9973,-1,99,0,5,1", Kind::skipped, "base 3"},
       {"PRP=1,2,9973,-1,99,0,3,4", Kind::skipped, "type 1"},
-      {"Test=9973", Kind::skipped, "only PRP"},
+      {"Factor=9973,95,96", Kind::skipped, "95 bits"},
       {"Cert=N/A,1,2,9973,-1,312", Kind::skipped, "key"}};
   for (const auto& [text, kind, reason] : lines) {
     CAPTURE(text.substr(0, 60));
@@ -95,13 +98,6 @@ TEST_CASE("a line that cannot be run says why, and stands for no other number") 
     CHECK(line.kind == kind);
     CHECK_THAT(line.reason, contains(reason));
   }
-}
-
-TEST_CASE("a PRP line that asks for P-1 first runs without it, and says so") {
-  const Assignment wants = parse_assignment("PRP=1,2,9973,-1,60,1.3");
-  CHECK_FALSE(why_not_runnable(wants));
-  CHECK_THAT(skipped_part(wants).value(), contains("P-1"));
-  CHECK_FALSE(skipped_part(parse_assignment("PRP=1,2,9973,-1,60,0")));
 }
 
 TEST_CASE("an edit changes its own line and no other byte") {

@@ -1,0 +1,68 @@
+#include "daemon/job/workplace.h"
+
+#include <chrono>
+#include <thread>
+#include <utility>
+
+#include "daemon/log.h"
+
+namespace gimpsd::job {
+namespace {
+
+Notify to_log_and(const Observer& observer, uint32_t p) {
+  return [&observer, p](Concern concern, const std::string& text) {
+    const std::string message = fmt::format("M{}: {}", p, text);
+    if (observer.before_logging) observer.before_logging();
+    log::write(concern == Concern::news ? log::Level::info : log::Level::warning, message);
+    if (concern == Concern::alert && observer.alert) observer.alert(message);
+  };
+}
+
+}  // namespace
+
+Workplace::Workplace(const primenet::Assignment& work, const Device& on, const Options& with, const Observer& observer,
+                     std::stop_token stop_token)
+    : assignment(work),
+      exponent(work.exponent),
+      device(on),
+      options(with),
+      stop(std::move(stop_token)),
+      notify(to_log_and(observer, exponent)),
+      paths(work, options.folders),
+      meter([this](const Progress& progress) { report(progress); }),
+      pacer(stop, [this] { meter.tick(pacer.spent()); }),
+      rig(device,
+          {.exponent = exponent,
+           .arithmetic = options.arithmetic,
+           .plan = options.plan,
+           .memory_gib = options.memory_gib},
+          stop, notify),
+      observer_(observer),
+      lock_(paths.folder) {
+  remove_partial_files(paths);
+}
+
+void Workplace::report(Progress progress) const {
+  progress.room_for_another = progress.room_for_another || device_is_free || rig.room_for_another();
+  if (observer_.progress) observer_.progress(progress);
+}
+
+void Workplace::keep_trying(const std::function<bool()>& flush) {
+  while (!flush()) {
+    if (stop.stop_requested()) throw Unsaved();
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+    meter.report();
+  }
+}
+
+primenet::Result Workplace::result(primenet::Result::Outcome outcome, unsigned errors, uint64_t length) const {
+  return {.exponent = exponent,
+          .outcome = std::move(outcome),
+          .gerbicz_errors = errors,
+          .fft_length = length,
+          .time = std::time(nullptr),
+          .key = assignment.key,
+          .known_factors = known_factors(assignment)};
+}
+
+}  // namespace gimpsd::job

@@ -1,0 +1,49 @@
+// What a job of any kind works with: its locked folder, its device, and the ways to tell of itself and to be stopped.
+#pragma once
+
+#include <functional>
+#include <stdexcept>
+#include <stop_token>
+
+#include "daemon/job/folder.h"
+#include "daemon/job/meter.h"
+#include "engine/work/pacer.h"
+#include "engine/work/rig.h"
+
+namespace gimpsd::job {
+
+// A stop was honoured, but not by a checkpoint.
+struct Unsaved : std::runtime_error {
+  Unsaved() : std::runtime_error("stopped, but the latest work could not be saved") {}
+};
+
+class Workplace {
+ public:
+  Workplace(const primenet::Assignment& work, const Device& on, const Options& with, const Observer& observer,
+            std::stop_token stop_token);
+
+  void report(Progress progress) const;
+  // Calls `flush` until it says that all is saved, however long the disk is full. Throws Unsaved on a stop.
+  void keep_trying(const std::function<bool()>& flush);
+
+  primenet::Result result(primenet::Result::Outcome outcome, unsigned errors = 0, uint64_t length = 0) const;
+
+  const primenet::Assignment& assignment;
+  const uint32_t exponent;
+  const Device& device;
+  const Options& options;
+  const std::stop_token stop;
+  const Notify notify;
+  const Paths paths;
+  // These three are for arithmetic modulo M. The pacer reports through the meter.
+  Meter meter;
+  Pacer pacer;
+  Rig rig;
+  bool device_is_free = false;  // only the host has work left
+
+ private:
+  const Observer& observer_;
+  FolderLock lock_;
+};
+
+}  // namespace gimpsd::job

@@ -1,0 +1,27 @@
+// Where a run's past goes. A State has a position() in its run, and says whether it is `verified`.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <cstdint>
+#include <optional>
+
+namespace gimpsd {
+
+// This one forgets it all.
+template <typename State>
+class JournalOf {
+ public:
+  virtual ~JournalOf() = default;
+
+  // The latest intact checkpoint of that kind, at or before the position.
+  virtual std::optional<State> load(bool /*verified*/, uint64_t /*at_most*/) { return std::nullopt; }
+  // These two reach the disk in the order of the calls. A point is kept again after a rollback.
+  virtual void save(const State& /*checkpoint*/) {}
+  virtual void keep(uint64_t /*point*/, const mpz_class& /*x*/) {}
+  // The checkpoints past the position have proved wrong.
+  virtual void retract(uint64_t /*position*/) {}
+  virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
+};
+
+}  // namespace gimpsd
