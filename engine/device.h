@@ -50,12 +50,18 @@ struct NoUsablePlan : DeviceError {
   using DeviceError::DeviceError;
 };
 
+namespace factoring {
+class Searcher;
+}
+
 class Device {
  public:
   virtual ~Device() = default;
   virtual const DeviceInfo& info() const = 0;
   // Each engine has a context of its own, so any thread may open one at any time.
   virtual std::unique_ptr<Engine> open(const EngineRequest& request) const = 0;
+  // The same for trial factoring, with candidates below 2^bits. A device without kernels for it uses GMP.
+  virtual std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const;
 };
 
 }  // namespace gimpsd

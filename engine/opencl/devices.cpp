@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "engine/factoring/kernel_searcher.h"
 #include "engine/opencl/transform_engine.h"
 
 namespace gimpsd::opencl {
@@ -83,6 +84,10 @@ class OpenClDevice final : public Device {
     return open_first(request, limits, [&](const Plan& plan) {
       return open_transform_engine(device_, limits, plan, request.exponent, cache_.get());
     });
+  }
+
+  std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const override {
+    return factoring::open_kernel_searcher(device_, limits_of(device_), bits, arithmetic, cache_.get());
   }
 
  private:

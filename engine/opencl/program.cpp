@@ -76,12 +76,9 @@ cl::Program from_source(const cl::Context& context, const cl::Device& device, co
 
 }  // namespace
 
-cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
-                          const Plan& plan, ProgramCache* cache) {
-  const std::string source = source_for(plan, limits);
-  // 128 registers let 512 work-items share a multiprocessor.
-  const std::string options =
-      plan.code == Code::vendor ? "-cl-std=CL1.2 -w -cl-nv-maxrregcount=128" : "-cl-std=CL1.2 -w";
+cl::Program compile(const cl::Context& context, const cl::Device& device, const std::string& source,
+                    const std::string& more_options, ProgramCache* cache) {
+  const std::string options = "-cl-std=CL1.2 -w" + more_options;
   if (cache == nullptr) return from_source(context, device, source, options);
 
   const std::string key = cache_key(device, options, source);
@@ -93,6 +90,13 @@ cl::Program build_program(const cl::Context& context, const cl::Device& device, 
     cache->store(key, std::string(binary.begin(), binary.end()));
   }
   return program;
+}
+
+cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
+                          const Plan& plan, ProgramCache* cache) {
+  // 128 registers let 512 work-items share a multiprocessor.
+  const std::string options = plan.code == Code::vendor ? " -cl-nv-maxrregcount=128" : "";
+  return compile(context, device, source_for(plan, limits), options, cache);
 }
 
 }  // namespace gimpsd::opencl

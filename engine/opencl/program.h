@@ -10,6 +10,11 @@
 namespace gimpsd::opencl {
 
 // Takes the program from the cache, if there is one, or compiles it and leaves it there. Throws DeviceError.
+// Each of the further options follows a space.
+cl::Program compile(const cl::Context& context, const cl::Device& device, const std::string& source,
+                    const std::string& more_options, ProgramCache* cache);
+
+// The same, for the transform of a plan.
 cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
                           const Plan& plan, ProgramCache* cache);
 

@@ -1,0 +1,47 @@
+// Trial factoring's view of a device. A factor of M = 2^p - 1 is f = 2 k p + 1. The k fall into classes modulo 4620,
+// and a device searches a window of one class at a time.
+#pragma once
+
+#include <gmpxx.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gimpsd::factoring {
+
+constexpr uint32_t classes = 4 * 3 * 5 * 7 * 11;
+constexpr unsigned most_bits = 95;
+constexpr uint32_t deepest_sieve = 1 << 23;  // No searcher sieves with a greater prime.
+
+// Consecutive candidates of a class.
+struct Window {
+  uint32_t exponent = 0;
+  mpz_class first;
+  uint64_t count = 0;
+
+  uint64_t step() const { return uint64_t{2} * classes * exponent; }
+  mpz_class at(uint64_t i) const { return first + mpz_class(i) * step(); }
+  Window part(uint64_t from, uint64_t at_most) const { return {exponent, at(from), std::min(at_most, count - from)}; }
+};
+
+// Every call may throw DeviceError.
+class Searcher {
+ public:
+  virtual ~Searcher() = default;
+  virtual std::string method() const = 0;
+
+  // The candidates that divide M, in any order. Those with a small factor of their own may be left out.
+  virtual std::vector<mpz_class> search(const Window& window) = 0;
+
+  // Whether a search of the window finds the factor, whichever of the searcher's ways of computing it falls to.
+  virtual bool finds(const Window& window, const mpz_class& factor) {
+    return std::ranges::count(search(window), factor) == 1;
+  }
+};
+
+// The reference: GMP on the host, with a short sieve.
+std::vector<mpz_class> search_plainly(const Window& window);
+
+}  // namespace gimpsd::factoring

@@ -1,0 +1,118 @@
+// Powers of two modulo f in 32-bit limbs, by Montgomery's reduction with the products taken column by column (Koc, Acar
+// and Kaliski's "finely integrated product scanning"). R = 2^(32 LIMBS).
+//
+// Bounds: f < R / 16 and x < 4 f. Then x^2 / R < f, the reduction adds less than f, and twice the sum is again below
+// 4 f. So nothing is ever compared or subtracted.
+
+typedef struct {
+  Word limb[LIMBS];
+} Limbs;
+
+// A sum of products: low + 2^64 high.
+typedef struct {
+  VECTOR(ulong) low;
+  Word high;
+} Column;
+
+INLINE void add_product(Column* sum, Word a, Word b) {
+#if NVIDIA
+  __asm(
+      "{ .reg .u32 l, h; mov.b64 {l, h}, %0;"
+      "  mad.lo.cc.u32 l, %2, %3, l; madc.hi.cc.u32 h, %2, %3, h; addc.u32 %1, %1, 0;"
+      "  mov.b64 %0, {l, h}; }"
+      : "+l"(sum->low), "+r"(sum->high)
+      : "r"(a), "r"(b));
+#else
+  const VECTOR(ulong) before = sum->low;
+  sum->low += CONVERT(ulong, a) * CONVERT(ulong, b);
+  sum->high += TRUTH(sum->low < before);
+#endif
+}
+
+// Takes the lowest limb off the sum, and leaves the carry into the next column.
+INLINE Word take_limb(Column* sum) {
+  const Word limb = CONVERT(uint, sum->low);
+  sum->low = sum->low >> 32 | CONVERT(ulong, sum->high) << 32;
+  sum->high = 0;
+  return limb;
+}
+
+INLINE Limbs twice(Limbs x) {
+  Limbs y;
+  EACH (i, LIMBS) y.limb[i] = x.limb[i] << 1 | (i > 0 ? x.limb[i - 1] >> 31 : (Word)0);
+  return y;
+}
+
+// -1 / f mod 2^32. The first guess is right to 5 bits, and each of Newton's steps doubles that.
+INLINE Word negated_inverse(Word f) {
+  Word v = 3 * f ^ 2;
+  EACH (step, 3) v *= 2 - f * v;
+  return -v;
+}
+
+// (x^2 + m f) / R, where each limb of m is chosen to clear one column.
+INLINE Limbs montgomery_square(Limbs x, Limbs f, Word inverse) {
+  const Limbs x2 = twice(x);
+  Limbs m, y;
+  Column sum = {0, 0};
+  EACH (column, 2 * LIMBS) {
+    EACH (i, LIMBS) {  // Limb i meets itself, and twice the number that the limbs above it make.
+      const int j = column - i;
+      if (j >= i && j < LIMBS) add_product(&sum, x.limb[i], j <= i + 1 ? x.limb[j] << (j - i) : x2.limb[j]);
+    }
+    EACH (i, LIMBS) {
+      const int j = column - i;
+      if (j == 0) m.limb[i] = CONVERT(uint, sum.low) * inverse;
+      if (j >= 0 && j < LIMBS) add_product(&sum, m.limb[i], f.limb[j]);
+    }
+    y.limb[column % LIMBS] = take_limb(&sum);  // The upper columns overwrite the cleared ones.
+  }
+  return y;
+}
+
+// A squaring takes 2^e to 2^(2e - 32 LIMBS), so the powers are negative ones, and need no conversion to Montgomery's
+// form. The host chooses the start and the doublings that lead to 2^(1-p).
+typedef struct {
+  uint first[4];  // candidate i is first + i step
+  uint step[4];
+  uint start[4];
+  uint squarings;
+  uint doublings;  // bit j: whether to double when j squarings are left. Bit 0 is clear.
+} LimbTask;
+
+INLINE Limbs limb_candidate(const LimbTask* task, Word index) {
+  Limbs f;
+  Column sum = {0, 0};
+  EACH (i, LIMBS) {
+    sum.low += task->first[i];
+    if (i < 2) add_product(&sum, index, (Word)task->step[i]);
+    f.limb[i] = take_limb(&sum);
+  }
+  return f;
+}
+
+// 2^(1-p) mod f, below 2 f.
+INLINE Limbs limb_power(const LimbTask* task, Limbs f) {
+  const Word inverse = negated_inverse(f.limb[0]);
+  Limbs x;
+  EACH (i, LIMBS) x.limb[i] = task->start[i];
+  for (uint bit = 1U << task->squarings >> 1; bit != 0; bit >>= 1) {
+    x = montgomery_square(x, f, inverse);
+    if (task->doublings & bit) x = twice(x);
+  }
+  return x;
+}
+
+// Whether the power is 2 or f + 2.
+INLINE Word divides_in_limbs(const LimbTask* task, Word index) {
+  const Limbs f = limb_candidate(task, index);
+  const Limbs x = limb_power(task, f);
+  Word off_two = 0, off_f_plus_two = 0;
+  Column sum = {2, 0};
+  EACH (i, LIMBS) {
+    sum.low += CONVERT(ulong, f.limb[i]);
+    off_two |= x.limb[i] ^ (i == 0 ? 2 : 0);
+    off_f_plus_two |= x.limb[i] ^ take_limb(&sum);
+  }
+  return TRUTH(off_two == 0 || off_f_plus_two == 0);
+}

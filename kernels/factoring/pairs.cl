@@ -1,0 +1,87 @@
+// Powers of two modulo f in pairs of doubles. A fused multiply-add gives what another has rounded away, so products are
+// exact, and a long division with two quotient digits reduces them. A squaring is 27 operations at any width.
+//
+// Layout: a number is high + low, where high is a multiple of a power of two B, and |low| <= B.
+// Bounds: 32 B^2 <= f < 2^49 B, which allows f up to 2^92; and |x| < 0.63 f.
+#if FP64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#pragma OPENCL FP_CONTRACT OFF
+
+typedef VECTOR(double) Real;
+
+typedef struct {
+  Real high, low;
+} Pair;
+
+// The doubles around ROUNDER are the integers, and those around ROUNDER B are the multiples of B.
+#define ROUNDER 0x1.8p52
+
+// Adds a b to the sum, and returns what was lost in rounding. Exact if the sum changes by less than a factor of 2.
+INLINE Real add_rounded(Real* sum, Real a, Real b) {
+  const Real before = *sum;
+  *sum = fma(a, b, before);
+  return fma(a, b, before - *sum);
+}
+
+// c x^2 - (q1 + q0) f, for c = 1 or 2.
+INLINE Pair pair_square(Pair x, double c, Pair f, Real reciprocal, double B) {
+  const Pair cx = {c * x.high, c * x.low};
+  const Real grid = ROUNDER * B;
+
+  // The first digit is made 8 B too small. That holds `upper` between 4 B f and 13 B f, as add_rounded needs.
+  const Real top = x.high * cx.high;
+  const Real q1 = fma(top, reciprocal, grid) - (grid + 8 * B);
+  Real upper = fma(-q1, f.high, top) + fma(x.high, cx.high, -top);
+  Real middle = grid + add_rounded(&upper, 2 * x.high, cx.low);
+  middle += add_rounded(&upper, -q1, f.low);
+
+  const Real q0 = fma(upper, reciprocal, (Real)ROUNDER) - ROUNDER;
+  middle += fma(-q0, f.high, upper);
+  Real low = add_rounded(&middle, x.low, cx.low);
+  low += add_rounded(&middle, -q0, f.low);
+  return (Pair){middle - grid, low};
+}
+
+typedef struct {
+  double B;
+  double first_high, first_low;  // candidate i is first + i step; |first_low| <= B / 2
+  double step;
+  double start;  // 2 to the power of p's leading bits: a multiple of B, below f / 2
+  uint squarings;
+  uint doublings;  // the other bits of p
+} PairTask;
+
+INLINE Pair pair_candidate(const PairTask* task, Word index) {
+  const Real grid = ROUNDER * task->B;
+  Real high = grid + task->first_high;
+  const Real low = task->first_low + add_rounded(&high, CONVERT(double, index), (Real)task->step);
+  return (Pair){high - grid, low};
+}
+
+// 2^p mod f.
+INLINE Pair pair_power(const PairTask* task, Pair f) {
+  const Real reciprocal = 1 / (f.high + f.low);
+  Pair x = {(Real)task->start, (Real)0};
+  for (uint bit = 1U << task->squarings >> 1; bit != 0; bit >>= 1) {
+    if (task->doublings & bit) {
+      x = pair_square(x, 2, f, reciprocal, task->B);
+    } else {
+      x = pair_square(x, 1, f, reciprocal, task->B);
+    }
+  }
+  return x;
+}
+
+INLINE Word divides_in_pairs(const PairTask* task, Word index) {
+  const Pair x = pair_power(task, pair_candidate(task, index));
+  return TRUTH(x.high + x.low == 1);
+}
+
+#else
+
+typedef struct {
+  ulong unused[6];
+} PairTask;
+INLINE Word divides_in_pairs(const PairTask* task, Word index) { return 0; }
+
+#endif
