@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <csignal>
 #include <functional>
 
@@ -13,6 +12,7 @@
 #include "daemon/user_folders.h"
 #include "engine/work/proof_file.h"
 #include "primenet/result.h"
+#include "primenet/server_text.h"
 
 namespace gimpsd::cli {
 namespace {
@@ -27,6 +27,7 @@ class CommandLine {
     app_.require_subcommand(0, 1);
     add_common_options(app_);
     add_service_commands();
+    add_control_commands();
     add_commands();
   }
 
@@ -37,7 +38,8 @@ class CommandLine {
     } catch (const CLI::ParseError& error) {
       return app_.exit(error) == 0 ? Exit::done : Exit::bad_input;
     }
-    if (common_.dir.empty()) common_.dir = default_state_folder();
+    common_.dir_given = !common_.dir.empty();
+    if (!common_.dir_given) common_.dir = default_state_folder();
     return chosen_();
   }
 
@@ -53,7 +55,6 @@ class CommandLine {
         .add_option("--user", user_, "Your PrimeNet user id [none: offline]")
         ->type_name("NAME");
     add("check", "Check the settings and worktodo.txt", [this] { return check(common_); }, Reports::yes);
-    add("resend", "Release held results and proofs", [this] { return resend(common_); });
     CLI::App& which = *add("identity", "Say which PrimeNet computer a state folder is",
                            [this] { return identity(common_, identity_); })
                            .add_option_group("Which")
@@ -61,6 +62,41 @@ class CommandLine {
     which.add_flag("--moved", identity_.moved, "The folder was moved here: keep its identity and assignments");
     which.add_flag("--copied", identity_.copied, "The original goes on: register as a new computer");
     which.add_option("--guid", identity_.guid, "After a lost disk: be this computer, and recover its assignments");
+  }
+
+  void add_control_commands() {
+    using control::Verb;
+    add(
+        "status", "Show what the service is doing, here or on other hosts",
+        [this] { return show_status(common_, urls_); }, Reports::yes)
+        .add_option("--url", urls_, "A host's status page, or its name; repeat it for more [this host]")
+        ->type_name("URL");
+    add("add", "Add work, for whichever device is free first or for --device",
+        [this] { return cli::add(common_, line_); })
+        .add_option("LINE", line_, "A worktodo line, or an exponent for a PRP test")
+        ->type_name("")
+        ->required();
+    add("pause", "Save the jobs and free all devices, or --device", [this] { return order(common_, Verb::pause); });
+    add("finish", "Fetch no new work for any device, or for --device", [this] { return order(common_, Verb::finish); });
+    add("resume", "Undo pause and finish", [this] { return order(common_, Verb::resume); });
+    add_unreserve();
+    add("resend", "Release held results and proofs", [this] { return release(common_); });
+    add("alert", "Try the channels for alerts", [this] { return test_alerts(common_); })
+        .add_flag("--test")
+        ->description("Send a test alert through each, and call the heartbeat address")
+        ->required();
+  }
+
+  void add_unreserve() {
+    CLI::App& which = *add("unreserve", "Drop work and give it back to PrimeNet",
+                           [this] { return order(common_, control::Verb::unreserve, exponents_); })
+                           .add_option_group("Which")
+                           ->require_option(1);
+    const auto read = [this](const std::vector<std::string>& texts) {
+      for (const std::string& text : texts) exponents_.push_back(to_number("EXPONENT", text, 3));
+    };
+    which.add_option_function<std::vector<std::string>>("EXPONENT", read, "The work on these")->type_name("");
+    which.add_flag("--all")->description("All the work that is not begun");
   }
 
   void add_commands() {
@@ -101,16 +137,18 @@ class CommandLine {
   }
 
   // In decimal only: left to itself, CLI11 would read 0100 as octal.
+  static uint32_t to_number(const std::string& name, const std::string& text, uint32_t least,
+                            uint32_t most = 1U << 31) {
+    const auto value = primenet::to_number<uint32_t>(text);
+    if (value && *value >= least && *value <= most) return *value;
+    throw CLI::ValidationError(name, fmt::format("{} is not a whole number from {} to {}", text, least, most));
+  }
+
   template <typename Number>
   static void add_number(CLI::App& command, const std::string& name, Number& number, uint32_t least,
                          const std::string& help, uint32_t most = 1U << 31) {
     const auto read = [&number, name, least, most](const std::string& text) {
-      uint32_t value = 0;
-      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-      if (error != std::errc{} || *end != '\0' || value < least || value > most) {
-        throw CLI::ValidationError(name, fmt::format("{} is not a whole number from {} to {}", text, least, most));
-      }
-      number = value;
+      number = to_number(name, text, least, most);
     };
     command.add_option_function<std::string>(name, read, help)->type_name("N");
   }
@@ -154,6 +192,9 @@ class CommandLine {
   CommonOptions common_;
   bool until_idle_ = false;
   std::string user_;
+  std::vector<std::string> urls_;
+  std::string line_;
+  std::vector<uint32_t> exponents_;
   IdentityOptions identity_;
   TestOptions test_;
   BenchOptions bench_;

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "daemon/cli/common.h"
+#include "daemon/control/command.h"
 
 namespace gimpsd::cli {
 
@@ -35,6 +37,13 @@ Exit run(const CommonOptions& common, bool until_idle);
 Exit demo(const CommonOptions& common);
 Exit init(const CommonOptions& common, const std::string& user);
 Exit check(const CommonOptions& common);
+Exit show_status(const CommonOptions& common, const std::vector<std::string>& urls);
+Exit test_alerts(const CommonOptions& common);
+
+// These are in control.cpp. `release` is the command `resend`, which comes to resend() if no service is running.
+Exit order(const CommonOptions& common, control::Verb verb, const std::vector<uint32_t>& exponents = {});
+Exit add(const CommonOptions& common, const std::string& work);
+Exit release(const CommonOptions& common);
 Exit resend(const CommonOptions& common);
 
 // Exactly one is given.

@@ -22,6 +22,8 @@ struct CommonOptions {
   std::vector<std::string> devices;  // selectors
   std::string arithmetic;            // "auto", "fp64" or "integer"; empty unless given
   bool json = false;
+  bool dir_given = false;
+  std::filesystem::path system_dir = "/var/lib/gimpsd";  // the unit's state folder
 
   std::filesystem::path settings_file() const { return config.empty() ? dir / "gimpsd.toml" : config; }
 };

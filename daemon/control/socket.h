@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 
 #include "daemon/control/command.h"
 #include "daemon/net/http.h"
@@ -37,8 +38,12 @@ class Server {
   std::shared_ptr<Listener> listener_;
 };
 
-// Blocks for the reply. There is none if no service runs in the folder; any other trouble throws std::runtime_error.
-// The text of a reply to `status` is the JSON of /api/v1/status.
+struct Forbidden : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Blocks for the reply. There is none if no service runs in the folder; any other trouble throws Forbidden or
+// std::runtime_error. The text of a reply to `status` is the JSON of /api/v1/status.
 std::optional<Reply> ask(const std::filesystem::path& state, const Command& command,
                          std::chrono::milliseconds patience = std::chrono::seconds(30));
 

@@ -1,6 +1,7 @@
 #include "daemon/net/http_server.h"
 
 #include <fmt/core.h>
+#include <sys/socket.h>
 
 #include "daemon/net/connection.h"
 // After the above, which brings what Asio's coroutines need.
@@ -70,6 +71,13 @@ struct HttpServer::Listener {
     co_await connection.finish();
   }
 
+  // One try, which cannot block: a surplus connection is to cost nothing.
+  void turn_away(tcp::socket& socket) const {
+    const std::string reason = fmt::format("the server is at its limit of {} connections", options.connections);
+    const std::string bytes = wire_form(refusal(503, reason), false, true);
+    ::send(socket.native_handle(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+  }
+
   static asio::awaitable<void> serve(std::shared_ptr<Listener> self, tcp::socket socket) {
     try {
       co_await self->converse(std::move(socket));
@@ -87,7 +95,9 @@ struct HttpServer::Listener {
       if (!error && self->connections < self->options.connections) {
         ++self->connections;
         asio::co_spawn(executor, serve(self, std::move(socket)), asio::detached);
-      } else if (error && self->acceptor.is_open()) {
+      } else if (!error) {
+        self->turn_away(socket);
+      } else if (self->acceptor.is_open()) {
         asio::steady_timer pause(executor, std::chrono::milliseconds(100));  // as when files have run out
         co_await pause.async_wait(asio::use_awaitable);
       }

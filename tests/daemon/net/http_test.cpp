@@ -240,9 +240,11 @@ TEST_CASE("the server drops surplus and idle connections, and goes on") {
   const Host single(echo, {.connections = 1, .patience = 100s});
   {
     const Socket occupant(single.url());
-    CHECK_FALSE(get(single.url()).failure.empty());
+    const Socket surplus(single.url());
+    CHECK_THAT(surplus.receive(), contains("503") && contains("limit of 1 connections"));
+    CHECK(surplus.receive().empty());
   }
-  CHECK(eventually([&] { return get(single.url()).failure.empty(); }));
+  CHECK(eventually([&] { return get(single.url()).trouble().empty(); }));
 
   const Host impatient(echo, {.patience = 100ms});
   const Socket idle(impatient.url());

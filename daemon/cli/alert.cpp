@@ -1,0 +1,43 @@
+// `gimpsd alert --test`: tries each channel of the settings, from this process.
+#include <fmt/core.h>
+
+#include <boost/asio/io_context.hpp>
+#include <ctime>
+
+#include "daemon/alerts/channels.h"
+#include "daemon/cli/commands.h"
+#include "daemon/log.h"
+#include "daemon/service/machine.h"
+
+namespace gimpsd::cli {
+
+Exit test_alerts(const CommonOptions& common) {
+  const config::Settings settings = read_settings(common);
+  const std::vector<alerts::Channel> configured = alerts::configured_channels(settings.alerts);
+  if (configured.empty() && settings.alerts.heartbeat.empty()) {
+    throw std::invalid_argument(
+        fmt::format("{} sets no webhook, command or heartbeat under [alerts]", common.settings_file().string()));
+  }
+
+  Exit exit = Exit::done;
+  const auto report = [&exit](std::string_view channel) {
+    return [&exit, channel](const std::string& failure) {
+      print_line(fmt::format("{}: {}", channel, failure.empty() ? "ok" : "failed: " + log::harmless(failure)));
+      if (!failure.empty()) exit = Exit::failed;
+    };
+  };
+  const alerts::Alert alert{.kind = alerts::Kind::test,
+                            .severity = alerts::Severity::news,
+                            .message = "This is a test",
+                            .advice = "Nothing is wrong: somebody ran `gimpsd alert --test`.",
+                            .since = std::time(nullptr)};
+  boost::asio::io_context loop;
+  alerts::Channels channels(loop, service::describe_computer(settings.primenet, {}).computer);
+  for (const alerts::Channel channel : configured)
+    channels.send(settings.alerts, channel, alert, report(name(channel)));
+  if (!settings.alerts.heartbeat.empty()) channels.beat(settings.alerts, report("heartbeat"));
+  loop.run();
+  return exit;
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,76 @@
+// The commands that control the running service. `add` and `resend` also work on the folder of one that is stopped.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+#include <system_error>
+
+#include "daemon/cli/commands.h"
+#include "daemon/cli/running_service.h"
+#include "daemon/cli/typed_work.h"
+#include "daemon/files.h"
+#include "daemon/log.h"
+#include "daemon/store/state_folder.h"
+
+namespace gimpsd::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using control::Verb;
+
+Exit print(const std::optional<control::Reply>& reply, const CommonOptions& common) {
+  std::istringstream lines(text_of(reply, common));
+  for (std::string line; std::getline(lines, line);) print_line(log::harmless(line));
+  return Exit::done;
+}
+
+bool service_has_run_in(const fs::path& folder) {
+  std::error_code closed_to_us;
+  return fs::exists(folder / store::database_name, closed_to_us);
+}
+
+fs::path folder_of_stopped_service(const CommonOptions& common) {
+  const std::vector<fs::path> folders = service_folders(common);
+  const auto used = std::ranges::find_if(folders, service_has_run_in);
+  return used != folders.end() ? *used : common.dir;
+}
+
+// A system service that is closed to us does not matter if we have a state folder of our own.
+std::optional<control::Reply> ask_if_ours(const CommonOptions& common, const control::Command& command) {
+  try {
+    return ask_service(common, command);
+  } catch (const control::Forbidden&) {
+    if (!service_has_run_in(common.dir)) throw;
+    return control::ask(common.dir, command);
+  }
+}
+
+}  // namespace
+
+Exit order(const CommonOptions& common, Verb verb, const std::vector<uint32_t>& exponents) {
+  return print(ask_service(common, {.verb = verb, .devices = common.devices, .exponents = exponents}), common);
+}
+
+Exit add(const CommonOptions& common, const std::string& work) {
+  if (common.devices.size() > 1) throw std::invalid_argument("a line goes to one queue; give --device once");
+  if (work.find('\n') != std::string::npos) throw std::invalid_argument("add one line at a time");
+  const primenet::Assignment assignment = read_work(work);
+  const std::string line = work_line(work);
+  const auto reply = ask_if_ours(common, {.verb = Verb::add, .devices = common.devices, .line = line});
+  if (reply || !common.devices.empty()) return print(reply, common);  // Only the service knows a device's section.
+
+  const fs::path file = folder_of_stopped_service(common) / store::addition_names.front();
+  store::make_state_folder(file.parent_path());
+  append_file(file, (fs::exists(file) && !read_file(file).ends_with('\n') ? "\n" : "") + line + '\n');
+  print_line(fmt::format("No service is running, so the {} waits in {}", describe(assignment), file.string()));
+  return Exit::done;
+}
+
+Exit release(const CommonOptions& common) {
+  if (const auto reply = ask_if_ours(common, {.verb = Verb::resend})) return print(reply, common);
+  CommonOptions stopped = common;
+  stopped.dir = folder_of_stopped_service(common);
+  return resend(stopped);
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,31 @@
+// Work as it is typed on the command line: a worktodo line, or an exponent for a PRP test.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+#include <string>
+
+#include "primenet/assignment.h"
+
+namespace gimpsd::cli {
+
+inline std::string work_line(const std::string& work) {
+  if (work.find('=') != std::string::npos) return work;
+  const std::string exponent = work.substr(work.starts_with('M') || work.starts_with('m') ? 1 : 0);
+  if (exponent.empty() || exponent.find_first_not_of("0123456789") != std::string::npos) {
+    throw std::invalid_argument(fmt::format("\"{}\" is neither an exponent nor a worktodo line", work));
+  }
+  return "PRP=" + exponent;
+}
+
+// Throws std::invalid_argument unless it can be run.
+inline primenet::Assignment read_work(const std::string& work) {
+  primenet::Assignment assignment = primenet::parse_assignment(work_line(work));
+  if (const auto reason = why_not_runnable(assignment)) {
+    throw std::invalid_argument(fmt::format("cannot run the {}: {}", describe(assignment), *reason));
+  }
+  return assignment;
+}
+
+}  // namespace gimpsd::cli

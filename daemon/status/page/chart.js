@@ -1,0 +1,129 @@
+// One quantity over time, in SVG. The labels are placed by percentages, and the curve is stretched to fit beneath them,
+// so that a chart suits any width without being measured.
+
+/** @import { History } from "#api" */
+import { html, svg } from "./dom.js";
+import { clock, date, known, moment, sum } from "./format.js";
+
+/**
+ * @typedef {object} Chart
+ * @property {string} title
+ * @property {"line" | "area" | "bars"} shape
+ * @property {(number | null)[]} values One for each step, and null where the service did not run.
+ * @property {(number | null)[]} [lower] The other edge of a band.
+ * @property {(value: number) => string} format
+ */
+
+/**
+ * Three round levels that enclose the values. Only a line may leave out zero, and it still spans a fifth of its
+ * height above zero, lest noise look like news.
+ * @param {Chart} chart
+ */
+function levels({ shape, values, lower = values }) {
+  const most = Math.max(...known(values), shape === "bars" ? 2 : 1);
+  const least = shape === "line" ? Math.min(...known(lower), 0.8 * most) : 0;
+  const half = (most - least) / 2;
+  const magnitude = 10 ** Math.floor(Math.log10(half));
+  const unit = half > 5 * magnitude ? 5 * magnitude : magnitude;
+  const bottom = Math.floor(least / unit) * unit;
+  const step = Math.ceil((most - bottom) / 2 / unit) * unit;
+  return [bottom, bottom + step, bottom + 2 * step];
+}
+
+/**
+ * The steps that have values, in unbroken runs.
+ * @param {Chart["values"]} values
+ */
+function runsOf(values) {
+  /** @type {number[][]} */
+  const runs = [];
+  values.forEach((value, step) => {
+    if (value === null) return;
+    if (step === 0 || values[step - 1] === null) runs.push([]);
+    runs[runs.length - 1].push(step);
+  });
+  return runs;
+}
+
+/**
+ * @param {Chart} chart
+ * @param {(value: number) => number} y
+ */
+function curves({ shape, values, lower }, y) {
+  /** @type {(series: Chart["values"]) => (step: number) => string} */
+  const on = (series) => (step) => `${step + 0.5} ${y(series[step] ?? 0).toFixed(1)}`;
+  if (shape === "bars") {
+    const bars = values.map((value, step) => (value ? `M${on(values)(step)}V100` : ""));
+    return [svg("path", { class: "bars", d: bars.join("") })];
+  }
+  const runs = runsOf(values);
+  const floor = shape === "area" ? [] : (lower ?? values);
+  const line = runs.map((run) => `M${run.map(on(values)).join("L")}h0`); // A run of one step is a dot.
+  const fill = runs.map((run) => `M${[...run.map(on(values)), ...run.map(on(floor)).reverse()].join("L")}Z`);
+  return [svg("path", { class: "fill", d: fill.join("") }), svg("path", { class: "line", d: line.join("") })];
+}
+
+/**
+ * The steps that hold every sixth hour of a day, or each Monday's start, by the local clock.
+ * @param {History} history
+ * @param {number} steps
+ */
+function marks({ span, start, step_seconds: stepSeconds }, steps) {
+  return Array.from({ length: Math.floor(0.96 * steps) }, (_, step) => step).flatMap((step) => {
+    const time = start + step * stepSeconds;
+    const [before, now] = [time - stepSeconds, time].map((seconds) => new Date(seconds * 1000));
+    if (span === "month") return now.getDay() === 1 && before.getDay() !== 1 ? { step, label: date(time) } : [];
+    return now.getHours() % 6 === 0 && before.getHours() % 6 !== 0 ? { step, label: clock(time) } : [];
+  });
+}
+
+/**
+ * What stands beside the title: the value under the cursor, or else the latest, or the total of bars.
+ * @param {Chart} chart
+ * @param {History} history
+ * @param {number | null} cursor
+ */
+function reading({ shape, values, lower, format }, { start, step_seconds: stepSeconds }, cursor) {
+  if (cursor === null && shape === "bars") return { when: "in all", value: format(sum(known(values))) };
+  const step = cursor ?? values.findLastIndex((value) => value !== null);
+  const ends = new Set(known([lower?.[step] ?? null, values[step]]).map(format));
+  return { when: moment(start + step * stepSeconds), value: [...ends].join(" to ") || "no data" };
+}
+
+/**
+ * To the keyboard and to a screen reader, a chart is a slider along its time.
+ * @param {Chart} chart
+ * @param {History} history
+ * @param {number | null} cursor The step that is pointed at.
+ */
+export function chartView(chart, history, cursor) {
+  const steps = chart.values.length;
+  const grid = levels(chart);
+  const y = (/** @type {number} */ value) => (100 * (grid[2] - value)) / (grid[2] - grid[0]);
+  const x = (/** @type {number} */ step) => `${(100 * (step + 0.5)) / steps}%`;
+  const { when, value } = reading(chart, history, cursor);
+  const slider = {
+    role: "slider",
+    tabindex: 0,
+    "aria-label": chart.title,
+    "aria-valuemax": steps - 1,
+    "aria-valuenow": cursor ?? steps - 1,
+    "aria-valuetext": `${value}, ${when}`,
+  };
+  return html(
+    "figure",
+    { class: "panel chart" },
+    html("figcaption", {}, html("h3", {}, chart.title), html("small", {}, when), html("strong", {}, value)),
+    svg(
+      "svg",
+      slider,
+      grid.flatMap((level) => [
+        svg("line", { x2: "100%", y1: `${y(level)}%`, y2: `${y(level)}%` }),
+        svg("text", { class: "level", x: -8, y: `${y(level)}%` }, chart.format(level)),
+      ]),
+      marks(history, steps).map(({ step, label }) => svg("text", { x: x(step), y: "100%", dy: 18 }, label)),
+      svg("svg", { viewBox: `0 0 ${steps} 100`, preserveAspectRatio: "none" }, curves(chart, y)),
+      cursor !== null && svg("line", { class: "cursor", x1: x(cursor), x2: x(cursor), y2: "100%" }),
+    ),
+  );
+}

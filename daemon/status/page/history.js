@@ -1,0 +1,54 @@
+// Which charts to draw, for one device or for all together.
+
+/** @import { DeviceHistory, History } from "#api" */
+/** @import { Chart } from "./chart.js" */
+import { figure, known, measure, power, sum } from "./format.js";
+
+/**
+ * A device that has no sensors gets no charts for them.
+ * @param {History} history
+ * @param {string} subject A device's id, or "" for all.
+ * @returns {Chart[]}
+ */
+export function chartsOf(history, subject) {
+  const devices = history.devices.filter(({ id }) => subject === "" || id === subject);
+  if (devices.length === 0) return [];
+  const several = devices.length > 1;
+
+  /**
+   * @param {Exclude<keyof DeviceHistory, "id">} quantity
+   * @param {(values: number[]) => number} combine
+   */
+  const across = (quantity, combine) =>
+    devices[0][quantity].map((_, step) => {
+      const values = known(devices.map((device) => device[quantity][step]));
+      return values.length > 0 ? combine(values) : null;
+    });
+
+  const percent = (/** @type {number} */ share) => `${figure(100 * share)}%`;
+  /** @type {(Chart | false)[]} */
+  const charts = [
+    !several && {
+      title: "Time per iteration",
+      shape: "line",
+      values: across("us_per_iteration", sum),
+      format: (value) => measure(value, "µs"),
+    },
+    {
+      title: "Time at work",
+      shape: "area",
+      values: across("busy", (shares) => sum(shares) / shares.length),
+      format: percent,
+    },
+    {
+      title: several ? "Temperature, coolest to hottest" : "Temperature",
+      shape: "line",
+      values: across("temperature_celsius", (degrees) => Math.max(...degrees)),
+      lower: across("temperature_celsius", (degrees) => Math.min(...degrees)),
+      format: (value) => figure(value, "°C"),
+    },
+    { title: "Power", shape: "area", values: across("power_watts", sum), format: power },
+    { title: "Errors", shape: "bars", values: across("errors", sum), format: (value) => figure(value) },
+  ];
+  return charts.filter((chart) => chart !== false).filter((chart) => known(chart.values).length > 0);
+}
