@@ -190,7 +190,7 @@ std::string res64_of(const Result& result) {
 std::string describe(const Result& result) {
   const auto finding = Overloaded{
       [](const PrpResult& prp) {
-        return fmt::format("is {}, res64 {}", prp.probable_prime ? "a probable prime" : "composite", prp.res64);
+        return prp.probable_prime ? "is a probable prime" : "is composite, res64 " + prp.res64;
       },
       [](const CertResult&) { return std::string("has its certification"); },
       [](const LucasLehmerResult& test) { return test.prime ? "is prime" : "is composite, res64 " + test.res64; },

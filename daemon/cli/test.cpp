@@ -1,4 +1,6 @@
-// `gimpsd test`: one job in the foreground. Its result is printed, and goes nowhere else.
+// `gimpsd test`: one line of work in the foreground. Its results are printed, and go nowhere else.
+#include <algorithm>
+
 #include "daemon/cli/commands.h"
 #include "daemon/cli/progress_display.h"
 #include "daemon/cli/stop_signals.h"
@@ -53,7 +55,9 @@ bool is_in_worktodo(const Assignment& assignment, const fs::path& state) {
   if (!fs::exists(state / "worktodo.txt")) return false;
   try {
     const primenet::Worktodo worktodo(read_file(state / "worktodo.txt"));
-    return worktodo.find([&](const Assignment& line) { return job::name(line) == job::name(assignment); }) != nullptr;
+    const auto is_the_job = [&](const Assignment& step) { return job::name(step) == job::name(assignment); };
+    return worktodo.find([&](const Assignment& line) { return std::ranges::any_of(steps(line), is_the_job); }) !=
+           nullptr;
   } catch (const primenet::BadWorktodo&) {
     return true;
   }
@@ -62,9 +66,7 @@ bool is_in_worktodo(const Assignment& assignment, const fs::path& state) {
 void report(job::Finished finished, const config::Settings& settings) {
   finished.result.user = settings.primenet.user;
   finished.result.computer = settings.primenet.computer;
-  if (const auto* found = std::get_if<primenet::PrpResult>(&finished.result.outcome)) {
-    log::info("M{} is {}", finished.result.exponent, found->probable_prime ? "a probable prime!" : "composite");
-  }
+  log::info("{}{}", describe(finished.result), is_prime(finished.result) ? "!" : "");
   if (!finished.proof.empty()) log::info("the verified proof is {}", finished.proof.string());
   print_line(to_line(finished.result));
 }
@@ -83,6 +85,21 @@ Exit report(const job::Failed& failed) {
   }
 }
 
+job::Outcome run_step(const Assignment& step, const Device& device, job::Options options,
+                      const config::Settings& settings, const std::stop_token& stop) {
+  if (primenet::is_cert(step)) supply_cert_start(step, options.folders);
+  if (kind_of(step) == primenet::WorkKind::prp && !options.proof_power) {
+    options.proof_power = power_that_fits(step, options.folders, settings);
+  }
+  if (steps(step).size() > 1) options.fault_at.reset();  // It is for the test that follows.
+
+  log::info("{} on {}", describe_step(step), describe(device.info()));
+  ProgressDisplay display(step.exponent);
+  const job::Observer observer{.progress = [&](const job::Progress& progress) { display.show(progress); },
+                               .before_logging = [&] { display.erase(); }};
+  return job::run(step, device, options, observer, stop);
+}
+
 }  // namespace
 
 Exit test(const CommonOptions& common, const TestOptions& options) {
@@ -91,37 +108,36 @@ Exit test(const CommonOptions& common, const TestOptions& options) {
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
   store::make_state_folder(common.dir);
-  job::Options job_options{.folders = {common.dir, settings.storage.residue_dir},
-                           .checkpoint_seconds = settings.storage.checkpoint_seconds,
-                           .proof_power = options.proof_power,
-                           .arithmetic = arithmetic_for(settings, device->info()),
-                           .memory_gib = settings_for(settings, device->info()).memory_gib,
-                           .plan = options.plan,
-                           .stop_at = options.iterations,
-                           .fault_at = options.inject_fault};
-  if (primenet::is_cert(assignment)) {
-    supply_cert_start(assignment, job_options.folders);
-  } else if (!options.proof_power) {
-    job_options.proof_power = power_that_fits(assignment, job_options.folders, settings);
-  }
+  const job::Options job_options{.folders = {common.dir, settings.storage.residue_dir},
+                                 .checkpoint_seconds = settings.storage.checkpoint_seconds,
+                                 .proof_power = options.proof_power,
+                                 .arithmetic = arithmetic_for(settings, device->info()),
+                                 .memory_gib = settings_for(settings, device->info()).memory_gib,
+                                 .plan = options.plan,
+                                 .stop_at = options.iterations,
+                                 .fault_at = options.inject_fault};
 
-  log::info("{} on {}", describe(assignment), describe(device->info()));
-  const job::Outcome outcome = [&] {
-    ProgressDisplay display(assignment.exponent);
-    const job::Observer observer{.progress = [&](const job::Progress& progress) { display.show(progress); },
-                                 .before_logging = [&] { display.erase(); }};
-    return job::run(assignment, *device, job_options, observer, stop.token());
-  }();
-
-  if (const auto* failed = std::get_if<job::Failed>(&outcome)) return report(*failed);
-  if (const auto* reached = std::get_if<job::Reached>(&outcome)) {
-    print_line(fmt::format(R"({{"exponent":{},"iterations":{},"res64":"{}"}})", assignment.exponent,
-                           reached->iterations, reached->res64));
-  } else if (const auto* finished = std::get_if<job::Finished>(&outcome)) {
+  // The files of each step stay until the last is done, so that after a stop the same command passes over it.
+  std::vector<Assignment> taken;
+  for (std::optional step = options.iterations ? steps(assignment).back() : assignment; step;) {
+    const job::Outcome outcome = run_step(*step, *device, job_options, settings, stop.token());
+    if (const auto* failed = std::get_if<job::Failed>(&outcome)) return report(*failed);
+    if (const auto* reached = std::get_if<job::Reached>(&outcome)) {
+      print_line(fmt::format(R"({{"exponent":{},"iterations":{},"res64":"{}"}})", assignment.exponent,
+                             reached->iterations, reached->res64));
+      return Exit::done;
+    }
+    const auto* finished = std::get_if<job::Finished>(&outcome);
+    if (finished == nullptr) {
+      log::info("stopped and saved; the same command carries on");
+      return Exit::done;
+    }
     report(*finished, settings);
-    if (!is_in_worktodo(assignment, common.dir)) job::remove_files(assignment, job_options.folders);
-  } else {
-    log::info("stopped and saved; the same command carries on");
+    taken.push_back(*step);
+    step = what_remains(taken.back(), finished->result);
+  }
+  for (const Assignment& step : taken) {
+    if (!is_in_worktodo(step, common.dir)) job::remove_files(step, job_options.folders);
   }
   return Exit::done;
 }

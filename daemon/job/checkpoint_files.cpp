@@ -126,12 +126,8 @@ void CheckpointNames::set_aside(uint64_t iteration, bool verified) const {
   fs::rename(path(iteration, verified), folder_ / "damaged");
 }
 
-void CheckpointNames::remove_after(uint64_t iteration) const {
-  for (const bool verified : {true, false}) {
-    for (const uint64_t other : iterations(verified)) {
-      if (other > iteration) fs::remove(path(other, verified));
-    }
-  }
+void CheckpointNames::remove_unverified() const {
+  for (const uint64_t iteration : iterations(false)) fs::remove(path(iteration, false));
 }
 
 void CheckpointNames::remove_outdated_by(uint64_t iteration, bool verified) const {

@@ -23,7 +23,7 @@ class CheckpointNames {
   // Latest first.
   std::vector<uint64_t> iterations(bool verified) const;
   void set_aside(uint64_t iteration, bool verified) const;
-  void remove_after(uint64_t iteration) const;
+  void remove_unverified() const;
 
  protected:
   std::filesystem::path path(uint64_t iteration, bool verified) const;

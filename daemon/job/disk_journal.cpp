@@ -34,12 +34,10 @@ void DiskJournalOf<State>::keep(uint64_t point, const mpz_class& x) {
 }
 
 template <typename State>
-void DiskJournalOf<State>::retract(uint64_t position) {
+void DiskJournalOf<State>::retract() {
   wait();
-  for (std::optional<State>* unsaved : {&unsaved_verified_, &unsaved_unverified_}) {
-    if (*unsaved && (*unsaved)->position() > position) unsaved->reset();
-  }
-  in_background([this, position] { checkpoints_.remove_after(position); });
+  unsaved_unverified_.reset();
+  in_background([this] { checkpoints_.remove_unverified(); });
 }
 
 template <typename State>

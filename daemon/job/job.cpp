@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <random>
 
 #include "daemon/job/disk_journal.h"
+#include "daemon/job/p_minus_1.h"
 #include "daemon/job/proof_stage.h"
 #include "daemon/job/workplace.h"
 #include "daemon/sealed_file.h"
@@ -15,6 +17,11 @@
 namespace gimpsd::job {
 using primenet::Assignment;
 namespace {
+
+uint64_t last_iteration(const Workplace& place, uint64_t iterations) {
+  if (place.options.stop_at <= iterations) return place.options.stop_at.value_or(iterations);
+  throw std::invalid_argument(fmt::format("the test of M{} has only {} iterations", place.exponent, iterations));
+}
 
 // A PRP test or a CERT.
 class Squarings {
@@ -28,8 +35,7 @@ class Squarings {
   Outcome test() {
     const Options& options = place_.options;
     const unsigned power = proof_power(p_, options.proof_power);
-    const uint64_t end = options.stop_at.value_or(p_);
-    if (end > p_) throw std::invalid_argument(fmt::format("the test of M{0} has only {0} iterations", p_));
+    const uint64_t end = last_iteration(place_, p_);
     std::vector<uint64_t> points = proof_points(p_, power);
     std::erase_if(points, [this](uint64_t point) { return point == 0 || point == p_; });
 
@@ -80,6 +86,21 @@ class Squarings {
   DiskJournal journal_;
 };
 
+Outcome test_by_lucas_lehmer(Workplace& place) {
+  const uint32_t p = place.exponent;
+  std::random_device random;
+  const LucasCourse course{std::uniform_int_distribution<uint32_t>(1, p - 1)(random), last_iteration(place, p - 2),
+                           place.options.checkpoint_seconds, place.options.fault_at};
+  place.meter.begin("LL", {course.end});
+  DiskJournalOf<LucasCheckpoint> journal({place.paths.folder, p}, place.meter, place.notify);
+  const LucasCheckpoint last =
+      run_and_save(place, journal, [&] { return run_lucas_lehmer(place.rig, place.pacer, journal, course); });
+  const std::string res64 = low_hex(last.s, 64);
+  if (place.options.stop_at) return Reached{course.end, res64};
+  const primenet::LucasLehmerResult found{last.s == 0, res64, last.shift, last.jacobi_errors, last.roundoff_errors};
+  return Finished{place.result(found, 0, last.length)};
+}
+
 Outcome take_step(Workplace& place) {
   using enum primenet::WorkKind;
   const primenet::WorkKind kind = kind_of(place.assignment);
@@ -89,6 +110,10 @@ Outcome take_step(Workplace& place) {
   switch (kind) {
     case prp:
       return Squarings(place).test();
+    case lucas_lehmer:
+      return test_by_lucas_lehmer(place);
+    case p_minus_1:
+      return Finished{factor_by_p_minus_1(place)};
     case cert:
       return Squarings(place).certify();
     case trial_factoring:  // TF: return Finished{place.result(trial_factor(place, bit_range(place.assignment)))};

@@ -19,6 +19,7 @@ void Meter::reached(uint64_t iteration, unsigned errors) {
 
 void Meter::tick(uint64_t spent) {
   using namespace std::chrono_literals;
+  if (spent == spent_) return report();  // The device is waiting for the host.
   const Reading now{std::chrono::steady_clock::now(), spent};
   if (std::exchange(spent_, spent) == 0) {
     older_ = newer_ = now;  // The time until the first product went into starting up.

@@ -43,7 +43,7 @@ Workplace::Workplace(const primenet::Assignment& work, const Device& on, const O
 }
 
 void Workplace::report(Progress progress) const {
-  progress.room_for_another = progress.room_for_another || device_is_free || rig.room_for_another();
+  progress.room_for_another = progress.room_for_another || rig.room_for_another();
   if (observer_.progress) observer_.progress(progress);
 }
 

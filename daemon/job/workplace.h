@@ -39,7 +39,6 @@ class Workplace {
   Meter meter;
   Pacer pacer;
   Rig rig;
-  bool device_is_free = false;  // only the host has work left
 
  private:
   const Observer& observer_;

@@ -7,8 +7,9 @@
 
 namespace gimpsd::practice {
 
-// Repeats the test if that takes no more than a moment; a longer one is left to its proof.
-bool is_plausible(uint32_t exponent, const primenet::PrpResult& result);
+// Confirms any factors, and repeats the work if that takes no more than a moment. A longer PRP test is left to its
+// proof. A CERT is for its task to judge.
+bool is_plausible(const primenet::Result& result);
 
 // Verifies a complete proof, and returns the CERT that would confirm it. Throws BadProof.
 Task cert_from(const Proof& proof);

@@ -7,7 +7,9 @@
 
 namespace gimpsd::practice {
 
-void Ledger::offer_test(uint32_t exponent) { tasks.push_back({.assignment = {exponent, primenet::Prp{.bits = 40}}}); }
+void Ledger::offer(const std::string& worktodo_line) { tasks.push_back({primenet::parse_assignment(worktodo_line)}); }
+
+void Ledger::offer_test(uint32_t exponent) { tasks.push_back({.assignment = {exponent, primenet::Prp{}}}); }
 
 void Ledger::offer_cert(uint32_t exponent, uint64_t squarings) { tasks.push_back(invented_cert(exponent, squarings)); }
 

@@ -30,7 +30,7 @@ struct Progress {
   uint64_t eta_seconds = 0;
 };
 
-// A PRP test or a CERT. One that is given back is on offer again.
+// One that is given back is on offer again.
 struct Task {
   enum class State { offered, held, expired, unneeded, done };
 
@@ -39,6 +39,7 @@ struct Task {
   std::string guid;  // of its holder
   unsigned worker = 0;
   std::vector<Progress> reports;
+  std::vector<primenet::Result> results;  // under its key
   unsigned times_returned = 0;
   std::string cert_start;  // in byte form
   std::string cert_hash;   // the right answer
@@ -68,6 +69,7 @@ struct Ledger {
   std::vector<std::string> complaints;  // what no sound client does: bad parameters, wrong residues, invalid proofs
   bool certifies_proofs = true;         // each verified proof becomes a CERT on offer
 
+  void offer(const std::string& worktodo_line);
   void offer_test(uint32_t exponent);
   // A CERT as if of somebody else's proof.
   void offer_cert(uint32_t exponent, uint64_t squarings);

@@ -8,7 +8,7 @@
 
 #include "daemon/net/primenet_client.h"
 #include "daemon/practice/checks.h"
-#include "engine/work/numbers.h"
+#include "daemon/practice/terms.h"
 
 namespace gimpsd::practice {
 namespace {
@@ -25,15 +25,8 @@ struct Refusal : std::runtime_error {
 
 std::string success(const std::string& fields = "") { return reply_text(ok, "SUCCESS", fields); }
 
-std::string assignment_fields(const Task& task) {
-  const Assignment& assignment = task.assignment;
-  const std::string common =
-      fmt::format("g={}\nk={}\nA=1\nb=2\nn={}\nc=-1\n", task.guid, assignment.key, assignment.exponent);
-  if (task.is_cert()) return common + fmt::format("w=200\nns={}\n", std::get<Cert>(assignment.work).squarings);
-  const auto& prp = std::get<Prp>(assignment.work);
-  return common + fmt::format("w=150\nsf={}\nsaved={}\n", prp.bits, prp.tests_saved) +
-         (prp.double_check ? "dc=1\n" : "") +
-         (prp.base != 0 ? fmt::format("base={}\nrt={}\n", prp.base, prp.residue_type) : "");
+std::string fields_of(const Task& task) {
+  return fmt::format("g={}\n{}", task.guid, assignment_fields(task.assignment));
 }
 
 class Transaction {
@@ -64,6 +57,11 @@ class Transaction {
     const unsigned number = in_.number("c");
     if (number >= computer().workers) throw Refusal(cpu_configuration_mismatch, "No such worker");
     return number;
+  }
+
+  unsigned preference() {
+    const auto own = computer().worker_preferences.find(worker());
+    return own != computer().worker_preferences.end() ? own->second : computer().preference;
   }
 
   // The task that the request's key stands for.
@@ -107,15 +105,21 @@ class Transaction {
     if (in_.has("DaysOfWork")) known.days_of_work = in_.number("DaysOfWork", 1U, 180U);
     if (in_.has("w")) {
       const unsigned preference = in_.number("w");
-      if (preference < 150 || preference > 156) throw Refusal(invalid_work_type, "Only PRP tests are on offer");
+      if (!suits_preference({}, preference)) throw Refusal(invalid_work_type, "No such work is on offer");
       if (!in_.has("c")) known.worker_preferences.clear();
       (in_.has("c") ? known.worker_preferences[worker()] : known.preference) = preference;
     }
     if (in_.has("nw") || in_.has("DaysOfWork") || in_.has("w")) return success();
-    const bool differs = in_.has("c") && known.worker_preferences.contains(worker());
-    return success(fmt::format("w={}\nnw={}\nDaysOfWork={}\nod={}\n",
-                               differs ? known.worker_preferences[worker()] : known.preference, known.workers,
-                               known.days_of_work, known.options_revision));
+    return success(fmt::format("w={}\nnw={}\nDaysOfWork={}\nod={}\n", in_.has("c") ? preference() : known.preference,
+                               known.workers, known.days_of_work, known.options_revision));
+  }
+
+  bool suits_request(const Assignment& assignment) {
+    if (const auto* range = std::get_if<TrialFactoring>(&assignment.work)) {
+      if (in_.has("sf") && range->from_bits < in_.number("sf")) return false;
+      if (in_.has("ef") && range->to_bits > in_.number("ef")) return false;
+    }
+    return suits_preference(assignment, preference()) == true;
   }
 
   std::string hand_out() {
@@ -127,8 +131,9 @@ class Transaction {
     for (Task& task : ledger_.tasks) {
       const uint32_t p = task.assignment.exponent;
       if (task.state != State::offered || task.is_cert() != cert || p < least || p > most) continue;
+      if (!cert && !suits_request(task.assignment)) continue;
       assign(task);
-      return reply_text(ok, cert ? "Server assigned CERT work." : "Server assigned PRP work.", assignment_fields(task));
+      return reply_text(ok, cert ? "Server assigned CERT work." : "Server assigned work.", fields_of(task));
     }
     throw Refusal(no_assignment, "No assignment meets the request");
   }
@@ -141,27 +146,18 @@ class Transaction {
     }
     const unsigned index = in_.number("a");
     if (index > held.size()) throw Refusal(no_assignment, "The worker holds fewer assignments");
-    return success(index == 0 ? fmt::format("a={}\n", held.size()) : assignment_fields(*held[index - 1]));
-  }
-
-  uint32_t mersenne_exponent(const std::string& constant_name) const {
-    in_.expect("A", "1");
-    in_.expect("b", "2");
-    in_.expect(constant_name, "-1");
-    const uint32_t p = in_.number("n", 3U, largest_primenet_exponent);
-    if (!is_exponent(p)) throw std::invalid_argument("parameter n is not prime");
-    return p;
+    return success(index == 0 ? fmt::format("a={}\n", held.size()) : fields_of(*held[index - 1]));
   }
 
   std::string register_work() {
     worker();
-    if (in_.number("w") != prp_work_type) throw Refusal(invalid_assignment_type, "Only PRP tests can be registered");
-    const uint32_t p = mersenne_exponent("C");
-    in_.number<double>("sf");
-    in_.number<double>("saved");
-    const auto same = [&](const Task& task) { return task.assignment.exponent == p && !task.is_cert(); };
-    if (std::ranges::none_of(ledger_.tasks, same)) ledger_.offer_test(p);
-    Task& task = ledger_.test_of(p);
+    const std::optional<Assignment> work = work_to_register(in_);
+    if (!work) throw Refusal(invalid_assignment_type, "No such work can be registered");
+    auto found = std::ranges::find_if(ledger_.tasks, [&](const Task& known) {
+      return known.assignment.exponent == work->exponent && known.assignment.work.index() == work->work.index();
+    });
+    if (found == ledger_.tasks.end()) found = ledger_.tasks.insert(found, {*work});
+    Task& task = *found;
     if (task.state == State::offered || task.state == State::expired) assign(task);
     if (task.state != State::held || task.guid != guid_) throw Refusal(no_assignment, "The exponent is not free");
     return success(fmt::format("k={}\n", task.assignment.key));
@@ -183,31 +179,8 @@ class Transaction {
     return success();
   }
 
-  // A result travels twice, as JSON and as parameters, and the two must agree.
-  Result agreed_result() const {
-    Result result = parse_result(in_.text("m", 1, 1999));
-    if (mersenne_exponent("c") != result.exponent) throw std::invalid_argument("parameter n differs from the JSON");
-    in_.expect("k", result.key.empty() ? "0" : result.key);
-    in_.expect("d", "1");
-    in_.expect("ec", error_code(result));
-    in_.expect("fftlen", result.fft_length > 0 ? std::to_string(result.fft_length) : "");
-    if (const auto* prp = std::get_if<PrpResult>(&result.outcome)) {
-      in_.expect("r", prp->probable_prime ? "151" : "150");
-      in_.expect("rd", prp->probable_prime ? "" : prp->res64);
-      in_.expect("rt", prp->probable_prime ? "" : "1");
-      in_.expect("base", "3");
-      in_.expect("gbz", "1");
-      in_.expect("pp", prp->proof ? std::to_string(prp->proof->power) : "");
-      in_.expect("ph", prp->proof ? prp->proof->md5 : "");
-    } else {
-      in_.expect("r", "200");
-      in_.expect("s3", std::get<CertResult>(result.outcome).sha3_hash);
-    }
-    return result;
-  }
-
   std::string accept_result() {
-    const Result result = agreed_result();
+    const Result result = agreed_result(in_);
     const auto repeats = [&](const Result& old) {
       return old.exponent == result.exponent && old.outcome == result.outcome;
     };
@@ -215,17 +188,20 @@ class Transaction {
       throw Refusal(no_assignment,
                     fmt::format("This computer has already sent in this result for M{}", result.exponent));
     }
-    const auto* prp = std::get_if<PrpResult>(&result.outcome);
+    const auto* cert = std::get_if<CertResult>(&result.outcome);
     Task* task = result.key.empty() ? nullptr : &held_task();
-    if (task != nullptr ? task->assignment.exponent != result.exponent || task->is_cert() == (prp != nullptr) : !prp) {
+    if (task != nullptr ? !belongs_to(result, task->assignment) : cert != nullptr) {
       throw Refusal(invalid_result_type, "The result is not of the assignment");
     }
-    if (prp != nullptr
-            ? !is_plausible(result.exponent, *prp)
-            : ::strcasecmp(std::get<CertResult>(result.outcome).sha3_hash.c_str(), task->cert_hash.c_str()) != 0) {
+    if (task != nullptr) in_.expect("d", closes(result, task->assignment) ? "1" : "0");
+    if (cert != nullptr ? ::strcasecmp(cert->sha3_hash.c_str(), task->cert_hash.c_str()) != 0 : !is_plausible(result)) {
       throw Refusal(illegal_residue, fmt::format("The result for M{} is wrong", result.exponent));
     }
-    if (task != nullptr) task->state = State::done;
+    if (task != nullptr) {
+      task->results.push_back(result);
+      if (in_.number("d") == 1) task->state = State::done;
+    }
+    const auto* prp = std::get_if<PrpResult>(&result.outcome);
     if (prp != nullptr && prp->proof) {
       ledger_.proofs.push_back({result.exponent, computer().user, prp->proof->md5, prp->res64});
     }

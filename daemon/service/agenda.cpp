@@ -29,6 +29,12 @@ Errand recovery(unsigned worker, unsigned index) {
 
 std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
 
+// PrimeNet gives P-1 work only to a computer that has memory for it.
+uint64_t stage_2_mib(const Setup& setup) {
+  const std::optional<double> gib = setup.devices.front().settings.memory_gib;
+  return gib ? static_cast<uint64_t>(*gib * 1024) : setup.computer.memory_mib * 4 / 5;
+}
+
 // PrimeNet has no word for the proof.
 std::string stage_of(const Forecast::Job& job) {
   switch (kind_of(*job.assignment)) {
@@ -55,7 +61,7 @@ std::deque<SetOptions> options(const Setup& setup) {
     most_days = std::max(most_days, device.settings.days_of_work);
     requests.push_back({device.record.worker, {.preference = device.settings.work}});
   }
-  Options common{.workers = setup.workers, .days_of_work = std::lround(most_days)};
+  Options common{.workers = setup.workers, .days_of_work = std::lround(most_days), .memory_mib = stage_2_mib(setup)};
   if (std::ranges::all_of(requests, [&](const SetOptions& each) { return each.options.preference == preference; })) {
     common.preference = preference;
     requests.clear();

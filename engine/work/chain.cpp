@@ -3,6 +3,25 @@
 #include <algorithm>
 
 namespace gimpsd {
+namespace {
+
+// The squarings from x_k on.
+void square(Engine& engine, Residue& x, uint64_t k, uint64_t count, const Triplings& triplings) {
+  if (k >= triplings.size()) return engine.square(x, count);
+  Triplings part(count);
+  for (uint64_t i = 0; i < count && k + i < triplings.size(); ++i) part[i] = triplings[k + i];
+  engine.square_and_triple(x, part);
+}
+
+Triplings low_bits_downwards(const mpz_class& n, size_t count) {
+  Triplings bits(count);
+  for (size_t i = 0; i < count; ++i) bits[i] = mpz_tstbit(n.get_mpz_t(), count - 1 - i) == 1;
+  return bits;
+}
+
+}  // namespace
+
+Triplings triplings_for(const mpz_class& e) { return low_bits_downwards(e, mpz_sizeinbase(e.get_mpz_t(), 2) - 1); }
 
 // At least sixteen checks in a test, so that an error costs little of it. A check takes a block, so a chain that
 // is shorter than that is made one block.
@@ -13,8 +32,9 @@ uint32_t block_size(uint32_t p, uint64_t squarings) {
   return 1;
 }
 
-Chain::Chain(Engine& engine, const ChainState& state)
+Chain::Chain(Engine& engine, const ChainState& state, const Triplings& triplings)
     : engine_(engine),
+      triplings_(triplings),
       block_(state.block),
       origin_(state.origin),
       u_0_(state.u_0),
@@ -33,7 +53,7 @@ void Chain::advance_to(uint64_t iteration, Pacer& pacer) {
   while (iteration_ < iteration) {
     if (iteration_ == boundary(iteration_)) engine_.multiply(d_, engine_.prepare(x_));
     const uint64_t count = std::min({iteration, boundary(iteration_ + 1), iteration_ + pacer.room()}) - iteration_;
-    engine_.square(x_, count);
+    square(engine_, x_, iteration_, count, triplings_);
     iteration_ += count;
     pacer.spend(engine_, count);
   }
@@ -41,13 +61,37 @@ void Chain::advance_to(uint64_t iteration, Pacer& pacer) {
 
 void Chain::flip_a_bit() { x_ = engine_.make(value() ^ 1); }
 
-bool Chain::check(Engine& engine, const ChainState& state, Pacer& pacer) {
-  Chain copy(engine, state);
+mpz_class Chain::sum_of_blocks() const {
+  std::vector<uint64_t> columns(block_);
+  for (uint64_t k = origin_; k < std::min<uint64_t>(iteration_, triplings_.size()); ++k) {
+    columns[(k - origin_) % block_] += triplings_[k] ? 1 : 0;
+  }
+  mpz_class sum = 0;
+  for (const uint64_t column : columns) sum = 2 * sum + column;
+  return sum;
+}
+
+bool Chain::check(Engine& engine, const ChainState& state, Pacer& pacer, const Triplings& triplings) {
+  Chain copy(engine, state, triplings);
   copy.advance_to(copy.boundary(state.iteration), pacer);
   Residue& left = copy.x_;
   Residue& right = copy.d_;
   engine.multiply(left, engine.prepare(right));
-  pacer.square(engine, right, state.block);
+
+  // The two powers share their squarings: d^(2^L) 3^S is d 3^(S >> L), taken through the low L bits of S.
+  const mpz_class sum = copy.sum_of_blocks();
+  if (const uint64_t high = mpz_class(sum >> state.block).get_ui(); high > 0) {
+    mpz_class power;
+    mpz_ui_pow_ui(power.get_mpz_t(), 3, high);
+    engine.multiply(right, engine.prepare(engine.make(power)));
+  }
+  const Triplings low = low_bits_downwards(sum, sum == 0 ? 0 : state.block);
+  for (uint64_t k = 0; k < state.block;) {
+    const uint64_t count = std::min(state.block - k, pacer.room());
+    square(engine, right, k, count, low);
+    k += count;
+    pacer.spend(engine, count);
+  }
   engine.multiply(right, engine.prepare(engine.make(state.u_0)));
   return !engine.is_zero(left) && engine.equal(left, right);  // Wiped memory would pass as 0 = 0.
 }

@@ -3,9 +3,14 @@
 // Cut the chain into blocks of L squarings, let u_t be the value after t blocks, and keep d = u_0 u_1 ... u_(t-1).
 // Raising d to 2^L moves each factor on by a block, so d u_t = u_0 d^(2^L). One wrong squaring or product anywhere
 // since u_0 breaks that equation for good, so a single check covers the whole past, stored copies included.
+//
+// A chain may also triple its value after chosen squarings, which raises 3 to any power, from the top bit down. Read
+// each block's choices as a number of L bits, and let S be the sum of those. Then d u_t = u_0 d^(2^L) 3^S, which is
+// the Gerbicz-Li check.
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "engine/engine.h"
 #include "engine/work/pacer.h"
@@ -34,10 +39,18 @@ struct ChainState {
   }
 };
 
+// Element k says whether the squaring of x_k is followed by a tripling. None is past the end.
+using Triplings = std::vector<bool>;
+inline const Triplings no_triplings;
+
+// Those that take x_0 = 3 to 3^e.
+Triplings triplings_for(const mpz_class& e);
+
 // A chain on an engine.
 class Chain {
  public:
-  Chain(Engine& engine, const ChainState& state);
+  // The triplings must outlive it.
+  Chain(Engine& engine, const ChainState& state, const Triplings& triplings = no_triplings);
 
   uint64_t iteration() const { return iteration_; }
   mpz_class value() const { return engine_.value(x_); }
@@ -52,10 +65,14 @@ class Chain {
   uint64_t squarings_to_check() const { return gimpsd::squarings_to_check(iteration_ - origin_, block_); }
 
   // Checks the very integers that are given, on a copy that runs on to the end of its block.
-  [[nodiscard]] static bool check(Engine& engine, const ChainState& state, Pacer& pacer);
+  [[nodiscard]] static bool check(Engine& engine, const ChainState& state, Pacer& pacer,
+                                  const Triplings& triplings = no_triplings);
 
  private:
+  mpz_class sum_of_blocks() const;
+
   Engine& engine_;
+  const Triplings& triplings_;
   uint32_t block_;
   uint64_t origin_;
   mpz_class u_0_;

@@ -79,7 +79,7 @@ class CheckedRun {
 
   // From the latest state to the end, unless a check fails or a stop is asked for.
   void attempt(Engine& engine) {
-    Chain chain(engine, latest());
+    Chain chain(engine, latest(), course_.triplings);
     // A bad device or checkpoint should show at once. A retry checks where the failure was, to compare with it.
     next_check_ =
         failures_.empty() ? chain.boundary(chain.iteration() + latest().block + 1) : failures_.back().iteration;
@@ -130,7 +130,7 @@ class CheckedRun {
   void check(Engine& engine, const Chain& chain, Pacer& pacer) {
     if (chain.iteration() == good_.chain.iteration) return;
     ChainState state = chain.state();
-    const bool holds = Chain::check(engine, state, pacer);
+    const bool holds = Chain::check(engine, state, pacer, course_.triplings);
     const bool inaccurate = engine.take_accuracy().failed;
     if (!holds || inaccurate) throw FailedCheck(state, inaccurate);
 

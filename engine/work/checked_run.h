@@ -1,5 +1,6 @@
 // Runs a chain to its end whatever goes wrong on the way: checks it at intervals, goes back after a failure, and
-// leaves checkpoints from which a later run carries on. A PRP test, a CERT and a lost proof residue are all this.
+// leaves checkpoints from which a later run carries on. A PRP test, a CERT, a lost proof residue and stage 1 of P-1
+// are all this.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +31,7 @@ struct Course {
   std::vector<uint64_t> points;  // iterations whose values the journal keeps, ascending
   double checkpoint_seconds = 600;
   std::optional<uint64_t> fault_at;  // flips a bit there, once
+  Triplings triplings;
 };
 
 // The verified state at the course's end. Throws Stopped, or DeviceError when it gives the device up. Whichever way

@@ -19,8 +19,8 @@ class JournalOf {
   // These two reach the disk in the order of the calls. A point is kept again after a rollback.
   virtual void save(const State& /*checkpoint*/) {}
   virtual void keep(uint64_t /*point*/, const mpz_class& /*x*/) {}
-  // The checkpoints past the position have proved wrong.
-  virtual void retract(uint64_t /*position*/) {}
+  // The checkpoint that is not verified has proved wrong.
+  virtual void retract() {}
   virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
 };
 

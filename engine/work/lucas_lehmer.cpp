@@ -1,11 +1,289 @@
 #include "engine/work/lucas_lehmer.h"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/work/host_task.h"
 #include "engine/work/numbers.h"
+#include "engine/work/self_test.h"
 
 namespace gimpsd {
+namespace {
 
+constexpr uint64_t jacobi_checks_in_a_test = 8;  // More would shorten a rollback, but find no more errors.
+constexpr unsigned failures_to_doubt_the_checkpoint = 3;
+constexpr unsigned failures_to_give_up = 5;
+
+struct FailedCheck : std::exception {
+  enum class Kind { roundoff, jacobi };
+  FailedCheck(Kind which, uint64_t at) : kind(which), iteration(at) {}
+  Kind kind;
+  uint64_t iteration;
+};
+
+// Failures of one kind since the test last got past the place of one.
+struct Streak {
+  unsigned count = 0;
+  uint64_t place = 0;
+
+  void passed(uint64_t iteration) {
+    if (iteration >= place) count = 0;
+  }
+};
+
+// Half of all wrong bits pass for ever, so one that is flipped to try the check has to be chosen.
+mpz_class with_a_telltale_bit_flipped(const mpz_class& s, uint32_t p) {
+  for (uint32_t bit = 0; bit < p; ++bit) {
+    mpz_class wrong = s ^ (mpz_class(1) << bit);
+    if (!passes_jacobi_check(wrong, p) && !passes_jacobi_check(reduced(wrong * wrong - 2, p), p)) return wrong;
+  }
+  return s;
+}
+
+class LucasRun {
+ public:
+  LucasRun(Rig& rig, Pacer& pacer, JournalOf<LucasCheckpoint>& journal, const LucasCourse& course)
+      : rig_(rig), pacer_(pacer), journal_(journal), course_(course), p_(rig.exponent()) {}
+
+  LucasCheckpoint run() {
+    resume();
+    try {
+      while (good_.iteration < course_.end) {
+        try {
+          if (latest_.iteration < course_.end) rig_.with_engine([this](Engine& engine) { attempt(engine); });
+          rig_.park();
+          conclude_check();
+        } catch (const FailedCheck& failure) {
+          roll_back(failure);
+        }
+      }
+    } catch (...) {
+      save();
+      throw;
+    }
+    save();
+    return good_;
+  }
+
+ private:
+  void resume() {
+    latest_ = good_ = journal_.load(true, course_.end).value_or(LucasCheckpoint{.shift = course_.shift});
+    // A stored zero comes without the value before it, which alone could tell a prime from wiped memory.
+    if (auto later = journal_.load(false, course_.end); later && later->iteration > good_.iteration && later->s != 0) {
+      latest_ = std::move(*later);
+      good_.shift = latest_.shift;
+      begin_check();
+    }
+    saved_to_ = latest_.iteration;
+    rig_.recall_too_short(latest_.too_short);
+    report(saved_to_);
+    if (saved_to_ > 0) rig_.notify(Concern::news, fmt::format("resuming at iteration {}", saved_to_));
+    if (course_.fault_at && (course_.fault_at < saved_to_ || course_.fault_at > course_.end)) {
+      rig_.notify(Concern::warning,
+                  fmt::format("no fault is injected: this run does not pass iteration {}", *course_.fault_at));
+    }
+  }
+
+  void report(uint64_t iteration) { journal_.reached(iteration, latest_.jacobi_errors + latest_.roundoff_errors); }
+
+  // From the latest state to the end, unless a check fails or a stop is asked for.
+  void attempt(Engine& engine) {
+    lucas_lehmer_self_test(engine, pacer_);
+    LucasSequence sequence(engine, latest_);
+    try {
+      for (attend(engine, sequence); sequence.iteration() < course_.end; attend(engine, sequence)) {
+        sequence.advance_to(next_halt(sequence.iteration()), pacer_);
+      }
+    } catch (const Stopped&) {
+      try {
+        take_state(engine, sequence);
+      } catch (const FailedCheck& failure) {
+        count(failure);
+      }
+      throw;
+    }
+  }
+
+  uint64_t check_interval() const { return p_ / jacobi_checks_in_a_test + 1; }
+
+  uint64_t next_halt(uint64_t k) const {
+    uint64_t halt = std::min({course_.end, k + pacer_.room(), (k / check_interval() + 1) * check_interval()});
+    if (k < p_ - 3) halt = std::min<uint64_t>(halt, p_ - 3);
+    return course_.fault_at > k ? std::min(halt, *course_.fault_at) : halt;
+  }
+
+  // Does whatever is due at the sequence's iteration.
+  void attend(Engine& engine, LucasSequence& sequence) {
+    const uint64_t k = sequence.iteration();
+    report(k);
+    check_roundoff(engine, k);
+    const bool is_new = k > latest_.iteration;
+    if (course_.fault_at == k) {
+      const auto flip = [s = sequence.value(), p = p_] { return with_a_telltale_bit_flipped(s, p); };
+      sequence.set_value(await(on_host(flip), pacer_));
+      course_.fault_at.reset();
+    }
+    // The square roots of 2 are +-2^((p+1)/2), and no fault comes upon those.
+    if (k == p_ - 3) {
+      const mpz_class root = mpz_class(1) << (p_ + 1) / 2;
+      const mpz_class s = sequence.value();
+      ends_in_zero_ = s == root || s == mersenne(p_) - root;
+    }
+
+    if (verdict_.valid() && is_ready(verdict_)) conclude_check();
+    if (is_new && (k % check_interval() == 0 || k == course_.end)) {
+      conclude_check();
+      take_state(engine, sequence);
+      begin_check();
+    }
+    if (since_saving_.seconds() >= course_.checkpoint_seconds) {
+      take_state(engine, sequence);
+      save();
+    }
+  }
+
+  static void check_roundoff(Engine& engine, uint64_t k) {
+    if (engine.take_accuracy().failed) throw FailedCheck(FailedCheck::Kind::roundoff, k);
+  }
+
+  // Wiped memory is 0, then -2, and then 2 for ever. The first two would pass the Jacobi check.
+  void take_state(Engine& engine, const LucasSequence& sequence) {
+    const uint64_t k = sequence.iteration();
+    if (k == latest_.iteration) return;
+    check_roundoff(engine, k);
+    mpz_class s = sequence.value();
+    if ((s == 0) != (k == p_ - 2 && ends_in_zero_) || s == 2 || s == mersenne(p_) - 2) {
+      throw FailedCheck(FailedCheck::Kind::jacobi, k);
+    }
+    latest_.iteration = k;
+    latest_.s = std::move(s);
+    latest_.verified = false;
+    latest_.length = engine.method().length;
+    roundoff_failures_.passed(k);
+    // Only now is the shorter length known to have been the trouble, and not the device.
+    if (roundoff_failures_.count == 0) latest_.too_short = rig_.too_short();
+    if (k > std::exchange(farthest_, std::max(farthest_, k))) rig_.note_progress();
+  }
+
+  void begin_check() {
+    in_check_ = latest_;
+    verdict_ = on_host([s = latest_.s, p = p_] { return passes_jacobi_check(s, p); });
+  }
+
+  // Waits for the check that is under way, if one is, and makes its state the good one.
+  void conclude_check() {
+    if (!verdict_.valid()) return;
+    if (!await(std::move(verdict_), pacer_)) throw FailedCheck(FailedCheck::Kind::jacobi, in_check_.iteration);
+    good_ = std::move(in_check_);
+    good_.verified = true;
+    good_is_saved_ = false;
+    jacobi_failures_.passed(good_.iteration);
+  }
+
+  void save() {
+    good_.jacobi_errors = latest_.jacobi_errors;
+    good_.roundoff_errors = latest_.roundoff_errors;
+    if (!std::exchange(good_is_saved_, true)) journal_.save(good_);
+    if (latest_.iteration > std::max(good_.iteration, saved_to_)) journal_.save(latest_);
+    saved_to_ = latest_.iteration;
+    since_saving_ = {};
+  }
+
+  // Round-off shows at once, so the latest state is free of it. A wrong symbol condemns all since the last right one.
+  unsigned count(const FailedCheck& failure) {
+    good_is_saved_ = false;
+    const bool roundoff = failure.kind == FailedCheck::Kind::roundoff;
+    Streak& streak = roundoff ? roundoff_failures_ : jacobi_failures_;
+    streak = {streak.count + 1, failure.iteration};
+    ++(roundoff ? latest_.roundoff_errors : latest_.jacobi_errors);
+    if (roundoff) return streak.count;
+
+    // The symbol settles an iteration after an error, so a state that passed can still be wrong.
+    if (streak.count == failures_to_doubt_the_checkpoint && good_.iteration > 0) {
+      good_ = journal_.load(true, good_.iteration - 1).value_or(LucasCheckpoint{.shift = good_.shift});
+    }
+    verdict_ = {};
+    saved_to_ = latest_.iteration = good_.iteration;
+    latest_.s = good_.s;
+    journal_.retract();
+    return streak.count;
+  }
+
+  void roll_back(const FailedCheck& failure) {
+    const bool roundoff = failure.kind == FailedCheck::Kind::roundoff;
+    const unsigned failures = count(failure);
+    if (failures == failures_to_give_up) {
+      throw DeviceError(fmt::format("{} checks in a row failed at iteration {}", failures, failure.iteration));
+    }
+    rig_.notify(Concern::warning, fmt::format("the {} check failed at iteration {}; going back to {}",
+                                              roundoff ? "round-off" : "Jacobi", failure.iteration, latest_.iteration));
+    pacer_.stop_if_asked();
+    if (failures > 1 && !(roundoff && rig_.lengthen())) rig_.renew();
+  }
+
+  Rig& rig_;
+  Pacer& pacer_;
+  JournalOf<LucasCheckpoint>& journal_;
+  LucasCourse course_;
+  uint32_t p_;
+
+  LucasCheckpoint good_;      // passed the Jacobi check
+  LucasCheckpoint in_check_;  // while the verdict is awaited
+  LucasCheckpoint latest_;    // passed the others; it has the current counts of errors
+  std::future<bool> verdict_;
+  bool ends_in_zero_ = false;
+  bool good_is_saved_ = true;
+  uint64_t saved_to_ = 0;
+  uint64_t farthest_ = 0;
+  Stopwatch since_saving_;
+  Streak roundoff_failures_;
+  Streak jacobi_failures_;
+};
+
+}  // namespace
+
+// s_1 - 2 = 12 is not a square modulo M, and s_(k+1) - 2 = (s_k - 2) s_(k-1)^2.
 bool passes_jacobi_check(const mpz_class& s, uint32_t p) {
   return mpz_jacobi(mpz_class(s - 2).get_mpz_t(), mersenne(p).get_mpz_t()) == -1;
+}
+
+LucasSequence::LucasSequence(Engine& engine, const LucasCheckpoint& from)
+    : engine_(engine),
+      first_shift_(from.shift),
+      iteration_(from.iteration),
+      x_(engine.make(from.s << shift_at(iteration_))) {
+  engine.watch_every_squaring(true);
+}
+
+// Each squaring doubles the shift, and 2^p = 1.
+uint32_t LucasSequence::shift_at(uint64_t iteration) const {
+  const mpz_class p = engine_.exponent();
+  mpz_class doublings;
+  mpz_powm_ui(doublings.get_mpz_t(), mpz_class(2).get_mpz_t(), iteration, p.get_mpz_t());
+  return static_cast<uint32_t>(low64(doublings * first_shift_ % p));
+}
+
+mpz_class LucasSequence::value() const {
+  const uint32_t p = engine_.exponent();
+  return reduced(engine_.value(x_) << (p - shift_at(iteration_)), p);
+}
+
+void LucasSequence::set_value(const mpz_class& s) { x_ = engine_.make(s << shift_at(iteration_)); }
+
+void LucasSequence::advance_to(uint64_t iteration, Pacer& pacer) {
+  while (iteration_ < iteration) {
+    const uint64_t count = std::min(iteration - iteration_, pacer.room());
+    engine_.square(x_, count, {.addend = -2, .shift = shift_at(iteration_ + 1)});
+    iteration_ += count;
+    pacer.spend(engine_, count);
+  }
+}
+
+LucasCheckpoint run_lucas_lehmer(Rig& rig, Pacer& pacer, JournalOf<LucasCheckpoint>& journal,
+                                 const LucasCourse& course) {
+  return LucasRun(rig, pacer, journal, course).run();
 }
 
 }  // namespace gimpsd

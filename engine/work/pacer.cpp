@@ -28,6 +28,12 @@ void Pacer::stop_if_asked() const {
   if (stop_.stop_requested()) throw Stopped();
 }
 
+void Pacer::idle() {
+  stop_if_asked();
+  if (after_stride_) after_stride_();
+  this_stride_ = {};
+}
+
 void Pacer::square(Engine& engine, Residue& x, uint64_t times) {
   while (times > 0) {
     const uint64_t count = std::min(times, room());

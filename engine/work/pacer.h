@@ -25,6 +25,8 @@ class Pacer {
   // Counts products that were queued, and waits for them at the end of a stride. Throws Stopped on request.
   void spend(Engine& engine, uint64_t products);
   void stop_if_asked() const;
+  // In place of a stride, while the host works.
+  void idle();
 
   void square(Engine& engine, Residue& x, uint64_t times);  // x <- x^(2^times)
   void raise(Engine& engine, Residue& x, uint64_t h);       // x <- x^h

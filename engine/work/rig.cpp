@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "engine/gmp/reference.h"
@@ -17,6 +16,7 @@ Rig::Rig(const Device& device, EngineRequest request, std::stop_token stop, Noti
 
 Engine& Rig::engine() {
   if (!engine_) {
+    parked_ = false;
     Pacer pacer(stop_, {});
     pacer.stop_if_asked();
     std::unique_ptr<Engine> opened = open_engine(device_, request_);
@@ -28,6 +28,11 @@ Engine& Rig::engine() {
     }
   }
   return *engine_;
+}
+
+void Rig::park() {
+  renew();
+  parked_ = true;
 }
 
 void Rig::recover_from(const DeviceError& error) {
@@ -55,7 +60,9 @@ bool Rig::lengthen() {
 }
 
 void Rig::recall_too_short(uint64_t length) {
-  if (request_.plan.empty()) request_.longer_than = std::max(request_.longer_than, length);
+  if (!request_.plan.empty() || length <= request_.longer_than) return;
+  request_.longer_than = length;
+  renew();
 }
 
 }  // namespace gimpsd

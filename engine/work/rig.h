@@ -39,8 +39,11 @@ class Rig {
     }
   }
   void note_progress() { losses_ = 0; }
-  bool room_for_another() const { return engine_ && engine_->method().room_for_another; }
   void renew() { engine_.reset(); }
+
+  // Frees the device while only the host has work left.
+  void park();
+  bool room_for_another() const { return engine_ ? engine_->method().room_for_another : parked_; }
 
   // Moves to a longer transform. False if there is none.
   bool lengthen();
@@ -58,6 +61,7 @@ class Rig {
   Notify notify_;
   std::unique_ptr<Engine> engine_;
   unsigned losses_ = 0;
+  bool parked_ = false;
 };
 
 }  // namespace gimpsd

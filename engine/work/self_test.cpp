@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <array>
+
 #include "engine/work/numbers.h"
 
 namespace gimpsd {
@@ -59,8 +61,32 @@ void quick_self_test(Engine& engine, Pacer& pacer) {
   examiner.expect("raising to a power", y, power << (shift * h % p));
 }
 
+void lucas_lehmer_self_test(Engine& engine, Pacer& pacer) {
+  const uint32_t p = engine.exponent();
+  const uint64_t shift = p / 3;
+  Residue x = engine.make(mpz_class(4) << shift);
+  engine.watch_every_squaring(true);
+  engine.square(x, 3, {.addend = -2, .shift = static_cast<uint32_t>(2 * shift % p)});
+  Examiner(engine, pacer).expect("the Lucas-Lehmer step", x, mpz_class(37634) << (8 * shift % p));
+}
+
+void stage_2_self_test(Engine& engine, Pacer& pacer) {
+  Examiner examiner(engine, pacer);
+  const mpz_class a = examiner.random_residue();
+  const mpz_class b = 0x9e37'79b9'7f4a'7c15;
+  const uint32_t shift = engine.exponent() / 3;
+  const Multiplier by_b = engine.prepare(engine.make(b));
+  const Multiplier by_c = engine.prepare(engine.make(mpz_class(1) << shift));
+  const auto times_b_minus_c = [&](const mpz_class& n) { return reduced(n * b - (n << shift), engine.exponent()); };
+  Residue x = engine.make(a);
+  engine.multiply_by_differences(x, std::to_array<Difference>({{&by_b, &by_c}, {&by_c, &by_b}}));
+  examiner.expect("multiplication by differences", x, -times_b_minus_c(times_b_minus_c(a)));
+}
+
 void full_self_test(Engine& engine, Pacer& pacer) {
   quick_self_test(engine, pacer);
+  lucas_lehmer_self_test(engine, pacer);
+  stage_2_self_test(engine, pacer);
   Examiner examiner(engine, pacer);
   const uint32_t p = engine.exponent();
   const mpz_class a = examiner.random_residue();
@@ -83,6 +109,9 @@ void full_self_test(Engine& engine, Pacer& pacer) {
   examiner.expect("multiplication", of_a([&](Residue& x) { engine.multiply(x, by_b); }), a * b);
   examiner.expect("multiplication by a difference",
                   of_a([&](Residue& x) { engine.multiply_by_difference(x, by_b, by_c); }), a * (b - c));
+
+  examiner.expect("squaring and tripling", of_a([&](Residue& x) { engine.square_and_triple(x, {false, true}); }),
+                  3 * a_2 * a_2);
 
   const Affine then{.factor = 3, .addend = -2, .shift = p - 1};
   const mpz_class once = reduced(3 * a_2 - (mpz_class(2) << (p - 1)), p);

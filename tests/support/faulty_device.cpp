@@ -18,7 +18,7 @@ class FaultyEngine final : public Engine {
       : device_(device), exact_(gmp::open(p)), length_(length) {}
 
   uint32_t exponent() const override { return exact_->exponent(); }
-  Method method() const override { return {"faulty", "fp64", length_}; }
+  Method method() const override { return {"faulty", "fp64", length_, 8 * length_}; }
   Residue make(const mpz_class& n) override { return exact_->make(n); }
   Residue clone(const Residue& x) override { return exact_->clone(x); }
   Multiplier prepare(const Residue& y) override { return Multiplier(std::make_unique<Counted>(exact_->prepare(y))); }

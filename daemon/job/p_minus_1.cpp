@@ -1,0 +1,95 @@
+#include "daemon/job/p_minus_1.h"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "daemon/job/disk_journal.h"
+#include "daemon/sealed_file.h"
+#include "engine/work/bounds.h"
+#include "engine/work/host_task.h"
+#include "engine/work/p_minus_1.h"
+
+namespace gimpsd::job {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr Format bounds_format{"bounds", 1};
+constexpr Format result_format{"result", 1};
+
+SmoothBounds choose_bounds(Workplace& place, size_t buffers) {
+  const primenet::Pminus1Terms terms = p_minus_1_terms(place.assignment);
+  const bool is_free = terms.bounds.b1 == 0 || terms.bounds.b2 == 0;
+  const auto measure = [&](Engine& engine) { return measure_costs(engine, place.pacer); };
+  const ProductCosts costs = is_free ? place.rig.with_engine(measure) : ProductCosts{};
+  const SmoothBounds bounds = best_bounds(
+      {.exponent = place.exponent,
+       .bits = terms.bits,
+       .tests_saved = terms.tests_saved,
+       .given = {terms.bounds.b1, terms.bounds.b2},
+       .stage_1_cost = costs.stage_1,
+       .stage_2_cost = [&](SmoothBounds tried) { return costs.stage_2 * stage_2_products(tried, buffers); }});
+  const double chance = 100 * chance_of_a_factor(place.exponent, terms.bits, bounds);
+  place.notify(Concern::news, fmt::format("P-1 with B1 {} and B2 {}{}", bounds.b1, bounds.b2,
+                                          terms.bits > 0 ? fmt::format(", a chance of {:.2f}%", chance) : ""));
+  return bounds;
+}
+
+// Another device would choose other bounds, and the checkpoints mean nothing without the ones they were made for.
+SmoothBounds settle_bounds(Workplace& place, size_t buffers) {
+  const fs::path file = place.paths.folder / "bounds";
+  SmoothBounds bounds;
+  if (std::istringstream(read_sealed(file, bounds_format).value_or("")) >> bounds.b1 >> bounds.b2) return bounds;
+
+  if (!fs::is_empty(place.paths.folder)) {
+    place.notify(Concern::alert, "the bounds of P-1 are lost; restarting from the beginning");
+    for (const fs::path& stale : fs::directory_iterator(place.paths.folder)) fs::remove_all(stale);
+  }
+  bounds = choose_bounds(place, buffers);
+  write_sealed(file, bounds_format, {fmt::format("{} {}\n", bounds.b1, bounds.b2)});
+  return bounds;
+}
+
+Checkpoint run_stage_1(Workplace& place, uint64_t b1, uint64_t products_later) {
+  Course course = await(on_host([p = place.exponent, b1] { return stage_1_course(p, b1); }), place.pacer);
+  course.checkpoint_seconds = place.options.checkpoint_seconds;
+  course.fault_at = place.options.fault_at;
+  place.meter.begin("S1", {course.end, squarings_to_check(course.end, course.start.block), products_later});
+  DiskJournal journal({place.paths.folder, place.exponent}, place.meter, place.notify);
+  return run_and_save(place, journal, [&] { return run_checked(place.rig, place.pacer, journal, std::move(course)); });
+}
+
+primenet::Result search(Workplace& place) {
+  const auto buffers_now = [&] {
+    const Method method = place.rig.with_engine([](Engine& engine) { return engine.method(); });
+    return stage_2_buffers(method, place.device.info(), place.options.memory_gib);
+  };
+  const size_t buffers = buffers_now();
+  const SmoothBounds bounds = settle_bounds(place, buffers);
+  const Checkpoint stage_1 = run_stage_1(place, bounds.b1, static_cast<uint64_t>(stage_2_products(bounds, buffers)));
+
+  const Stage2Course course{stage_1.chain.x, bounds, from_decimal(known_factors(place.assignment)), buffers_now(),
+                            place.options.checkpoint_seconds};
+  if (bounds.b2 > bounds.b1) place.meter.begin("S2", {static_cast<uint64_t>(stage_2_products(bounds, course.buffers))});
+  DiskJournalOf<Stage2Checkpoint> journal({place.paths.folder / "stage-2", place.exponent}, place.meter, place.notify);
+  const Finding found =
+      run_and_save(place, journal, [&] { return find_factors(place.rig, place.pacer, journal, course); });
+  return place.result(primenet::Pminus1Result{bounds.b1, found.b2, in_decimal(found.factors)},
+                      stage_1.errors + found.errors, stage_1.length);
+}
+
+}  // namespace
+
+primenet::Result factor_by_p_minus_1(Workplace& place) {
+  const fs::path file = place.paths.folder / "result";
+  if (const std::optional<std::string> line = read_sealed(file, result_format)) {
+    const primenet::Result earlier = primenet::parse_result(*line);
+    return place.result(earlier.outcome, earlier.gerbicz_errors, earlier.fft_length);
+  }
+  primenet::Result result = search(place);
+  write_sealed(file, result_format, {to_line(result)});
+  return result;
+}
+
+}  // namespace gimpsd::job

@@ -1,0 +1,30 @@
+// What each kind of work looks like on the wire, from the server's side. It is written from the protocol and not from
+// the client's code, so that the two check each other. What is wrong throws std::invalid_argument.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "daemon/practice/parameters.h"
+#include "primenet/assignment.h"
+#include "primenet/result.h"
+
+namespace gimpsd::practice {
+
+// Nothing if PrimeNet has no such preference.
+std::optional<bool> suits_preference(const primenet::Assignment& assignment, unsigned preference);
+
+// The lines of a reply to `ga`, apart from the GUID.
+std::string assignment_fields(const primenet::Assignment& assignment);
+
+// The work that an `ra` names. Nothing if it is of a type that cannot be registered.
+std::optional<primenet::Assignment> work_to_register(const Parameters& request);
+
+// The result of an `ar`, which travels twice, as JSON and as parameters. The two must agree.
+primenet::Result agreed_result(const Parameters& request);
+
+// Whether the assignment can have such a result, and whether it is then over, as `d` has to say.
+bool belongs_to(const primenet::Result& result, const primenet::Assignment& assignment);
+bool closes(const primenet::Result& result, const primenet::Assignment& assignment);
+
+}  // namespace gimpsd::practice

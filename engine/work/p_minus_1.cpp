@@ -1,0 +1,226 @@
+#include "engine/work/p_minus_1.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+
+#include "engine/work/host_task.h"
+#include "engine/work/numbers.h"
+#include "engine/work/self_test.h"
+
+namespace gimpsd {
+namespace {
+
+constexpr double seconds_to_check_when_stopping = 3;
+constexpr unsigned failures_to_give_up = 5;
+
+// E = 2p times the largest power up to B1 of each prime. Products of like size are multiplied first, as in a tree.
+mpz_class stage_1_exponent(uint32_t p, uint64_t b1) {
+  std::vector<mpz_class> parts{mpz_class(p) * 2};
+  const auto merge_last_two = [&] {
+    parts[parts.size() - 2] *= parts.back();
+    parts.pop_back();
+  };
+  primesieve::iterator primes(0, b1);
+  for (uint64_t q = primes.next_prime(), count = 2; q <= b1; q = primes.next_prime(), ++count) {
+    uint64_t power = q;
+    while (power <= b1 / q) power *= q;
+    parts.emplace_back(power);
+    for (uint64_t n = count; n % 2 == 0; n /= 2) merge_last_two();
+  }
+  while (parts.size() > 1) merge_last_two();
+  return parts.front();
+}
+
+// The factors that n shares with what is left of M. If that is all of it, only its proper parts are news.
+std::vector<mpz_class> new_factors_in(const mpz_class& n, uint32_t p, const std::vector<mpz_class>& known,
+                                      SmoothBounds bounds) {
+  mpz_class cofactor = mersenne(p);
+  for (const mpz_class& factor : known) cofactor /= factor;
+  const mpz_class g = gcd(n, cofactor);
+  if (g == 1 || (g == cofactor && is_known_prime(g))) return {};
+  std::vector<mpz_class> factors = split_factor(g, p, bounds);
+  if (factors.front() == cofactor)
+    throw std::invalid_argument("these bounds find every factor at once; try smaller ones");
+  if (!std::ranges::all_of(factors, [p](const mpz_class& f) { return divides_mersenne(f, p); })) {
+    throw std::runtime_error("a GCD came out wrong, so this host's memory or processor is faulty");
+  }
+  return factors;
+}
+
+struct FailedCheck : std::exception {
+  FailedCheck(uint64_t at, bool flagged) : covered(at), inaccurate(flagged) {}
+  uint64_t covered;
+  bool inaccurate;
+};
+
+class FactorSearch {
+ public:
+  FactorSearch(Rig& rig, Pacer& pacer, JournalOf<Stage2Checkpoint>& journal, const Stage2Course& course)
+      : rig_(rig),
+        pacer_(pacer),
+        journal_(journal),
+        course_(course),
+        bounds_(course.bounds),
+        buffers_(course.buffers),
+        products_(stage_2_products(bounds_, buffers_)) {}
+
+  Finding run() {
+    begin_gcd(course_.x - 1, 0);
+    if (bounds_.b2 > bounds_.b1) run_stage_2();
+    rig_.park();
+    while (!gcds_.empty() && found_.factors.empty()) conclude_gcd();
+    found_.errors = good_.errors;
+    return found_;
+  }
+
+ private:
+  void run_stage_2() {
+    good_ = journal_.load(true, bounds_.b2).value_or(Stage2Checkpoint{.covered = bounds_.b1});
+    rig_.recall_too_short(good_.too_short);
+    report(good_.covered);
+    if (good_.covered > bounds_.b1) rig_.notify(Concern::news, fmt::format("resuming stage 2 at {}", good_.covered));
+    while (good_.covered < bounds_.b2 && found_.factors.empty()) {
+      try {
+        rig_.with_engine([this](Engine& engine) { attempt(engine); });
+      } catch (const FailedCheck& failure) {
+        roll_back(failure);
+      }
+    }
+    if (found_.factors.empty()) begin_gcd(good_.product, good_.covered);
+  }
+
+  void report(uint64_t covered) {
+    const double share = static_cast<double>(covered - bounds_.b1) / static_cast<double>(bounds_.b2 - bounds_.b1);
+    journal_.reached(static_cast<uint64_t>(share * products_), good_.errors);
+  }
+
+  // From the good state to the end, unless a check fails, a factor turns up or a stop is asked for.
+  void attempt(Engine& engine) {
+    stage_2_self_test(engine, pacer_);
+    // A longer transform takes more memory for each.
+    const uint64_t bytes = engine.method().multiplier_bytes;
+    if (buffer_bytes_ > 0 && bytes > buffer_bytes_) buffers_ = buffers_ * buffer_bytes_ / bytes;
+    buffer_bytes_ = bytes;
+    const Pairing pairing = best_pairing({good_.covered, bounds_.b2}, buffers_);
+    rig_.notify(Concern::news,
+                fmt::format("stage 2 in steps of {}, with {} buffers", pairing.step, pairing.offsets.size()));
+    // If the buffers cannot be had, the next attempt asks for half as many.
+    const size_t allowed = std::exchange(buffers_, pairing.offsets.size() / 2);
+    Stage2 stage(engine, course_.x, pairing, good_, bounds_.b2, pacer_);
+    buffers_ = allowed;
+    try {
+      while (good_.covered < bounds_.b2 && found_.factors.empty()) {
+        stage.advance(pacer_);
+        attend(engine, stage);
+      }
+    } catch (const Stopped&) {
+      checkpoint_in_haste(engine, stage);
+      throw;
+    }
+  }
+
+  void attend(Engine& engine, const Stage2& stage) {
+    report(stage.covered());
+    if (!gcds_.empty() && is_ready(gcds_.front())) conclude_gcd();
+    if (stage.covered() == good_.covered) return;
+    const bool at_end = stage.covered() == bounds_.b2;
+    if (at_end || since_saving_.seconds() >= course_.checkpoint_seconds) {
+      checkpoint(engine, stage, pacer_);
+      if (!at_end && gcds_.empty() && since_gcd_.seconds() >= course_.gcd_seconds)
+        begin_gcd(good_.product, good_.covered);
+    }
+  }
+
+  // A product of zero would hide every factor. It can be right only for a number so small that GMP computes it.
+  void checkpoint(Engine& engine, const Stage2& stage, Pacer& pacer) {
+    const bool holds = stage.check(pacer);
+    mpz_class product = stage.product();
+    const bool inaccurate = engine.take_accuracy().failed;
+    if (!holds || inaccurate || (product == 0 && engine.method().length > 0))
+      throw FailedCheck(stage.covered(), inaccurate);
+    good_ = {stage.covered(), std::move(product), good_.errors, rig_.too_short()};
+    journal_.save(good_);
+    since_saving_ = {};
+    rig_.note_progress();
+    if (!failures_.empty() && good_.covered >= failures_.back().covered) failures_.clear();
+  }
+
+  // What cannot be checked in time is not saved, since no later run could check it.
+  void checkpoint_in_haste(Engine& engine, const Stage2& stage) {
+    Pacer hurried({}, [stopwatch = Stopwatch()] {
+      if (stopwatch.seconds() > seconds_to_check_when_stopping) throw Stopped();
+    });
+    try {
+      if (stage.covered() > good_.covered) checkpoint(engine, stage, hurried);
+    } catch (const FailedCheck& failure) {
+      count(failure);
+    }
+  }
+
+  void count(const FailedCheck& failure) {
+    failures_.push_back(failure);
+    ++good_.errors;
+    journal_.save(good_);
+    rig_.notify(Concern::warning, fmt::format("the {} failed at {}; going back to {}",
+                                              failure.inaccurate ? "round-off check" : "check of stage 2",
+                                              failure.covered, good_.covered));
+  }
+
+  // A difference is not carried, so it may need a longer transform than stage 1 did.
+  void roll_back(const FailedCheck& failure) {
+    const bool too_short = failure.inaccurate && !failures_.empty() && failures_.back().inaccurate;
+    count(failure);
+    if (failures_.size() == failures_to_give_up) {
+      throw DeviceError(fmt::format("{} checks of stage 2 in a row failed", failures_.size()));
+    }
+    pacer_.stop_if_asked();
+    if (failures_.size() > 1 && !(too_short && rig_.lengthen())) rig_.renew();
+  }
+
+  void begin_gcd(mpz_class n, uint64_t b2) {
+    since_gcd_ = {};
+    gcds_.push_back(on_host([n = std::move(n), p = rig_.exponent(), known = course_.known_factors, b1 = bounds_.b1,
+                             b2] { return Finding{new_factors_in(n, p, known, {b1, b2}), b2}; }));
+  }
+
+  // In the order of their start, so that a factor of stage 1 is always credited to stage 1.
+  void conclude_gcd() {
+    found_ = await(std::move(gcds_.front()), pacer_);
+    gcds_.pop_front();
+  }
+
+  Rig& rig_;
+  Pacer& pacer_;
+  JournalOf<Stage2Checkpoint>& journal_;
+  const Stage2Course& course_;
+  SmoothBounds bounds_;
+  size_t buffers_;
+  uint64_t buffer_bytes_ = 0;
+  double products_;
+
+  Stage2Checkpoint good_;
+  Stopwatch since_saving_;
+  std::vector<FailedCheck> failures_;  // since the stage last got past the place of a failure
+  std::deque<std::future<Finding>> gcds_;
+  Stopwatch since_gcd_;
+  Finding found_;
+};
+
+}  // namespace
+
+// The stage is often short, so its blocks go by its own length: checks and products then cost 3 / sqrt(length) or so.
+Course stage_1_course(uint32_t p, uint64_t b1) {
+  Triplings triplings = triplings_for(stage_1_exponent(p, b1));
+  const uint64_t squarings = triplings.size();
+  const uint32_t block = block_size(static_cast<uint32_t>(std::min<uint64_t>(16 * squarings, UINT32_MAX)), squarings);
+  return {.start = ChainState::start(3, 0, block), .end = squarings, .triplings = std::move(triplings)};
+}
+
+Finding find_factors(Rig& rig, Pacer& pacer, JournalOf<Stage2Checkpoint>& journal, const Stage2Course& course) {
+  return FactorSearch(rig, pacer, journal, course).run();
+}
+
+}  // namespace gimpsd

@@ -1,0 +1,95 @@
+#include "engine/work/stage_2.h"
+
+#include <algorithm>
+#include <span>
+
+namespace gimpsd {
+
+size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::optional<double> memory_gib) {
+  constexpr double gib = 1 << 30;
+  constexpr double other_values = 16;  // the engine's tables and spares among them
+  const double share = method.room_for_another ? 0.4 : 0.8;
+  // Any other device takes the host's memory, which is not ours to fill.
+  double bytes = device.kind == DeviceInfo::Kind::gpu ? share * static_cast<double>(device.memory_bytes) : gib / 2;
+  if (memory_gib) bytes = *memory_gib * gib;
+  if (device.memory_bytes > 0) bytes = std::min(bytes, 0.95 * static_cast<double>(device.memory_bytes));
+  const uint64_t each = std::max(method.multiplier_bytes, 8 * method.length);
+  return static_cast<size_t>(std::max(bytes / static_cast<double>(each) - other_values, 1.0));
+}
+
+// (n + s)^2 - n^2 = s (2n + s), which grows by 2 s^2 with each step.
+SquareWalk::SquareWalk(Engine& engine, const Residue& x, uint64_t first, uint64_t step, Pacer& pacer)
+    : engine_(engine),
+      x_(x),
+      n_(first),
+      step_(step),
+      value_(power(first, first, pacer)),
+      factor_(power(step, 2 * first + step, pacer)),
+      growth_(engine.prepare(power(2 * step, step, pacer))) {}
+
+Residue SquareWalk::power(uint64_t a, uint64_t b, Pacer& pacer) const {
+  Residue y = engine_.clone(x_);
+  pacer.raise(engine_, y, a);
+  pacer.raise(engine_, y, b);
+  return y;
+}
+
+void SquareWalk::advance(Pacer& pacer) {
+  engine_.multiply(value_, engine_.prepare(factor_));
+  engine_.multiply(factor_, growth_);
+  n_ += step_;
+  pacer.spend(engine_, products_in_a_step);
+}
+
+bool SquareWalk::check(Pacer& pacer) const {
+  return !engine_.is_zero(value_) && engine_.equal(value_, power(n_, n_, pacer));
+}
+
+Stage2::Stage2(Engine& engine, const mpz_class& x, const Pairing& pairing, const Stage2Checkpoint& from, uint64_t b2,
+               Pacer& pacer)
+    : engine_(engine),
+      plan_(pairing, from.covered, b2),
+      covered_(from.covered),
+      x_(engine.make(x)),
+      x_checksum_(engine.checksum(engine.prepare(x_))),
+      product_(engine.make(from.product)),
+      giant_(engine, x_, plan_.centre(), pairing.step, pacer) {
+  fill_buffers(pairing, pacer);
+}
+
+// Each checksum is of a second transform, so that a fault in either of the two shows at the next check.
+void Stage2::fill_buffers(const Pairing& pairing, Pacer& pacer) {
+  SquareWalk baby(engine_, x_, 1, 2, pacer);
+  for (const uint32_t j : pairing.offsets) {
+    while (baby.n() < j) baby.advance(pacer);
+    babies_.push_back(engine_.prepare(baby.value()));
+    checksums_.push_back(engine_.checksum(engine_.prepare(baby.value())));
+    pacer.spend(engine_, 1);
+  }
+  babies_are_right_ = baby.check(pacer);
+}
+
+size_t Stage2::advance(Pacer& pacer) {
+  const Multiplier giant = engine_.prepare(giant_.value());
+  std::vector<Difference> differences;
+  for (const size_t place : plan_.take_block()) differences.push_back({&giant, &babies_[place]});
+  for (std::span<const Difference> rest = differences; !rest.empty();) {
+    const size_t count = std::min<size_t>(rest.size(), pacer.room());
+    engine_.multiply_by_differences(product_, rest.first(count));
+    rest = rest.subspan(count);
+    pacer.spend(engine_, count);
+  }
+  covered_ = plan_.covered();
+  giant_.advance(pacer);
+  return differences.size();
+}
+
+bool Stage2::check(Pacer& pacer) const {
+  for (size_t i = 0; i < babies_.size(); ++i) {
+    if (engine_.checksum(babies_[i]) != checksums_[i]) return false;
+    pacer.spend(engine_, 1);
+  }
+  return babies_are_right_ && engine_.checksum(engine_.prepare(x_)) == x_checksum_ && giant_.check(pacer);
+}
+
+}  // namespace gimpsd
