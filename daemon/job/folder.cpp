@@ -11,6 +11,7 @@
 
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/residue_files.h"
+#include "daemon/job/trial_factoring.h"
 #include "daemon/log.h"
 #include "daemon/sealed_file.h"
 #include "engine/work/hash.h"
@@ -118,7 +119,9 @@ void remove_files(const Assignment& assignment, const Folders& folders) {
 double saved_fraction(const Assignment& assignment, const Folders& folders) {
   const fs::path folder = Paths(assignment, folders).folder;
   try {
-    if (kind_of(assignment) == primenet::WorkKind::trial_factoring) return 0;  // TF: trial_factoring_fraction(folder)
+    if (kind_of(assignment) == primenet::WorkKind::trial_factoring) {
+      return trial_factoring_fraction(folder, assignment.exponent, bit_range(assignment));
+    }
     uint64_t latest = 0;
     for (const bool verified : {true, false}) {
       for (const uint64_t iteration : CheckpointNames(folder).iterations(verified))

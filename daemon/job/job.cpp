@@ -8,6 +8,7 @@
 #include "daemon/job/disk_journal.h"
 #include "daemon/job/p_minus_1.h"
 #include "daemon/job/proof_stage.h"
+#include "daemon/job/trial_factoring.h"
 #include "daemon/job/workplace.h"
 #include "daemon/sealed_file.h"
 #include "engine/work/factors.h"
@@ -116,7 +117,8 @@ Outcome take_step(Workplace& place) {
       return Finished{factor_by_p_minus_1(place)};
     case cert:
       return Squarings(place).certify();
-    case trial_factoring:  // TF: return Finished{place.result(trial_factor(place, bit_range(place.assignment)))};
+    case trial_factoring:
+      return Finished{place.result(trial_factor(place, bit_range(place.assignment)))};
     default:
       throw std::invalid_argument("this version runs only PRP tests and certifications");
   }

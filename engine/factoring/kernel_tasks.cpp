@@ -47,12 +47,13 @@ LimbTask limb_task(const Window& window, unsigned limbs) {
 }
 
 std::optional<PairTask> pair_task(const Window& window) {
-  const unsigned shift = std::max(bits_of(window.at(window.count - 1)), 50U) - 49;
+  const unsigned shift = std::max(bits_of(window.at(window.count - 1)), 49U) - 49;
   const mpz_class base = mpz_class(1) << shift;
   if (window.first < 32 * base * base) return std::nullopt;
 
   const mpz_class high = (window.first + base / 2) >> shift << shift;
-  PairTask task{.base = base.get_d(),
+  PairTask task{.grid = 0x1.8p52 * base.get_d(),
+                .biased_grid = (0x1.8p52 + 8) * base.get_d(),
                 .first_high = high.get_d(),
                 .first_low = mpz_class(window.first - high).get_d(),
                 .step = static_cast<double>(window.step()),

@@ -37,7 +37,7 @@ struct LimbTask {
   uint32_t squarings = 0, doublings = 0;
 };
 struct PairTask {
-  double base = 0, first_high = 0, first_low = 0, step = 0, start = 0;
+  double grid = 0, biased_grid = 0, first_high = 0, first_low = 0, step = 0, start = 0;
   uint32_t squarings = 0, doublings = 0;
 };
 

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "engine/device.h"
+#include "engine/work/factors.h"
 
 namespace gimpsd::factoring {
 namespace {
@@ -16,12 +17,6 @@ class PlainSearcher final : public Searcher {
 bool has_small_factor(const mpz_class& f) {
   constexpr uint64_t primes = 13ULL * 17 * 19 * 23 * 29 * 31 * 37 * 41 * 43 * 47 * 53 * 59;
   return f > 59 && mpz_gcd_ui(nullptr, f.get_mpz_t(), primes) != 1;
-}
-
-bool divides_mersenne(const mpz_class& f, uint32_t p) {
-  mpz_class power = 2;
-  mpz_powm_ui(power.get_mpz_t(), power.get_mpz_t(), p, f.get_mpz_t());
-  return power == 1;
 }
 
 }  // namespace

@@ -8,6 +8,8 @@ typedef struct {
   Word limb[LIMBS];
 } Limbs;
 
+INLINE VECTOR(ulong) joined(Word high, Word low) { return CONVERT(ulong, high) << 32 | CONVERT(ulong, low); }
+
 // A sum of products: low + 2^64 high.
 typedef struct {
   VECTOR(ulong) low;
@@ -32,14 +34,15 @@ INLINE void add_product(Column* sum, Word a, Word b) {
 // Takes the lowest limb off the sum, and leaves the carry into the next column.
 INLINE Word take_limb(Column* sum) {
   const Word limb = CONVERT(uint, sum->low);
-  sum->low = sum->low >> 32 | CONVERT(ulong, sum->high) << 32;
+  sum->low = joined(sum->high, CONVERT(uint, sum->low >> 32));
   sum->high = 0;
   return limb;
 }
 
-INLINE Limbs twice(Limbs x) {
+// x 2^shift, for a shift of 0 or 1.
+INLINE Limbs shifted(Limbs x, uint shift) {
   Limbs y;
-  EACH (i, LIMBS) y.limb[i] = x.limb[i] << 1 | (i > 0 ? x.limb[i - 1] >> 31 : (Word)0);
+  EACH (i, LIMBS) y.limb[i] = CONVERT(uint, joined(x.limb[i], i > 0 ? x.limb[i - 1] : (Word)0) << shift >> 32);
   return y;
 }
 
@@ -52,7 +55,7 @@ INLINE Word negated_inverse(Word f) {
 
 // (x^2 + m f) / R, where each limb of m is chosen to clear one column.
 INLINE Limbs montgomery_square(Limbs x, Limbs f, Word inverse) {
-  const Limbs x2 = twice(x);
+  const Limbs x2 = shifted(x, 1);
   Limbs m, y;
   Column sum = {0, 0};
   EACH (column, 2 * LIMBS) {
@@ -96,10 +99,8 @@ INLINE Limbs limb_power(const LimbTask* task, Limbs f) {
   const Word inverse = negated_inverse(f.limb[0]);
   Limbs x;
   EACH (i, LIMBS) x.limb[i] = task->start[i];
-  for (uint bit = 1U << task->squarings >> 1; bit != 0; bit >>= 1) {
-    x = montgomery_square(x, f, inverse);
-    if (task->doublings & bit) x = twice(x);
-  }
+  for (int j = task->squarings - 1; j >= 0; --j)
+    x = shifted(montgomery_square(x, f, inverse), task->doublings >> j & 1);
   return x;
 }
 

@@ -23,27 +23,9 @@ INLINE Real add_rounded(Real* sum, Real a, Real b) {
   return fma(a, b, before - *sum);
 }
 
-// c x^2 - (q1 + q0) f, for c = 1 or 2.
-INLINE Pair pair_square(Pair x, double c, Pair f, Real reciprocal, double B) {
-  const Pair cx = {c * x.high, c * x.low};
-  const Real grid = ROUNDER * B;
-
-  // The first digit is made 8 B too small. That holds `upper` between 4 B f and 13 B f, as add_rounded needs.
-  const Real top = x.high * cx.high;
-  const Real q1 = fma(top, reciprocal, grid) - (grid + 8 * B);
-  Real upper = fma(-q1, f.high, top) + fma(x.high, cx.high, -top);
-  Real middle = grid + add_rounded(&upper, 2 * x.high, cx.low);
-  middle += add_rounded(&upper, -q1, f.low);
-
-  const Real q0 = fma(upper, reciprocal, (Real)ROUNDER) - ROUNDER;
-  middle += fma(-q0, f.high, upper);
-  Real low = add_rounded(&middle, x.low, cx.low);
-  low += add_rounded(&middle, -q0, f.low);
-  return (Pair){middle - grid, low};
-}
-
 typedef struct {
-  double B;
+  double grid;                   // ROUNDER B
+  double biased_grid;            // (ROUNDER + 8) B
   double first_high, first_low;  // candidate i is first + i step; |first_low| <= B / 2
   double step;
   double start;  // 2 to the power of p's leading bits: a multiple of B, below f / 2
@@ -51,8 +33,26 @@ typedef struct {
   uint doublings;  // the other bits of p
 } PairTask;
 
+// x y - (q1 + q0) f, where y is x or 2 x.
+INLINE Pair pair_square(const PairTask* task, Pair x, Pair y, Pair f, Real reciprocal) {
+  const Real grid = task->grid;
+
+  // The first digit is made 8 B too small. That holds `upper` between 3 B f and 13 B f, as add_rounded needs.
+  const Real top = x.high * y.high;
+  const Real q1 = fma(top, reciprocal, grid) - task->biased_grid;
+  Real upper = fma(-q1, f.high, top) + fma(x.high, y.high, -top);
+  Real middle = grid + add_rounded(&upper, x.high + x.high, y.low);
+  middle += add_rounded(&upper, -q1, f.low);
+
+  const Real q0 = fma(upper, reciprocal, (Real)ROUNDER) - ROUNDER;
+  middle += fma(-q0, f.high, upper);
+  Real low = add_rounded(&middle, x.low, y.low);
+  low += add_rounded(&middle, -q0, f.low);
+  return (Pair){middle - grid, low};
+}
+
 INLINE Pair pair_candidate(const PairTask* task, Word index) {
-  const Real grid = ROUNDER * task->B;
+  const Real grid = task->grid;
   Real high = grid + task->first_high;
   const Real low = task->first_low + add_rounded(&high, CONVERT(double, index), (Real)task->step);
   return (Pair){high - grid, low};
@@ -64,9 +64,9 @@ INLINE Pair pair_power(const PairTask* task, Pair f) {
   Pair x = {(Real)task->start, (Real)0};
   for (uint bit = 1U << task->squarings >> 1; bit != 0; bit >>= 1) {
     if (task->doublings & bit) {
-      x = pair_square(x, 2, f, reciprocal, task->B);
+      x = pair_square(task, x, (Pair){x.high + x.high, x.low + x.low}, f, reciprocal);
     } else {
-      x = pair_square(x, 1, f, reciprocal, task->B);
+      x = pair_square(task, x, x, f, reciprocal);
     }
   }
   return x;
@@ -80,7 +80,7 @@ INLINE Word divides_in_pairs(const PairTask* task, Word index) {
 #else
 
 typedef struct {
-  ulong unused[6];
+  ulong unused[7];
 } PairTask;
 INLINE Word divides_in_pairs(const PairTask* task, Word index) { return 0; }
 

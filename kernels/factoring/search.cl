@@ -2,6 +2,13 @@
 // others multiply, and those two keep different units of a GPU busy. So do the two kinds of arithmetic: the first
 // `integer_items` work-items of a group use limbs, and the rest use pairs of doubles.
 
+// Since Volta, NVIDIA lets the work-items of a warp drift apart in a loop that has an atomic operation.
+INLINE void reconverge(void) {
+#if NVIDIA
+  synchronize(32);
+#endif
+}
+
 // A hit is recorded as `offset` plus its index in this launch.
 kernel GROUP_OF(GROUP) void search(global uint* restrict hit_count, global ulong* restrict hits,
                                    global const Striker* restrict strikers, uint primes, ulong offset, uint count,
@@ -16,6 +23,7 @@ kernel GROUP_OF(GROUP) void search(global uint* restrict hit_count, global ulong
     Lanes index, divides;
     for (int l = 0; l < LANES; ++l) index.lane[l] = next_survivor(&hand, segment, &words_taken);
     if (index.lane[0] == NONE) return;
+    reconverge();
     divides.all = !FP64 || get_local_id(0) < integer_items ? divides_in_limbs(&limb_task, index.all)
                                                            : divides_in_pairs(&pair_task, index.all);
     for (int l = 0; l < LANES; ++l) {

@@ -1,0 +1,47 @@
+#include "daemon/cli/bench_factoring.h"
+
+#include "daemon/cli/json_line.h"
+#include "daemon/log.h"
+#include "engine/factoring/search.h"
+#include "engine/work/stopwatch.h"
+
+namespace gimpsd::cli {
+
+Exit bench_factoring(const CommonOptions& common, uint32_t p, unsigned bits) {
+  const config::Settings settings = read_settings(common);
+  const std::shared_ptr<Device> device = one_device(common, settings);
+  const DeviceInfo& info = device->info();
+  const factoring::Range range{p, bits - 1, bits};
+  factoring::Search search(*device, arithmetic_for(settings, info), range, {},
+                           [](Concern concern, const std::string& text) {
+                             if (concern != Concern::news) log::warning("{}", text);
+                           });
+  search.advance();  // starts the device, and warms it
+  if (search.is_done()) throw std::invalid_argument(fmt::format("M{} to {} bits is too quick to time", p, bits));
+
+  const Stopwatch stopwatch;
+  double searched = 0;
+  while (!search.is_done() && stopwatch.seconds() < 4) searched += static_cast<double>(search.advance());
+  const double per_second = searched / stopwatch.seconds();
+  const double seconds = candidates_left(range) / per_second;
+  const double per_class = seconds / 960;
+
+  if (common.json) {
+    print_json({{"device", info.name},
+                {"device_id", info.id()},
+                {"work", "tf"},
+                {"exponent", p},
+                {"bits", bits},
+                {"arithmetic", search.method()},
+                {"candidates_per_second", per_second},
+                {"seconds_per_class", per_class}});
+    return Exit::done;
+  }
+  print_line(fmt::format("M{} from {} to {} bits on {}, with {}", p, bits - 1, bits, log::harmless(describe(info)),
+                         search.method()));
+  print_line(fmt::format("{:.3f} s per class, or {} for the level; {:.1f} million candidates a second", per_class,
+                         log::duration(seconds), per_second / 1e6));
+  return Exit::done;
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,129 @@
+#include "daemon/job/trial_factoring.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "daemon/job/factoring_checkpoint.h"
+#include "daemon/sealed_file.h"
+#include "engine/factoring/search.h"
+#include "engine/work/factors.h"
+#include "engine/work/stopwatch.h"
+
+namespace gimpsd::job {
+namespace {
+
+using factoring::Position;
+using factoring::Range;
+
+double fraction_at(const Range& range, const Position& position) {
+  const double all = candidates_left(range);
+  return all > 0 ? 1 - candidates_left(range, position) / all : 1;
+}
+
+Position saved_position(const Workplace& place, const Range& range) {
+  if (auto position = load_factoring_checkpoint(place.paths.folder, range)) return *position;
+  if (has_factoring_checkpoint(place.paths.folder)) {
+    place.notify(Concern::alert, "the checkpoint and its copy are damaged; restarting from the beginning");
+  }
+  return {};
+}
+
+class Factoring {
+ public:
+  Factoring(Workplace& place, const Range& range)
+      : place_(place),
+        range_(range),
+        saved_(saved_position(place, range)),
+        search_(place.device, place.options.arithmetic, range, saved_, place.notify) {}
+
+  // The hits of the whole range.
+  std::vector<mpz_class> run() {
+    try {
+      while (!search_.is_done() && !place_.stop.stop_requested()) stride();
+    } catch (const DeviceError&) {
+      save();
+      throw;
+    }
+    place_.keep_trying([this] { return save(); });
+    if (!search_.is_done()) throw Stopped();
+    return saved_.factors;
+  }
+
+ private:
+  void stride() {
+    const Stopwatch stopwatch;
+    report();  // which may take a while, to ease the device off
+    if (place_.stop.stop_requested()) return;
+    const auto searched = static_cast<double>(search_.advance());
+    // The first stride's time goes into starting the device.
+    if (strides_++ > 0) {
+      constexpr double memory = 0.9;
+      recent_candidates_ = memory * recent_candidates_ + searched;
+      recent_seconds_ = memory * recent_seconds_ + stopwatch.seconds();
+    }
+    const bool found_more = search_.position().factors != saved_.factors;
+    if (found_more || since_saving_.seconds() >= place_.options.checkpoint_seconds) save();
+  }
+
+  // An "iteration" is a million candidates.
+  void report() const {
+    const Position& position = search_.position();
+    const double seconds_each = recent_candidates_ > 0 ? recent_seconds_ / recent_candidates_ : 0;
+    const double left = candidates_left(range_, position);
+    place_.report({.stage = fmt::format("TF{}", range_.to_bits),
+                   .fraction = fraction_at(range_, position),
+                   .iteration = static_cast<uint64_t>((candidates_left(range_) - left) / 1e6),
+                   .us_per_iteration = seconds_each * 1e12,
+                   .eta_seconds = seconds_each * left,
+                   .errors = position.errors});
+  }
+
+  // The search goes on while the disk is full, and tries again after each stride.
+  bool save() {
+    if (search_.position() == saved_) return true;
+    try {
+      save_factoring_checkpoint(place_.paths.folder, range_, search_.position());
+    } catch (const std::filesystem::filesystem_error& error) {
+      if (!std::exchange(cannot_save_, true)) {
+        place_.notify(Concern::alert, fmt::format("cannot save a checkpoint: {}", error.what()));
+      }
+      return false;
+    }
+    saved_ = search_.position();
+    since_saving_ = {};
+    cannot_save_ = false;
+    return true;
+  }
+
+  Workplace& place_;
+  Range range_;
+  Position saved_;
+  factoring::Search search_;
+  Stopwatch since_saving_;
+  bool cannot_save_ = false;
+  uint64_t strides_ = 0;
+  double recent_candidates_ = 0;
+  double recent_seconds_ = 0;
+};
+
+}  // namespace
+
+primenet::TrialFactoringResult trial_factor(Workplace& place, primenet::BitRange bits) {
+  const std::vector<mpz_class> hits = Factoring(place, {place.exponent, bits.from, bits.to}).run();
+  return {.from_bits = bits.from,
+          .to_bits = bits.to,
+          .factors = in_decimal(factoring::factors_to_report(hits, place.exponent))};
+}
+
+double trial_factoring_fraction(const std::filesystem::path& folder, uint32_t exponent, primenet::BitRange bits) {
+  const Range range{exponent, bits.from, bits.to};
+  try {
+    const std::optional<Position> position = load_factoring_checkpoint(folder, range);
+    return position ? fraction_at(range, *position) : 0;
+  } catch (const UnknownVersion&) {
+    return 0;
+  }
+}
+
+}  // namespace gimpsd::job

@@ -1,0 +1,89 @@
+#include "engine/factoring/search.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <utility>
+
+#include "engine/factoring/known_factors.h"
+#include "engine/work/factors.h"
+#include "engine/work/stopwatch.h"
+
+namespace gimpsd::factoring {
+namespace {
+
+constexpr uint64_t shortest_window = 4096;
+
+}  // namespace
+
+Search::Search(const Device& device, Arithmetic arithmetic, Range range, Position start, Notify notify)
+    : device_(device),
+      arithmetic_(arithmetic),
+      range_(range),
+      position_(std::move(start)),
+      notify_(std::move(notify)) {}
+
+uint64_t Search::advance() {
+  constexpr unsigned most_tries = 3;
+  for (unsigned tries = 1;; ++tries) {
+    try {
+      if (!searcher_) open();
+      return stride();
+    } catch (const DeviceError& error) {
+      searcher_.reset();
+      ++position_.errors;
+      if (tries == most_tries) throw DeviceError(fmt::format("{} ({} tries)", error.what(), tries));
+      notify_(Concern::warning, fmt::format("{}; starting the device again", error.what()));
+    }
+  }
+}
+
+void Search::open() {
+  searcher_ = device_.open_searcher(std::max(range_.to_bits, least_known_bits), arithmetic_);
+  window_length_ = shortest_window;
+  find_known_factor(shortest_window);
+  notify_(Concern::news, "trial factoring with " + method());
+}
+
+uint64_t Search::stride() {
+  const Stopwatch stopwatch;
+  Position next = position_;
+  uint64_t searched = 0;
+  for (std::optional<Window> window; stopwatch.seconds() < 1 && (window = next_window(range_, next, window_length_));) {
+    for (const mpz_class& hit : searcher_->search(*window)) {
+      if (!divides_mersenne(hit, range_.exponent)) throw DeviceError("the device reported a false factor");
+      next.factors.push_back(hit);
+    }
+    next.done_in_class += window->count;
+    searched += window->count;
+    // A window takes about half a second at most, so that a stop is never far off.
+    const double half_a_second = static_cast<double>(searched) / stopwatch.seconds() / 2;
+    window_length_ = std::max(shortest_window, static_cast<uint64_t>(half_a_second));
+  }
+  find_known_factor(shortest_window + searched / 1024);
+  position_ = std::move(next);
+  return searched;
+}
+
+// Its place is random, so that in time it passes through every work-item and compute unit.
+void Search::find_known_factor(uint64_t among) {
+  const KnownFactor known = known_factor(range_.to_bits);
+  if (!searcher_->finds(window_around(known, among, random_()), known.factor)) {
+    throw DeviceError(
+        fmt::format("the device missed the known factor {} of M{}", known.factor.get_str(), known.exponent));
+  }
+}
+
+std::vector<mpz_class> factors_to_report(const std::vector<mpz_class>& hits, uint32_t p) {
+  std::set<mpz_class> factors;
+  for (const mpz_class& hit : hits) {
+    const std::vector<mpz_class> parts = split_factor(hit, p);
+    // One device's sieve strikes such a product and another's does not. The result must not depend on that.
+    if (parts.size() > 1 && parts.front() < deepest_sieve) continue;
+    factors.insert(parts.begin(), parts.end());
+  }
+  return {factors.begin(), factors.end()};
+}
+
+}  // namespace gimpsd::factoring
