@@ -1,0 +1,92 @@
+// `gimpsd import` and `gimpsd export`: work from and to other GIMPS programs, with an account of each thing.
+#include "daemon/exchange/exchange.h"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "daemon/cli/commands.h"
+#include "daemon/cli/json_line.h"
+#include "daemon/exchange/progress.h"
+#include "daemon/log.h"
+
+namespace gimpsd::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using exchange::Fate;
+
+void refuse_the_state_folder(const CommonOptions& common, const fs::path& folder) {
+  if (std::error_code absent; fs::equivalent(folder, common.dir, absent)) {
+    throw std::invalid_argument(fmt::format("{} is gimpsd's own state folder", folder.string()));
+  }
+}
+
+// `verb` is for what is carried over.
+void at_home(const CommonOptions& common, const char* verb, const std::function<void(const exchange::Home&)>& act) {
+  const config::Settings settings = read_settings(common);
+  store::StateFolder folder(common.dir, settings);
+  store::Database database(common.dir / store::database_name);
+
+  Devices chosen;
+  const auto devices = [&] {
+    if (chosen.empty()) chosen = choose_devices(settings.use_devices, WithoutGpu::use_cpu);
+    return chosen;
+  };
+  const auto rig = [&](uint32_t p) {
+    const Device& device = *devices().front();
+    return std::make_unique<Rig>(device, EngineRequest{p, arithmetic_for(settings, device.info())}, std::stop_token(),
+                                 exchange::to_log);
+  };
+  const std::array labels{verb, "there", "left"};  // in the order of Fate
+  std::array<std::vector<std::string>, labels.size()> told;
+  const auto tell = [&](Fate fate, const std::string& what) {
+    const auto index = static_cast<size_t>(fate);
+    told.at(index).push_back(log::harmless(what));
+    if (!common.json) print_line(fmt::format("{:<7}{}", labels.at(index), told.at(index).back()));
+  };
+  act({folder, database, settings, common.settings_file(), devices, rig, tell});
+
+  const auto& [carried, present, left] = told;
+  common.json ? print_json({{"carried", carried}, {"present", present}, {"left", left}})
+              : print_line(fmt::format("{} carried over, {} there already, {} left", carried.size(), present.size(),
+                                       left.size()));
+}
+
+// As when root imports for the system service.
+void warn_if_another_owns(const fs::path& state) {
+  if (struct stat status{}; ::stat(state.c_str(), &status) == 0 && status.st_uid != ::geteuid()) {
+    log::warning("The state folder is another user's. Give them the new files: chown -R --reference={0} {0}",
+                 state.string());
+  }
+}
+
+}  // namespace
+
+Exit import_work(const CommonOptions& common, const std::vector<fs::path>& folders) {
+  std::vector<exchange::PeerFolder> peers;
+  for (const fs::path& folder : folders) {
+    refuse_the_state_folder(common, folder);
+    peers.emplace_back(folder);
+  }
+  at_home(common, "took", [&](const exchange::Home& home) {
+    for (const exchange::PeerFolder& peer : peers) {
+      if (peer.empty()) home.tell(Fate::left, fmt::format("{}: it holds nothing to import", peer.path.string()));
+    }
+    import_folders(home, peers);
+  });
+  warn_if_another_owns(common.dir);
+  return Exit::done;
+}
+
+Exit export_work(const CommonOptions& common, const fs::path& folder) {
+  if (!exists(common.dir)) throw std::invalid_argument(fmt::format("there is no state folder {}", common.dir.string()));
+  refuse_the_state_folder(common, folder);
+  at_home(common, "wrote", [&](const exchange::Home& home) { export_folder(home, folder); });
+  log::info("gimpsd keeps its own copy of this work, so run only one of the two programs");
+  return Exit::done;
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,31 @@
+// Tells whether a line is one that has been seen before, although either may since have got a key or lost some steps.
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "daemon/job/job.h"
+#include "primenet/steps.h"
+
+namespace gimpsd::exchange {
+
+class KnownWork {
+ public:
+  void add(const primenet::Assignment& line) {
+    marks_.emplace(line.exponent, line.key);
+    marks_.emplace(line.exponent, last_job(line));
+  }
+
+  // The same job under another key is another assignment.
+  bool has(const primenet::Assignment& line) const {
+    return marks_.contains({line.exponent, line.key.empty() ? last_job(line) : line.key});
+  }
+
+ private:
+  static std::string last_job(const primenet::Assignment& line) { return job::name(steps(line).back()); }
+
+  std::set<std::pair<uint32_t, std::string>> marks_;
+};
+
+}  // namespace gimpsd::exchange
