@@ -1,0 +1,29 @@
+// worktodo.txt keeps every byte, and each assignment survives being written, and being given a key.
+#include "primenet/worktodo.h"
+
+#include <string>
+
+#include "tests/fuzz/fuzz.h"
+
+using namespace gimpsd::primenet;
+
+void try_input(std::string_view input) {
+  try {
+    Worktodo worktodo(input);
+    require(worktodo.text() == input);
+    const Worktodo before = worktodo;
+    const std::string key(32, 'A');
+    worktodo.set_key([](const Assignment&) { return true; }, key);
+    for (size_t i = 0; i < before.lines().size(); ++i) {
+      std::optional<Assignment> assignment = before.lines()[i].assignment;
+      if (!assignment) continue;
+      require(parse_assignment(to_line(*assignment)) == *assignment);
+      require(!describe(*assignment).empty());
+      assignment->key = key;
+      assignment->never_register = false;
+      require(worktodo.lines()[i].assignment == assignment);
+    }
+  } catch (const BadWorktodo&) {
+    return;
+  }
+}
