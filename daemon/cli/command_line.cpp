@@ -29,6 +29,7 @@ class CommandLine {
     add_service_commands();
     add_control_commands();
     add_commands();
+    add_exchange_commands();
   }
 
   Exit run(int argc, char** argv) {
@@ -110,6 +111,21 @@ class CommandLine {
     add_bench();
     add("devices", "List the devices, with their selectors", [this] { return devices(common_); }, Reports::yes);
     add("selftest", "Check each device against known answers", [this] { return selftest(common_); }, Reports::yes);
+  }
+
+  void add_exchange_commands() {
+    add(
+        "import", "Take over the work of PRPLL, gpuowl 7, mfaktc or AutoPrimeNet",
+        [this] { return import_work(common_, peer_folders_); }, Reports::yes)
+        .add_option("FOLDER", peer_folders_, "Their working folders, which are only read")
+        ->type_name("")
+        ->required();
+    add(
+        "export", "Write the work, saves and unsent results as PRPLL reads them",
+        [this] { return export_work(common_, export_folder_); }, Reports::yes)
+        .add_option("FOLDER", export_folder_, "A new folder, or one that PRPLL has used")
+        ->type_name("")
+        ->required();
   }
 
   void add_test() {
@@ -199,6 +215,8 @@ class CommandLine {
   TestOptions test_;
   BenchOptions bench_;
   std::filesystem::path proof_;
+  std::vector<std::filesystem::path> peer_folders_;
+  std::filesystem::path export_folder_;
 };
 
 Exit exit_code(const std::exception& error) {

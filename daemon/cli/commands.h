@@ -46,6 +46,10 @@ Exit add(const CommonOptions& common, const std::string& work);
 Exit release(const CommonOptions& common);
 Exit resend(const CommonOptions& common);
 
+// These two are in exchange.cpp.
+Exit import_work(const CommonOptions& common, const std::vector<std::filesystem::path>& folders);
+Exit export_work(const CommonOptions& common, const std::filesystem::path& folder);
+
 // Exactly one is given.
 struct IdentityOptions {
   bool moved = false;
