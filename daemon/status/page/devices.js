@@ -55,7 +55,7 @@ function jobView(job, now) {
 
 /** @param {Device} device */
 function queueView({ queue, queue_length: length, queue_seconds: seconds, finishing }) {
-  const last = finishing && " · fetches no more";
+  const last = finishing && " · finishing";
   if (length === 0) return html("p", { class: "queue quiet" }, "Nothing queued", last);
   const entries = queue.map(({ exponent, worktype, eta_seconds: eta }) =>
     html(
@@ -93,7 +93,7 @@ function cardView(device, now) {
       "header",
       {},
       html("span", { class: "number" }, device.number),
-      html("h3", { title: `${device.name}\n${device.id}` }, device.name),
+      html("h3", { title: device.id }, device.name),
       badge(state),
     ),
     device.jobs.map((job) => jobView(job, now)),

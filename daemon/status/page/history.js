@@ -5,7 +5,7 @@
 import { figure, known, measure, power, sum } from "./format.js";
 
 /**
- * A device that has no sensors gets no charts for them.
+ * A chart is left out if it has nothing to show: a sensor is missing, or there were no errors.
  * @param {History} history
  * @param {string} subject A device's id, or "" for all.
  * @returns {Chart[]}
@@ -25,6 +25,7 @@ export function chartsOf(history, subject) {
       return values.length > 0 ? combine(values) : null;
     });
 
+  const errors = across("errors", sum);
   const percent = (/** @type {number} */ share) => `${figure(100 * share)}%`;
   /** @type {(Chart | false)[]} */
   const charts = [
@@ -48,7 +49,7 @@ export function chartsOf(history, subject) {
       format: (value) => figure(value, "°C"),
     },
     { title: "Power", shape: "area", values: across("power_watts", sum), format: power },
-    { title: "Errors", shape: "bars", values: across("errors", sum), format: (value) => figure(value) },
+    errors.some(Boolean) && { title: "Errors", shape: "bars", values: errors, format: (value) => figure(value) },
   ];
   return charts.filter((chart) => chart !== false).filter((chart) => known(chart.values).length > 0);
 }

@@ -17,7 +17,7 @@ export function verdictOn({ alerts, devices }) {
   const tally = [...new Set(states)]
     .map((state) => ({ state, n: states.filter((other) => other === state).length }))
     .sort((a, b) => b.n - a.n);
-  const detail = tally.map(({ state, n }, i) => `${i === 0 ? count(n, "device") : n} ${state}`).join(" · ");
+  const detail = tally.map(({ state, n }, i) => `${i === 0 ? count(n, "device") : n}\u00a0${state}`).join(" · ");
 
   const troubles = alerts.filter((alert) => alert.severity !== "news").length;
   if (alerts.some((alert) => alert.severity === "critical")) {
@@ -152,7 +152,7 @@ export function figuresView(status) {
   const { devices, disk, totals, alerts } = status;
   const watts = known(devices.map((device) => device.power_watts));
   const degrees = known(devices.map((device) => device.temperature_celsius));
-  const hottest = degrees.length > 0 ? `hottest ${figure(Math.max(...degrees), "°C")}` : "";
+  const hottest = `${degrees.length > 1 ? "hottest" : "at"} ${figure(Math.max(...degrees), "°C")}`;
   const queues = devices.filter((device) => device.jobs.length > 0).map((device) => device.queue_seconds);
   const queued = count(sum(devices.map((device) => device.jobs.length + device.queue_length)), "job");
   const lasting = queues.length > 0 ? `for ${duration(Math.min(...queues))} or more` : "none is running";
@@ -163,7 +163,7 @@ export function figuresView(status) {
       ? tile("Credit, GHz-days", measure(totals.credit_ghz_days), `for ${count(totals.results, "result")}`)
       : tile("Results", figure(totals.results), "since the first start"),
     tile("Work in hand", queued, lasting),
-    ...(watts.length > 0 ? [tile("Power", power(sum(watts)), hottest)] : []),
+    ...(watts.length > 0 ? [tile("Power", power(sum(watts)), degrees.length > 0 ? hottest : "")] : []),
     tile("Free disk", bytes(disk.free_bytes), `residues take ${bytes(disk.used_bytes)}`, lowDisk),
   ];
 }

@@ -1,4 +1,4 @@
-// The replies of the status server and of the control socket. tests/page/ checks them against openapi.json, Prometheus
+// The replies of the status server and of the control socket. tests/monitoring/ checks them against openapi.json, Prometheus
 // and a browser.
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/post.hpp>
