@@ -1,4 +1,4 @@
-// `gimpsd bench`: the speed of a PRP test.
+// `gimpsd bench`: the speed of a PRP test, or of another kind of work.
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/progress_display.h"
@@ -6,11 +6,15 @@
 #include "daemon/log.h"
 #include "engine/work/benchmark.h"
 #include "engine/work/numbers.h"
+#include "engine/work/work_benchmark.h"
 
 namespace gimpsd::cli {
 namespace {
 
-Benchmark run_with_progress(const Device& device, BenchmarkRequest request) {
+Benchmark run_with_progress(const Device& device, const std::string& work, BenchmarkRequest request) {
+  if (work == "ll") return time_loop(device, request, Loop::lucas_lehmer);
+  if (work == "p-1-stage-1") return time_loop(device, request, Loop::stage_1);
+  if (work == "p-1-stage-2") return time_loop(device, request, Loop::stage_2);
   ProgressDisplay display(request.engine.exponent);
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
   request.after_stride = [&](uint64_t squarings, uint64_t of) {
@@ -32,10 +36,12 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
   const DeviceInfo& info = device->info();
-  const Benchmark result = run_with_progress(*device, {.engine = {p, arithmetic_for(settings, info), options.plan},
-                                                       .iterations = options.iterations,
-                                                       .jobs = options.jobs,
-                                                       .watch_every_squaring = options.watch});
+  const Benchmark result = run_with_progress(
+      *device, options.work,
+      {.engine = {p, arithmetic_for(settings, info), options.plan, 0, settings_for(settings, info).memory_gib},
+       .iterations = options.iterations,
+       .jobs = options.jobs,
+       .watch_every_squaring = options.watch});
 
   const Accuracy& accuracy = result.accuracy;
   const std::string roundoff = fmt::format("round-off {:.4f} at most and {:.5f} rms, largest carry {}",
@@ -49,6 +55,7 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
     print_json({{"device", info.name},
                 {"device_id", info.id()},
                 {"exponent", p},
+                {"work", options.work},
                 {"plan", result.method.plan},
                 {"arithmetic", result.method.arithmetic},
                 {"fft_length", result.method.length},
@@ -62,9 +69,10 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
     return Exit::done;
   }
   print_line(fmt::format("M{} on {}, plan {}", p, log::harmless(describe(info)), result.method.plan));
-  print_line(fmt::format("{:.2f} us per iteration{}, or {} per test", microseconds,
-                         options.jobs > 1 ? fmt::format(" with {} jobs at once", options.jobs) : "",
-                         log::duration(result.seconds_per_squaring * p)));
+  print_line(fmt::format(
+      "{:.2f} us per iteration{}{}", microseconds,
+      options.jobs > 1 ? fmt::format(" with {} jobs at once", options.jobs) : "",
+      options.work.starts_with("p-1") ? "" : ", or " + log::duration(result.seconds_per_squaring * p) + " per test"));
   print_line(fmt::format("res64 {} after {} iterations; the check passed", res64, result.iterations));
   if (result.method.length > 0) print_line(fmt::format("{} words, {}", result.method.length, roundoff));
   return Exit::done;

@@ -144,10 +144,12 @@ class CommandLine {
 
   void add_bench() {
     CLI::App& command =
-        add("bench", "Time the loop of a PRP test", [this] { return bench(common_, bench_); }, Reports::yes);
+        add("bench", "Time the loop of a kind of work", [this] { return bench(common_, bench_); }, Reports::yes);
     add_number(command, "--exponent", bench_.exponent, 3, fmt::format("A prime [{}]", bench_.exponent));
     add_number(command, "--iterations", bench_.iterations, 1, "How many to time [20000, or fewer on a slow device]");
     add_number(command, "--jobs", bench_.jobs, 1, "Tests at once; the time is per squaring done [1]", 16);
+    command.add_option("--work", bench_.work, "The loop to time [prp]")
+        ->check(CLI::IsMember({"prp", "ll", "p-1-stage-1", "p-1-stage-2"}));
     add_plan(command, bench_.plan);
     command.add_flag("--watch", bench_.watch, "Measure the round-off of every squaring, which is slower");
   }

@@ -26,6 +26,7 @@ struct BenchOptions {
   std::string plan;
   unsigned jobs = 1;
   bool watch = false;
+  std::string work = "prp";
 };
 Exit bench(const CommonOptions& common, const BenchOptions& options);
 
