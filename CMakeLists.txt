@@ -24,12 +24,22 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED)
 
+# Parsing these headers would be a third of the build, so g++ does it once for each target. The remaining arguments
+# are further headers. scripts/lint does the same for clang-tidy.
+function(precompile_headers target)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory>
+      <optional> <set> <span> <sstream> <string> <thread> <variant> <vector> <fmt/format.h> <gmpxx.h> ${ARGN})
+  endif()
+endfunction()
+
 # A folder of sources becomes the static library gimpsd_NAME, linked to the remaining arguments.
 function(gimpsd_library name)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(REMOVE_ITEM sources ${PROJECT_SOURCE_DIR}/daemon/main.cpp)
   add_library(gimpsd_${name} STATIC ${sources})
   target_link_libraries(gimpsd_${name} PUBLIC Boost::headers fmt::fmt ${ARGN})
+  precompile_headers(gimpsd_${name})
 endfunction()
 
 add_subdirectory(config)
@@ -42,3 +52,4 @@ if(GIMPSD_TESTS)
   enable_testing()
   add_subdirectory(tests)
 endif()
+add_subdirectory(packaging)

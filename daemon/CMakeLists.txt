@@ -9,4 +9,7 @@ add_subdirectory(status)
 add_executable(gimpsd main.cpp)
 target_link_libraries(gimpsd PRIVATE gimpsd_daemon)
 install(TARGETS gimpsd)
-set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)  # It runs once, and is slow to optimise.
+
+# The daemon mostly waits, and its templates are slow to optimise. The command line is read only once.
+target_compile_options(gimpsd_daemon PRIVATE $<$<CONFIG:Release>:-O1>)
+set_source_files_properties(cli/command_line.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

@@ -7,6 +7,8 @@ target_link_libraries(test_support PUBLIC gimpsd_daemon Catch2::Catch2)
 target_compile_options(test_support PUBLIC -O0)  # Optimising tests takes longer than running them.
 target_compile_definitions(test_support PUBLIC
   GIMPSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GIMPSD_BUILD_DIR="${PROJECT_BINARY_DIR}")
+precompile_headers(test_support support/catch.h)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)  # It asks Catch2 for more.
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
 foreach(folder IN LISTS folders)
@@ -16,6 +18,9 @@ foreach(folder IN LISTS folders)
   endif()
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE test_support)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_precompile_headers(${folder}_tests REUSE_FROM test_support)
+  endif()
   add_dependencies(${folder}_tests gimpsd)
   foreach(source IN LISTS sources)
     cmake_path(GET source STEM file)
@@ -25,8 +30,15 @@ foreach(folder IN LISTS folders)
     endif()
     add_test(NAME ${folder}/${file} COMMAND ${command})
     set_tests_properties(${folder}/${file} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
+    if(folder MATCHES "^(engine|end_to_end)$")
+      set_tests_properties(${folder}/${file} PROPERTIES COST 1)  # The slow ones start first.
+    endif()
   endforeach()
 endforeach()
+
+add_executable(soak EXCLUDE_FROM_ALL soak/soak.cpp)  # for scripts/test-more
+target_link_libraries(soak PRIVATE test_support)
+add_dependencies(soak gimpsd)
 
 add_library(kill_switch MODULE end_to_end/kill_switch.cpp)
 add_dependencies(end_to_end_tests kill_switch)
