@@ -294,11 +294,23 @@ void read_device_sections(const toml::node& node, Settings& settings) {
   }
 }
 
+// Each dot in a key nests a table, and toml++ follows them by recursion without a limit of its own.
+void check_dots(std::string_view text, const std::string& file_name) {
+  for (size_t line = 1, dots = 0; const char c : text) {
+    if (c == '.' && ++dots > 256)
+      throw BadSettings(fmt::format("{}:{}: a line may hold at most 256 dots", file_name, line));
+    if (c != '\n') continue;
+    ++line;
+    dots = 0;
+  }
+}
+
 toml::table parse_toml(std::string_view text, const std::string& file_name) {
   if (text.size() > largest_file) throw BadSettings(file_name + ": a settings file may hold at most 1 MiB");
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw BadSettings(file_name + ": the file is UTF-16; save it as UTF-8");
   }
+  check_dots(text, file_name);
   try {
     return toml::parse(text, std::string_view(file_name));
   } catch (const toml::parse_error& error) {

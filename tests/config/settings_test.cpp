@@ -99,6 +99,12 @@ TEST_CASE("a mistake is refused with its file, its line and what would be right"
   CHECK_THROWS_WITH(parse("\xFF\xFE["), contains("UTF-16"));
 }
 
+TEST_CASE("a key nested deeply enough to exhaust the stack is refused") {
+  std::string key = "a";
+  while (key.size() < 1'000'000) key += ".a";
+  CHECK_THROWS_WITH(parse("# ...\n" + key + " = 1"), contains("gimpsd.toml:2: a line may hold at most 256 dots"));
+}
+
 TEST_CASE("a device's timetable and number of jobs replace the common ones") {
   using namespace std::chrono_literals;
   const Settings settings = parse(R"(
