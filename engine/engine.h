@@ -4,6 +4,7 @@
 #include <gmpxx.h>
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -102,6 +103,15 @@ class Engine {
   virtual bool is_zero(const Residue& x) = 0;
   virtual uint64_t checksum(const Multiplier& y) = 0;  // stays the same unless y's memory is damaged
   virtual void wait() = 0;
+
+  // make() and value() in two halves, so that another thread can convert between a number and the device's form while
+  // the device works on. Any thread may call stage(), and any the function from fetch(), which may outlive the engine.
+  virtual std::function<Residue()> stage(mpz_class n) {
+    return [this, n = std::move(n)] { return make(n); };
+  }
+  virtual std::function<mpz_class()> fetch(const Residue& x) {
+    return [n = value(x)] { return n; };
+  }
 
   // Every multiplication and the last squaring of each call are watched; this has all squarings watched, at a cost.
   virtual void watch_every_squaring(bool on) = 0;

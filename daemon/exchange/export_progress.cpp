@@ -23,8 +23,8 @@ class ResiduesOut final : public Journal {
  public:
   ResiduesOut(fs::path folder, uint32_t p) : folder_(std::move(folder)), p_(p) {}
 
-  void keep(uint64_t point, const mpz_class& x) override {
-    replace_file(folder_ / std::to_string(point), proof_residue_file(x, p_));
+  void keep(uint64_t point, const std::function<mpz_class()>& x) override {
+    replace_file(folder_ / std::to_string(point), proof_residue_file(x(), p_));
   }
 
  private:
@@ -83,7 +83,7 @@ void export_prp(const Home& home, const Assignment& test, const Target& target) 
     std::vector<uint64_t> points = every_proof_point(p);
     for (const uint64_t point : points) {
       const auto x = point <= chain.iteration ? ours.residues.load(point) : std::nullopt;
-      if (x) residues.keep(point, *x);
+      if (x) residues.keep(point, [&] { return *x; });
     }
     std::erase_if(points, [&](uint64_t point) { return point <= chain.iteration; });
     if (end > chain.iteration) chain = run_checked(*rig, pacer, residues, {chain, end, points}).chain;

@@ -26,9 +26,9 @@ void DiskJournalOf<State>::save(const State& checkpoint) {
 }
 
 template <typename State>
-void DiskJournalOf<State>::keep(uint64_t point, const mpz_class& x) {
+void DiskJournalOf<State>::keep(uint64_t point, const std::function<mpz_class()>& x) {
   in_background([this, point, x] {
-    residues_->store(point, x);
+    residues_->store(point, x());
     write_checkpoints();
   });
 }

@@ -12,6 +12,7 @@
 #include "daemon/job/workplace.h"
 #include "daemon/sealed_file.h"
 #include "engine/work/factors.h"
+#include "engine/work/host_task.h"
 #include "engine/work/numbers.h"
 #include "engine/work/proof.h"
 
@@ -51,7 +52,11 @@ class Squarings {
     const std::optional<MadeProof> proof = stage.run(place_.pacer, last.chain.x, power, known);
     if (power > 0 && !proof) check_again(last.chain, stage);
     const mpz_class residue = fermat_residue(last.chain.x, p_);
-    primenet::PrpResult found{is_probable_prime(residue, p_, known), low_hex(residue, 64), low_hex(residue, 2048)};
+    // For a cofactor the verdict is a power modulo it, which can take GMP a minute.
+    if (!known.empty()) place_.rig.park();
+    const bool prime =
+        await(on_host([residue, p = p_, known] { return is_probable_prime(residue, p, known); }), place_.pacer);
+    primenet::PrpResult found{prime, low_hex(residue, 64), low_hex(residue, 2048)};
     if (proof) found.proof = {proof->power, proof->md5};
     return Finished{place_.result(found, last.errors, last.length), proof ? stage.path_of(*proof) : ""};
   }
@@ -119,9 +124,8 @@ Outcome take_step(Workplace& place) {
       return Squarings(place).certify();
     case trial_factoring:
       return Finished{place.result(trial_factor(place, bit_range(place.assignment)))};
-    default:
-      throw std::invalid_argument("this version runs only PRP tests and certifications");
   }
+  throw std::invalid_argument("this kind of work is unknown");
 }
 
 template <typename... Errors>

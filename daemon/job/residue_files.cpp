@@ -22,7 +22,10 @@ fs::path ResidueFiles::find(uint64_t point) const {
   return fs::exists(near) ? near : paths_.residues / file_name(point);
 }
 
-bool ResidueFiles::has(uint64_t point) const { return !unusable_.contains(point) && fs::exists(find(point)); }
+bool ResidueFiles::has(uint64_t point) const {
+  const std::scoped_lock lock(loading_);
+  return !unusable_.contains(point) && fs::exists(find(point));
+}
 
 std::optional<mpz_class> ResidueFiles::load(uint64_t point) {
   if (!has(point)) return std::nullopt;
@@ -36,6 +39,7 @@ std::optional<mpz_class> ResidueFiles::load(uint64_t point) {
   } catch (const fs::filesystem_error& error) {
     trouble = error.what();
   }
+  const std::scoped_lock lock(loading_);
   notify_(unusable_.empty() ? Concern::alert : Concern::warning, trouble);
   unusable_.insert(point);
   return std::nullopt;

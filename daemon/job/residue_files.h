@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <mutex>
 #include <optional>
 #include <set>
 
@@ -29,6 +30,7 @@ class ResidueFiles {
   Paths paths_;
   uint32_t p_;
   Notify notify_;
+  mutable std::mutex loading_;   // guards the set between threads that load
   std::set<uint64_t> unusable_;  // damaged, or left from before a rollback
   bool diverted_ = false;
 };

@@ -1,6 +1,8 @@
 #include "engine/work/chain.h"
 
 #include <algorithm>
+#include <future>
+#include <utility>
 
 namespace gimpsd {
 namespace {
@@ -33,6 +35,9 @@ uint32_t block_size(uint32_t p, uint64_t squarings) {
 }
 
 Chain::Chain(Engine& engine, const ChainState& state, const Triplings& triplings)
+    : Chain(engine, state, triplings, Upload(engine, [&] { return state.d; })) {}
+
+Chain::Chain(Engine& engine, const ChainState& state, const Triplings& triplings, Upload d)
     : engine_(engine),
       triplings_(triplings),
       block_(state.block),
@@ -40,9 +45,12 @@ Chain::Chain(Engine& engine, const ChainState& state, const Triplings& triplings
       u_0_(state.u_0),
       iteration_(state.iteration),
       x_(engine.make(state.x)),
-      d_(engine.make(state.d)) {}
+      d_(d.finish()) {}
 
-ChainState Chain::state() const { return {block_, origin_, u_0_, iteration_, engine_.value(x_), engine_.value(d_)}; }
+ChainState Chain::state() const {
+  std::future<mpz_class> d = std::async(std::launch::async, engine_.fetch(d_));
+  return {block_, origin_, u_0_, iteration_, value(), d.get()};
+}
 
 uint64_t Chain::boundary(uint64_t from, uint64_t blocks) const {
   const uint64_t step = blocks * block_;
@@ -73,6 +81,7 @@ mpz_class Chain::sum_of_blocks() const {
 
 bool Chain::check(Engine& engine, const ChainState& state, Pacer& pacer, const Triplings& triplings) {
   Chain copy(engine, state, triplings);
+  Upload u_0(engine, [&] { return state.u_0; });
   copy.advance_to(copy.boundary(state.iteration), pacer);
   Residue& left = copy.x_;
   Residue& right = copy.d_;
@@ -92,7 +101,7 @@ bool Chain::check(Engine& engine, const ChainState& state, Pacer& pacer, const T
     k += count;
     pacer.spend(engine, count);
   }
-  engine.multiply(right, engine.prepare(engine.make(state.u_0)));
+  engine.multiply(right, engine.prepare(u_0.finish()));
   return !engine.is_zero(left) && engine.equal(left, right);  // Wiped memory would pass as 0 = 0.
 }
 

@@ -10,10 +10,12 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include "engine/engine.h"
 #include "engine/work/pacer.h"
+#include "engine/work/upload.h"
 
 namespace gimpsd {
 
@@ -54,6 +56,7 @@ class Chain {
 
   uint64_t iteration() const { return iteration_; }
   mpz_class value() const { return engine_.value(x_); }
+  std::function<mpz_class()> fetch() const { return engine_.fetch(x_); }
   ChainState state() const;
 
   // The chain stays whole if the pacer throws.
@@ -69,6 +72,7 @@ class Chain {
                                   const Triplings& triplings = no_triplings);
 
  private:
+  Chain(Engine& engine, const ChainState& state, const Triplings& triplings, Upload d);
   mpz_class sum_of_blocks() const;
 
   Engine& engine_;

@@ -114,8 +114,12 @@ class CheckedRun {
 
     if (std::ranges::binary_search(course_.points, k)) {
       // A checkpoint on disk counts on the points before it, so only a verified value may replace one of those.
-      if (k <= saved_to_) check(engine, chain, pacer_);
-      journal_.keep(k, k <= saved_to_ ? good_.chain.x : chain.value());
+      if (k <= saved_to_) {
+        check(engine, chain, pacer_);
+        journal_.keep(k, [x = good_.chain.x] { return x; });
+      } else {
+        journal_.keep(k, chain.fetch());
+      }
     }
     if (k >= next_check_ || k == course_.end) {
       check(engine, chain, pacer_);

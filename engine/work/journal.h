@@ -4,6 +4,7 @@
 #include <gmpxx.h>
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 namespace gimpsd {
@@ -16,9 +17,10 @@ class JournalOf {
 
   // The latest intact checkpoint of that kind, at or before the position.
   virtual std::optional<State> load(bool /*verified*/, uint64_t /*at_most*/) { return std::nullopt; }
-  // These two reach the disk in the order of the calls. A point is kept again after a rollback.
+  // These two reach the disk in the order of the calls. A point is kept again after a rollback. Its value comes as
+  // from Engine::fetch(), so that the run need not wait for it.
   virtual void save(const State& /*checkpoint*/) {}
-  virtual void keep(uint64_t /*point*/, const mpz_class& /*x*/) {}
+  virtual void keep(uint64_t /*point*/, const std::function<mpz_class()>& /*x*/) {}
   // The checkpoint that is not verified has proved wrong.
   virtual void retract() {}
   virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}

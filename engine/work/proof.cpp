@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <deque>
 #include <span>
 
 #include "engine/work/chain.h"
 #include "engine/work/hash.h"
 #include "engine/work/numbers.h"
+#include "engine/work/upload.h"
 
 namespace gimpsd {
 namespace {
@@ -37,13 +39,41 @@ void fold_into(Engine& engine, Residue& x, uint64_t h, const Residue& y, Pacer& 
   engine.multiply(x, engine.prepare(y));
 }
 
-// The middle of the stretch between the first and last point, after the rounds h have folded it.
-Residue middle(Engine& engine, std::span<const uint64_t> points, std::span<const uint64_t> h,
-               const std::function<mpz_class(uint64_t)>& iterate, Pacer& pacer) {
-  const size_t half = points.size() / 2;
-  if (h.empty()) return engine.make(iterate(points[half]));
-  Residue x = middle(engine, points.first(half + 1), h.subspan(1), iterate, pacer);
-  fold_into(engine, x, h.front(), middle(engine, points.subspan(half), h.subspan(1), iterate, pacer), pacer);
+// The stored values in the order of their use, each begun a few turns early. A round takes those that lie midway
+// between the points of the rounds before it.
+class Supply {
+ public:
+  Supply(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate)
+      : engine_(engine), iterate_(iterate) {
+    const std::vector<uint64_t> points = proof_points(header.exponent, header.power);
+    for (size_t gap = points.size() - 1; gap > 1; gap /= 2) {
+      for (size_t i = gap / 2; i < points.size(); i += gap) to_begin_.push_back(points[i]);
+    }
+  }
+
+  Residue next() {
+    constexpr size_t most_at_once = 4;
+    for (; begun_.size() < most_at_once && !to_begin_.empty(); to_begin_.pop_front()) {
+      begun_.emplace_back(engine_, [this, point = to_begin_.front()] { return iterate_(point); });
+    }
+    Residue x = begun_.front().finish();
+    begun_.pop_front();
+    return x;
+  }
+
+ private:
+  Engine& engine_;
+  const std::function<mpz_class(uint64_t)>& iterate_;
+  std::deque<uint64_t> to_begin_;
+  std::deque<Upload> begun_;
+};
+
+// The middle of a stretch after the rounds h have folded it, from the middles of its two halves. It stays on the
+// device.
+Residue middle(Engine& engine, std::span<const uint64_t> h, Supply& supply, Pacer& pacer) {
+  if (h.empty()) return supply.next();
+  Residue x = middle(engine, h.subspan(1), supply, pacer);
+  fold_into(engine, x, h.front(), middle(engine, h.subspan(1), supply, pacer), pacer);
   return x;
 }
 
@@ -81,7 +111,7 @@ uint64_t products_to_verify(uint32_t p, unsigned power) {
 std::string build_proof(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate,
                         Pacer& pacer) {
   const uint32_t p = header.exponent;
-  const std::vector<uint64_t> points = proof_points(p, header.power);
+  Supply supply(engine, header, iterate);
   std::string file = header.text();
   file.reserve(header.file_size());
   const auto append = [&](const mpz_class& x) {
@@ -92,7 +122,7 @@ std::string build_proof(Engine& engine, const ProofHeader& header, const std::fu
   HashChain hashes(append(iterate(p)), header.hash_bits);
   std::vector<uint64_t> h;
   while (h.size() < header.power) {
-    h.push_back(hashes.next(append(engine.value(middle(engine, points, h, iterate, pacer)))));
+    h.push_back(hashes.next(append(engine.value(middle(engine, h, supply, pacer)))));
   }
   return file;
 }

@@ -27,7 +27,7 @@ std::vector<uint64_t> proof_points(uint32_t p, unsigned power);
 uint64_t products_to_build(unsigned power);
 uint64_t products_to_verify(uint32_t p, unsigned power);
 
-// The whole file. `iterate(k)` gives x_k, and is called once for each point after 0.
+// The whole file. `iterate(k)` gives x_k, and is called once for each point after 0, on several threads.
 std::string build_proof(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate,
                         Pacer& pacer);
 

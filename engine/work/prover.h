@@ -23,6 +23,7 @@ class ProofStore {
   virtual ~ProofStore() = default;
 
   // The values at the proof's points. One that fails to load is missing from then on, until it is stored again.
+  // Several threads may load at once.
   virtual bool has(uint64_t point) = 0;
   virtual std::optional<mpz_class> load(uint64_t point) = 0;
   virtual void store(uint64_t point, const mpz_class& x) = 0;

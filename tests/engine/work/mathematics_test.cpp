@@ -5,6 +5,7 @@
 #include "engine/work/benchmark.h"
 #include "engine/work/chain.h"
 #include "engine/work/hash.h"
+#include "engine/work/host_task.h"
 #include "engine/work/numbers.h"
 #include "engine/work/proof.h"
 #include "engine/work/prover.h"
@@ -36,6 +37,22 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 }
 
 }  // namespace
+
+TEST_CASE("the next residues of a proof are loaded while the first is awaited") {
+  constexpr uint32_t p = 521;
+  const ProofHeader header{.exponent = p, .power = 3};
+  const uint64_t first = proof_points(p, 3).at(4);
+  std::promise<void> last_of_round_two;
+  bool overlapped = false;
+  const auto x = [&](uint64_t k) {
+    if (k == proof_points(p, 3).at(6)) last_of_round_two.set_value();
+    if (k == first) overlapped = is_ready(last_of_round_two.get_future(), std::chrono::seconds(60));
+    return iterate(p, k);
+  };
+  Pacer pacer;
+  CHECK(verified(build_proof(*gmp::open(p), header, x, pacer)) == iterate(p, p));
+  CHECK(overlapped);
+}
 
 TEST_CASE("reduction and the byte form agree with GMP's division and export") {
   gmp_randclass random(gmp_randinit_default);
