@@ -248,4 +248,11 @@ std::string without_key(std::string_view line) {
   return json.dump();
 }
 
+std::string with_names(std::string_view line, const std::string& user, const std::string& computer) {
+  Json json = Json::parse(line);
+  json.emplace("user", user);
+  if (!computer.empty()) json.emplace("computer", computer);
+  return json.dump();
+}
+
 }  // namespace gimpsd::primenet

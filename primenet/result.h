@@ -107,5 +107,7 @@ Result parse_result(std::string_view line);
 
 // The line, which must parse, with all its fields but the key.
 std::string without_key(std::string_view line);
+// The same with these names where it has none, as when it was computed offline.
+std::string with_names(std::string_view line, const std::string& user, const std::string& computer);
 
 }  // namespace gimpsd::primenet

@@ -100,7 +100,9 @@ std::optional<Errand> Agenda::result(const store::Snapshot& store) {
       if (!key.empty()) keys_held_up.insert(key);
       continue;
     }
-    return Errand{std::move(subject), ReportResult{record.line, without_key || key.empty(), !record.ends_assignment()},
+    const RegisterComputer& we = setup_.computer;
+    const std::string line = record.result.user.empty() ? with_names(record.line, we.user, we.computer) : record.line;
+    return Errand{std::move(subject), ReportResult{line, without_key || key.empty(), !record.ends_assignment()},
                   record.assignment, record.id};
   }
   return std::nullopt;
