@@ -1,4 +1,5 @@
 // `gimpsd bench`: the speed of a PRP test, or of another kind of work.
+#include "daemon/cli/bench_proof.h"
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/progress_display.h"
@@ -36,12 +37,17 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
   const DeviceInfo& info = device->info();
-  const Benchmark result = run_with_progress(
-      *device, options.work,
-      {.engine = {p, arithmetic_for(settings, info), options.plan, 0, settings_for(settings, info).memory_gib},
-       .iterations = options.iterations,
-       .jobs = options.jobs,
-       .watch_every_squaring = options.watch});
+  const EngineRequest engine{p, arithmetic_for(settings, info), options.plan, 0,
+                             settings_for(settings, info).memory_gib};
+  if (options.work == "proof") {
+    return bench_proof(common, *device, engine, options.proof_power ? options.proof_power : settings.proof.power,
+                       settings.storage.checkpoint_seconds);
+  }
+  const Benchmark result = run_with_progress(*device, options.work,
+                                             {.engine = engine,
+                                              .iterations = options.iterations,
+                                              .jobs = options.jobs,
+                                              .watch_every_squaring = options.watch});
 
   const Accuracy& accuracy = result.accuracy;
   const std::string roundoff = fmt::format("round-off {:.4f} at most and {:.5f} rms, largest carry {}",

@@ -148,8 +148,9 @@ class CommandLine {
     add_number(command, "--exponent", bench_.exponent, 3, fmt::format("A prime [{}]", bench_.exponent));
     add_number(command, "--iterations", bench_.iterations, 1, "How many to time [20000, or fewer on a slow device]");
     add_number(command, "--jobs", bench_.jobs, 1, "Tests at once; the time is per squaring done [1]", 16);
-    command.add_option("--work", bench_.work, "The loop to time [prp]")
-        ->check(CLI::IsMember({"prp", "ll", "p-1-stage-1", "p-1-stage-2"}));
+    command.add_option("--work", bench_.work, "What to time [prp]")
+        ->check(CLI::IsMember({"prp", "ll", "p-1-stage-1", "p-1-stage-2", "proof"}));
+    add_number(command, "--proof-power", bench_.proof_power, 0, "For --work proof [the best]", max_proof_power);
     add_plan(command, bench_.plan);
     command.add_flag("--watch", bench_.watch, "Measure the round-off of every squaring, which is slower");
   }

@@ -23,6 +23,7 @@ Exit test(const CommonOptions& common, const TestOptions& options);
 struct BenchOptions {
   uint64_t exponent = 148'000'003;
   std::optional<uint64_t> iterations;
+  std::optional<unsigned> proof_power;
   std::string plan;
   unsigned jobs = 1;
   bool watch = false;

@@ -2,21 +2,21 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
+#include <array>
 #include <map>
-#include <system_error>
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
+#include "daemon/cli/temporary_folder.h"
 #include "daemon/log.h"
 #include "daemon/practice/host.h"
 #include "daemon/service/runtime.h"
 #include "engine/work/numbers.h"
+#include "primenet/steps.h"
 
 namespace gimpsd::cli {
 namespace {
 
-namespace fs = std::filesystem;
 using practice::Ledger;
 using practice::Task;
 
@@ -24,23 +24,9 @@ constexpr size_t tests_per_device = 2;
 // Large enough for a transform, small enough for the server to repeat, and past the prime M11213.
 constexpr uint32_t least_exponent = 12'000;
 
-class TemporaryFolder {
- public:
-  TemporaryFolder() {
-    if (::mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  fs::path path() const { return path_; }
-
- private:
-  std::string path_ = fs::temp_directory_path() / "gimpsd-demo-XXXXXX";
-};
+// One of each other kind, below the tests' exponents. The first has no small factor, so it goes through all its steps.
+constexpr std::array other_work{"PRP=1,2,11257,-1,31,1", "DoubleCheck=11251", R"(PRP=1,2,11243,-1,"1281703")",
+                                "Pminus1=1,2,11321,-1,100,2000", "Factor=11329,28,29"};
 
 // The user's own settings are not read, so nothing can reach PrimeNet.
 config::Settings demo_settings(const CommonOptions& common, const practice::Host& host) {
@@ -51,16 +37,18 @@ config::Settings demo_settings(const CommonOptions& common, const practice::Host
                        .url = host.url(),
                        .proof_url = host.proof_url(),
                        .retry_seconds = 1};
+  settings.every_device.work = 0;             // the server's choice
   settings.every_device.max_assignments = 1;  // or the first device to ask would take all there is
   if (!common.arithmetic.empty()) settings.every_device.arithmetic = common.arithmetic;
   settings.storage.keep_free_gib = 0;
   return settings;
 }
 
-void offer_tests(Ledger& ledger, size_t count) {
+void offer_work(Ledger& ledger, size_t count) {
   for (uint32_t p = least_exponent; ledger.tasks.size() < count; ++p) {
     if (is_exponent(p)) ledger.offer_test(p);
   }
+  for (const char* line : other_work) ledger.offer(line);
 }
 
 // How far one test came. What is missing is empty.
@@ -88,11 +76,30 @@ std::vector<Row> rows_of(const Ledger& ledger, const Devices& devices) {
   }
   std::vector<Row> rows;
   rows.reserve(by_exponent.size());
-  for (const auto& [exponent, row] : by_exponent) rows.push_back(row);
+  for (const auto& [exponent, row] : by_exponent) {
+    if (exponent >= least_exponent) rows.push_back(row);
+  }
   return rows;
 }
 
-void print_table(const std::vector<Row>& rows, const std::vector<std::string>& complaints) {
+// A result of the other work.
+struct Finding {
+  primenet::Result result;
+  std::string device;
+};
+
+std::vector<Finding> findings_of(const Ledger& ledger, const Devices& devices) {
+  std::vector<Finding> findings;
+  for (const Task& task : ledger.tasks) {
+    if (task.assignment.exponent >= least_exponent || task.is_cert()) continue;
+    for (const primenet::Result& result : task.results)
+      findings.push_back({result, devices.at(task.worker)->info().number});
+  }
+  return findings;
+}
+
+void print_table(const std::vector<Row>& rows, const std::vector<Finding>& findings,
+                 const std::vector<std::string>& complaints) {
   const auto device = [](const std::string& number) { return number.empty() ? "missing" : "device " + number; };
   print_line("What the practice server accepted, and checked with GMP:");
   print_line(fmt::format("{:<9}{:<12}{:<18}{:<10}{}", "Number", "Tested by", "Residue", "Proof", "Certified by"));
@@ -100,12 +107,17 @@ void print_table(const std::vector<Row>& rows, const std::vector<std::string>& c
     print_line(fmt::format("M{:<8}{:<12}{:<18}{:<10}{}", row.exponent, device(row.tested_by), row.res64,
                            row.proof_verified ? "verified" : "missing", device(row.certified_by)));
   }
-  for (const std::string& complaint : complaints) print_line("Refused: " + complaint);
   print_line(fmt::format("{} of {} assignments were tested, reported, proved and certified.",
                          std::ranges::count_if(rows, &Row::complete), rows.size()));
+  print_line(fmt::format("\n{:<9}{:<12}{}", "Work", "Done by", "Result"));
+  for (const auto& [result, number] : findings) {
+    print_line(fmt::format("{:<9}{:<12}{}", worktype(kind_of(result)), device(number), describe(result)));
+  }
+  for (const std::string& complaint : complaints) print_line("Refused: " + complaint);
 }
 
-Json to_json(const std::vector<Row>& rows, const std::vector<std::string>& complaints) {
+Json to_json(const std::vector<Row>& rows, const std::vector<Finding>& findings,
+             const std::vector<std::string>& complaints) {
   const auto or_null = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
   Json tests = Json::array();
   for (const Row& row : rows) {
@@ -115,7 +127,11 @@ Json to_json(const std::vector<Row>& rows, const std::vector<std::string>& compl
                      {"proof_verified", row.proof_verified},
                      {"certified_by", or_null(row.certified_by)}});
   }
-  return {{"tests", tests}, {"refused", complaints}};
+  Json others = Json::array();
+  for (const auto& [result, device] : findings) {
+    others.push_back({{"done_by", device}, {"result", Json::parse(to_line(result))}});
+  }
+  return {{"tests", tests}, {"refused", complaints}, {"other_work", others}};
 }
 
 }  // namespace
@@ -126,9 +142,10 @@ Exit demo(const CommonOptions& common) {
   const size_t tests = tests_per_device * devices.size();
 
   practice::Server server;
-  server.edit([&](Ledger& ledger) { offer_tests(ledger, tests); });
+  server.edit([&](Ledger& ledger) { offer_work(ledger, tests); });
   const practice::Host host(server);
-  log::info("A practice server at {} stands in for PrimeNet, with {} small tests on offer", host.url(), tests);
+  log::info("A practice server at {} stands in for PrimeNet, with {} small assignments on offer", host.url(),
+            tests + other_work.size());
 
   const config::Settings settings = demo_settings(common, host);
   std::vector<service::DeviceChoice> choices;
@@ -139,8 +156,11 @@ Exit demo(const CommonOptions& common) {
 
   const Ledger ledger = server.ledger();
   const std::vector<Row> rows = rows_of(ledger, devices);
-  common.json ? print_json(to_json(rows, ledger.complaints)) : print_table(rows, ledger.complaints);
-  return ran && ledger.complaints.empty() && std::ranges::all_of(rows, &Row::complete) ? Exit::done : Exit::failed;
+  const std::vector<Finding> findings = findings_of(ledger, devices);
+  common.json ? print_json(to_json(rows, findings, ledger.complaints)) : print_table(rows, findings, ledger.complaints);
+  const auto is_done = [](const Task& task) { return task.state == Task::State::done; };
+  const bool all_done = std::ranges::all_of(rows, &Row::complete) && std::ranges::all_of(ledger.tasks, is_done);
+  return ran && all_done && ledger.complaints.empty() ? Exit::done : Exit::failed;
 }
 
 }  // namespace gimpsd::cli

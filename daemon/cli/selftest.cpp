@@ -1,11 +1,15 @@
 // `gimpsd selftest`: each device against answers that come from elsewhere.
+#include <algorithm>
 #include <array>
+#include <functional>
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/log.h"
-#include "engine/work/chain.h"
+#include "engine/factoring/known_factors.h"
+#include "engine/work/lucas_lehmer.h"
 #include "engine/work/numbers.h"
+#include "engine/work/p_minus_1.h"
 #include "engine/work/self_test.h"
 
 namespace gimpsd::cli {
@@ -28,18 +32,78 @@ constexpr auto known_answers = std::to_array<KnownAnswer>({
     {148'000'003, 2000, 0xa12d'a26e'df39'8759, true},
 });
 
-// Throws DeviceError.
-void examine(Engine& engine, const KnownAnswer& known) {
+// One line of the report. Its run throws DeviceError, and names the plan as soon as there is one.
+struct Check {
+  const char* work;
+  uint32_t exponent;
+  std::function<void(std::string& plan)> run;
+};
+
+void expect(bool right, const std::string& otherwise) {
+  if (!right) throw DeviceError(otherwise);
+}
+
+void examine_prp(Engine& engine, const KnownAnswer& known) {
   Pacer pacer;
   full_self_test(engine, pacer);
   Chain chain(engine, ChainState::start(3, 0, block_size(known.exponent, known.iterations)));
   chain.advance_to(known.iterations, pacer);
   const ChainState state = chain.state();
-  if (low64(state.x) != known.res64) {
-    throw DeviceError(fmt::format("res64 is {:016x} instead of {:016x}", low64(state.x), known.res64));
+  expect(low64(state.x) == known.res64,
+         fmt::format("res64 is {:016x} instead of {:016x}", low64(state.x), known.res64));
+  expect(Chain::check(engine, state, pacer), "the Gerbicz check failed");
+}
+
+void examine_lucas_lehmer(Engine& engine) {
+  Pacer pacer;
+  LucasSequence sequence(engine, {.shift = engine.exponent() / 3});
+  sequence.advance_to(engine.exponent() - 3, pacer);
+  expect(sequence.value() != 0, "the sequence came to zero too early");
+  sequence.advance_to(engine.exponent() - 2, pacer);
+  expect(sequence.value() == 0, "a known prime came out composite");
+}
+
+// For M11171, whose factor 2kp + 1 with k = 5 * 4493 takes both stages.
+void examine_p_minus_1(Engine& engine) {
+  constexpr SmoothBounds bounds{100, 4493};
+  constexpr unsigned factor = 501'913'031;
+  Pacer pacer;
+  const Course course = stage_1_course(engine.exponent(), bounds.b1);
+  Chain chain(engine, course.start, course.triplings);
+  chain.advance_to(course.end, pacer);
+  Stage2 stage(engine, chain.value(), best_pairing(bounds, 24), {.covered = bounds.b1}, bounds.b2, pacer);
+  while (stage.covered() < bounds.b2) stage.advance(pacer);
+  expect(stage.product() != 0 && stage.product() % factor == 0, "a known factor was missed");
+}
+
+std::vector<Check> checks_for(const Device& device, Arithmetic arithmetic) {
+  const bool is_gpu = device.info().kind == DeviceInfo::Kind::gpu;
+  std::vector<Check> checks;
+  const auto on_an_engine = [&](const char* work, uint32_t p, const std::function<void(Engine&)>& examine) {
+    checks.push_back({work, p, [&device, arithmetic, p, examine](std::string& plan) {
+                        const auto engine = device.open({.exponent = p, .arithmetic = arithmetic});
+                        plan = engine->method().plan;
+                        examine(*engine);
+                        expect(!engine->take_accuracy().failed, "the round-off check failed");
+                      }});
+  };
+  for (const KnownAnswer& known : known_answers) {
+    if (is_gpu || !known.needs_a_gpu)
+      on_an_engine("PRP", known.exponent, [&known](Engine& e) { examine_prp(e, known); });
   }
-  if (!Chain::check(engine, state, pacer)) throw DeviceError("the Gerbicz check failed");
-  if (engine.take_accuracy().failed) throw DeviceError("the round-off check failed");
+  on_an_engine("LL", 11'213, examine_lucas_lehmer);
+  on_an_engine("P-1", 11'171, examine_p_minus_1);
+
+  for (const unsigned bits : is_gpu ? std::vector{64U, 77U, factoring::most_bits} : std::vector{77U}) {
+    const factoring::KnownFactor known = factoring::known_factor(bits);
+    checks.push_back({"TF", known.exponent, [&device, arithmetic, bits, known](std::string& plan) {
+                        const auto searcher = device.open_searcher(bits, arithmetic);
+                        plan = fmt::format("{} bits, {}", bits, searcher->method());
+                        const auto hits = searcher->search(window_around(known, 1 << 16, 12'345));
+                        expect(std::ranges::count(hits, known.factor) == 1, "a known factor was missed");
+                      }});
+  }
+  return checks;
 }
 
 }  // namespace
@@ -51,26 +115,24 @@ Exit selftest(const CommonOptions& common) {
   for (const auto& device : choose_devices(settings.use_devices, WithoutGpu::use_cpu)) {
     const DeviceInfo& info = device->info();
     if (!common.json) print_line(log::harmless(describe(info)));
-    for (const KnownAnswer& known : known_answers) {
-      if (known.needs_a_gpu && info.kind != DeviceInfo::Kind::gpu) continue;
+    for (const Check& check : checks_for(*device, arithmetic_for(settings, info))) {
       std::string plan;
       std::string trouble;
       try {
-        const auto engine = device->open({.exponent = known.exponent, .arithmetic = arithmetic_for(settings, info)});
-        plan = engine->method().plan;
-        examine(*engine, known);
+        check.run(plan);
       } catch (const DeviceError& error) {
         trouble = error.what();
         all_passed = false;
       }
       results.push_back({{"device", info.name},
                          {"device_id", info.id()},
-                         {"exponent", known.exponent},
+                         {"work", check.work},
+                         {"exponent", check.exponent},
                          {"plan", plan},
                          {"passed", trouble.empty()},
                          {"reason", trouble.empty() ? Json() : Json(trouble)}});
       const std::string verdict = trouble.empty() ? "passed" : "FAILED: " + log::harmless(trouble);
-      if (!common.json) print_line(fmt::format("  M{:<10} {}  {}", known.exponent, verdict, plan));
+      if (!common.json) print_line(fmt::format("  {:<4} M{:<10} {}  {}", check.work, check.exponent, verdict, plan));
     }
   }
   if (common.json) print_json({{"passed", all_passed}, {"checks", results}});

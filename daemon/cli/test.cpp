@@ -4,6 +4,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/progress_display.h"
 #include "daemon/cli/stop_signals.h"
+#include "daemon/cli/typed_work.h"
 #include "daemon/files.h"
 #include "daemon/log.h"
 #include "daemon/service/disk_budget.h"
@@ -14,19 +15,6 @@ namespace gimpsd::cli {
 namespace fs = std::filesystem;
 using primenet::Assignment;
 namespace {
-
-Assignment read_work(const std::string& work) {
-  const bool is_line = work.find('=') != std::string::npos;
-  const std::string exponent = work.substr(work.starts_with('M') || work.starts_with('m') ? 1 : 0);
-  if (!is_line && (exponent.empty() || exponent.find_first_not_of("0123456789") != std::string::npos)) {
-    throw std::invalid_argument(fmt::format("\"{}\" is neither an exponent nor a worktodo line", work));
-  }
-  Assignment assignment = primenet::parse_assignment(is_line ? work : "PRP=" + exponent);
-  if (const auto reason = why_not_runnable(assignment)) {
-    throw std::invalid_argument(fmt::format("cannot run the {}: {}", describe(assignment), *reason));
-  }
-  return assignment;
-}
 
 // This command contacts nobody, so the user supplies the value, in the file that PRPLL would read.
 void supply_cert_start(const Assignment& assignment, const job::Folders& folders) {

@@ -37,7 +37,9 @@ TEST_CASE("the demo reports in JSON too") {
   const Ended demo = run_gimpsd({"demo", "--json", "--device", "gmp"}, Offline().environment);
   CHECK(demo.code == 0);
   CHECK_THAT(demo.out, contains(R"({"tests":[{"exponent":12007,"tested_by":"gmp","res64":")") &&
-                           contains(R"("proof_verified":true,"certified_by":"gmp"}],"refused":[]})"));
+                           contains(R"("proof_verified":true,"certified_by":"gmp"}],"refused":[],)") &&
+                           contains(R"("worktype":"P-1","factors":["29230823"])") &&
+                           contains(R"("worktype":"TF","factors":["445614887"])") && contains(R"("worktype":"LL")"));
 }
 
 TEST_CASE("over TLS the service works once it trusts the server, and logs no credential") {

@@ -1,0 +1,166 @@
+#include "daemon/cli/bench_proof.h"
+
+#include <cmath>
+#include <fstream>
+
+#include "daemon/cli/json_line.h"
+#include "daemon/cli/temporary_folder.h"
+#include "daemon/files.h"
+#include "daemon/job/disk_journal.h"
+#include "daemon/log.h"
+#include "engine/work/hash.h"
+#include "engine/work/proof.h"
+
+namespace gimpsd::cli {
+namespace {
+
+struct Step {
+  const char* name;
+  double times;  // in one test
+  double seconds_each;
+
+  double seconds() const { return times * seconds_each; }
+};
+
+double seconds_for(const std::function<void()>& action) {
+  const Stopwatch stopwatch;
+  action();
+  return stopwatch.seconds();
+}
+
+void warn(Concern concern, const std::string& text) {
+  if (concern != Concern::news) log::warning("{}", text);
+}
+
+class Rehearsal {
+ public:
+  Rehearsal(const Device& device, const EngineRequest& request, unsigned power, double checkpoint_seconds)
+      : p_(request.exponent), header_{.exponent = p_, .power = power}, rig_(device, request, {}, warn) {
+    rig_.with_engine([](Engine&) {});  // A farm has the kernels in its cache.
+    rig_.renew();
+    const double start = seconds_for([&] { plan = rig_.with_engine([](Engine& e) { return e.method().plan; }); });
+    rig_.with_engine([&](Engine& engine) {
+      steps = {{"start", 1, start}};
+      time_test(engine, checkpoint_seconds);
+      if (power > 0) time_proof(engine);
+    });
+  }
+
+  double test_seconds() const { return seconds_per_squaring * p_; }
+
+  std::string plan;
+  double seconds_per_squaring = 0;
+  std::vector<Step> steps;
+
+ private:
+  // So few spare the disk. The proof reads them in turn.
+  static constexpr uint64_t residues_stored = 8;
+
+  // A write that goes on in the background costs the device nothing, so it is awaited outside the timing.
+  void time_test(Engine& engine, double checkpoint_seconds) {
+    job::Meter meter({});
+    job::DiskJournal journal({paths_.folder, p_}, meter, warn, &residues_);
+    const auto flush = [&] {
+      if (!journal.flush()) throw std::runtime_error("cannot write in " + paths_.folder.string());
+    };
+    const uint32_t block = block_size(p_, p_);
+    Chain chain(engine, ChainState::start(3, 0, block));
+    const auto run_a_block = [&] {
+      chain.advance_to(chain.iteration() + block, pacer_);
+      engine.wait();
+    };
+    run_a_block();
+    double squaring = 0;
+    double keeping = 0;
+    for (uint64_t i = 0; i < residues_stored; ++i) {
+      squaring += seconds_for(run_a_block);
+      keeping += seconds_for([&] { journal.keep(i, chain.fetch()); });
+      flush();
+    }
+    seconds_per_squaring = squaring / static_cast<double>(chain.iteration() - block);
+
+    Checkpoint good;
+    const double check = seconds_for([&] {
+      good.chain = chain.state();
+      if (!Chain::check(engine, good.chain, pacer_)) throw std::runtime_error("the check failed with plan " + plan);
+    });
+    const double save = seconds_for([&] { journal.save(good); });
+    flush();
+    // A checkpoint has a check of its own, which begins on average half a block early.
+    const double checkpoint = check + seconds_per_squaring * block / 2 + save;
+    steps.push_back({"check", std::ceil(1.0 * p_ / block / block) + 1, check});
+    steps.push_back({"checkpoint", std::ceil(test_seconds() / std::max(checkpoint_seconds, 1.0)), checkpoint});
+    steps.push_back({"residue", std::exp2(header_.power) - 1, keeping / residues_stored});
+  }
+
+  // The proof is false, which only the final squarings would show. Those are reckoned at the speed of the test's.
+  void time_proof(Engine& engine) {
+    const auto iterate = [&](uint64_t k) {
+      if (auto x = residues_.load(k % residues_stored)) return std::move(*x);
+      throw std::runtime_error("cannot keep residues in " + paths_.folder.string());
+    };
+    const std::filesystem::path draft = paths_.folder / "draft";
+    std::string proof;
+    steps.push_back({"build", 1, seconds_for([&] { proof = build_proof(engine, header_, iterate, pacer_); })});
+    steps.push_back({"write", 1, seconds_for([&] {
+                       md5_hex(proof);
+                       replace_file(draft, proof);
+                     })});
+    std::ifstream file(draft, std::ios::binary);
+    Claim claim;
+    engine.watch_every_squaring(true);
+    steps.push_back(
+        {"verify", 1, seconds_for([&] { claim = reduce_proof(engine, read_proof_header(file), file, pacer_); })});
+    steps.push_back({"final squaring", static_cast<double>(claim.squarings), seconds_per_squaring});
+  }
+
+  uint32_t p_;
+  ProofHeader header_;
+  TemporaryFolder folder_;
+  job::Paths paths_{{p_, primenet::Prp{}}, {folder_.path()}};
+  job::ResidueFiles residues_{paths_, p_, warn};
+  Pacer pacer_;
+  Rig rig_;
+};
+
+}  // namespace
+
+Exit bench_proof(const CommonOptions& common, const Device& device, const EngineRequest& request,
+                 std::optional<unsigned> power, double checkpoint_seconds) {
+  const uint32_t p = request.exponent;
+  const unsigned power_used = job::proof_power(p, power);
+  const Rehearsal rehearsal(device, request, power_used, checkpoint_seconds);
+  const double microseconds = rehearsal.seconds_per_squaring * 1e6;
+  double total = 0;
+  Json steps = Json::array();
+  for (const Step& step : rehearsal.steps) {
+    total += step.seconds();
+    steps.push_back({{"step", step.name}, {"times", std::lround(step.times)}, {"seconds_each", step.seconds_each}});
+  }
+  const double percent = 100 * total / rehearsal.test_seconds();
+
+  if (common.json) {
+    print_json({{"device", device.info().name},
+                {"device_id", device.info().id()},
+                {"exponent", p},
+                {"work", "proof"},
+                {"plan", rehearsal.plan},
+                {"power", power_used},
+                {"us_per_iteration", microseconds},
+                {"steps", steps},
+                {"percent_of_test", percent}});
+    return Exit::done;
+  }
+  print_line(fmt::format("M{} on {}, plan {}, proof power {}", p, log::harmless(describe(device.info())),
+                         rehearsal.plan, power_used));
+  print_line(fmt::format("{:<15}{:>9}{:>13}{:>11}", "Step", "Times", "ms each", "s in all"));
+  for (const Step& step : rehearsal.steps) {
+    print_line(fmt::format("{:<15}{:>9}{:>13.3f}{:>11.2f}", step.name, std::lround(step.times), 1e3 * step.seconds_each,
+                           step.seconds()));
+  }
+  print_line(fmt::format("{:.2f} s, or {:.2f}% of a test of {} at {:.2f} us per iteration", total, percent,
+                         log::duration(rehearsal.test_seconds()), microseconds));
+  return Exit::done;
+}
+
+}  // namespace gimpsd::cli
