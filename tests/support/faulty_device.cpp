@@ -36,6 +36,7 @@ class FaultyEngine final : public Engine {
   }
   void multiply_by_difference(Residue& x, const Multiplier& a, const Multiplier& b) override {
     exact_->multiply_by_difference(x, a.as<Counted>().exact, b.as<Counted>().exact);
+    if (device_.after_a_difference) device_.after_a_difference({*exact_, x, length_, accuracy_}, b.as<Counted>().exact);
   }
 
   mpz_class value(const Residue& x) override { return exact_->value(x); }

@@ -22,6 +22,7 @@ class FaultyDevice : public gimpsd::Device {
   uint64_t longest = shortest;
   std::function<void(const Product&)> after_squaring;
   std::function<void(const Product&, unsigned uses_of_the_multiplier)> after_multiplying;
+  std::function<void(const Product&, gimpsd::Multiplier& subtracted)> after_a_difference;
   mutable uint64_t squarings = 0;
   mutable unsigned engines = 0;
 

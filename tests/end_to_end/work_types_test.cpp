@@ -1,0 +1,128 @@
+// Every kind of work through the real executable: in `test`, from worktodo.txt and from the practice server.
+#include <csignal>
+
+#include "daemon/job/checkpoint_files.h"
+#include "daemon/job/job.h"
+#include "primenet/steps.h"
+#include "tests/end_to_end/installation.h"
+
+using namespace gimpsd;
+using practice::Ledger;
+using practice::Task;
+using Words = std::vector<std::string>;
+
+namespace {
+
+Words worktypes(const std::vector<primenet::Result>& results) {
+  Words words(results.size());
+  std::ranges::transform(results, words.begin(), [](const auto& result) { return worktype(kind_of(result)); });
+  return words;
+}
+
+}  // namespace
+
+// M1277 has no known factor.
+TEST_CASE_METHOD(Online, "one key takes an exponent through trial factoring, P-1 and PRP, although replies are lost") {
+  certify_nothing();
+  server.edit([](Ledger& ledger) { ledger.offer("PRP=1,2,1277,-1,20,1"); });
+  if (GENERATE(false, true)) server.misbehave({practice::Mischief::Kind::lost_reply, "ar"});
+  run();
+  const Ledger ledger = server.ledger();
+  CHECK(ledger.complaints == Words{});  // It checks each `d`.
+  CHECK(worktypes(ledger.tasks.at(0).results) == Words{"TF", "P-1", "PRP"});
+  CHECK(ledger.tasks.at(0).state == Task::State::done);
+  CHECK(worktypes(results()) == Words{"TF", "P-1", "PRP"});
+  CHECK(proofs_verified() == 1);
+  CHECK(is_empty(dir / "work"));
+}
+
+TEST_CASE_METHOD(Online, "the user's own lines of each kind are registered, and another residue type is given back") {
+  certify_nothing();
+  server.edit([](Ledger& ledger) { ledger.offer("PRPDC=1,2,1009,-1,99,0,3,4"); });
+  replace_file(dir / "worktodo.txt",
+               "Test=523\nPminus1=1,2,1307,-1,1000,30000\nFactor=1277,20,24\nPfactor=1,2,1619,-1,30,1\n");
+  run();
+  const Ledger ledger = server.ledger();
+  CHECK(ledger.complaints == Words{});
+  CHECK(ledger.tasks.at(0).times_returned == 1);
+  CHECK(std::ranges::count(ledger.tasks, Task::State::done, &Task::state) == 4);
+}
+
+TEST_CASE_METHOD(Online, "PrimeNet is told the stage of the work") {
+  const auto [line, stage] = GENERATE(table<std::string, std::string>({{"Test=1000003", "LL"},
+                                                                       {"Pminus1=1,2,1000003,-1,1000000,0", "S1"},
+                                                                       {"Pminus1=1,2,11257,-1,20,4000000000", "S2"}}));
+  replace_file(dir / "worktodo.txt", line);
+  Process service = start();
+  REQUIRE(eventually([&, wanted = stage] {
+    const Ledger ledger = server.ledger();
+    return !ledger.tasks.empty() && std::ranges::any_of(ledger.tasks[0].reports, [&](const auto& report) {
+      return report.stage == wanted && report.percent > 0;
+    });
+  }));
+  service.signal(SIGTERM);
+  CHECK(service.wait().code == 0);
+  CHECK(logs(start(), "resuming"));
+}
+
+TEST_CASE_METHOD(Offline, "test prints a result for each step, and leaves nothing") {
+  const Ended ended = gimpsd({"test", "Test=1277,20,0"});
+  CHECK(ended.code == 0);
+  replace_file(dir / "results.json.txt", ended.out);
+  CHECK(worktypes(results()) == Words{"TF", "P-1", "LL"});
+  CHECK(is_empty(dir / "work"));
+  CHECK_THAT(gimpsd({"test", "Test=1277,20,0", "--iterations", "3"}).out, contains(R"("res64":"0000000000009302")"));
+  CHECK(gimpsd({"test", "Pfactor=1,2,1277,-1,20,1", "--iterations", "3"}).code == 2);
+}
+
+TEST_CASE_METHOD(Online, "a result that was computed offline goes out under the user's name") {
+  configure("");
+  replace_file(dir / "worktodo.txt", "Test=523\nFactor=67,27,28\n");
+  run();
+  CHECK(results().at(0).user.empty());
+  configure("user = 'ada'\ncomputer = 'attic'");
+  run();
+  const Ledger ledger = server.ledger();
+  CHECK(ledger.complaints == Words{});
+  REQUIRE(ledger.results.size() == 2);
+  for (const auto& result : ledger.results) CHECK((result.user == "ada" && result.computer == "attic"));
+}
+
+// The residue is from Python's integers.
+TEST_CASE_METHOD(Offline, "bench times each loop, and the steps beside a test") {
+  const auto bench = [&](const std::string& work) {
+    const Ended ended = gimpsd({"bench", "--exponent", "9973", "--iterations", "300", "--json", "--work", work});
+    CHECK(ended.code == 0);
+    return ended.out;
+  };
+  CHECK_THAT(bench("ll"), contains(R"("res64":"640a467eb31a9db5")"));
+  for (const char* work : {"p-1-stage-1", "p-1-stage-2"}) CHECK_THAT(bench(work), contains("us_per_iteration"));
+  CHECK_THAT(bench("proof"), contains(R"("power":5)") && contains(R"({"step":"residue","times":31,)") &&
+                                 contains(R"({"step":"final squaring","times":312,)"));
+  CHECK(is_empty(dir.path()));
+}
+
+TEST_CASE_METHOD(Offline, "selftest examines each kind of work") {
+  const Ended ended = gimpsd({"selftest", "--json"});
+  CHECK(ended.code == 0);
+  for (const std::string work : {"PRP", "LL", "P-1", "TF"}) CHECK_THAT(ended.out, contains(R"("work":")" + work));
+}
+
+// These have M11213's plan.
+TEST_CASE("on OpenCL, LL and P-1 come to their results after a kill") {
+  const auto [line, result] = GENERATE(table<std::string, std::string>(
+      {{"Test=11213", R"("status":"P")"},
+       {R"(Pminus1=1,2,11171,-1,3000,4493,"22343")", R"("factors":["501913031"],"b1":3000,"b2":4493,"fft-length")"}}));
+  const Scratch state;
+  replace_file(state / "gimpsd.toml", "[storage]\ncheckpoint_seconds = 0.02");
+  const Words command{"test", line, "--dir", state.path()};
+  {
+    Process first(command);
+    const auto folder = state / "work" / job::name(primenet::parse_assignment(line));
+    REQUIRE(eventually([&] { return !first.running() || !job::CheckpointNames(folder).iterations(true).empty(); }));
+  }
+  std::filesystem::remove(state / "gimpsd.toml");
+  const Ended second = run_gimpsd(command);
+  INFO(second.err);
+  CHECK_THAT(second.out, contains(result) && !contains("errors"));
+}
