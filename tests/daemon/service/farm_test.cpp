@@ -160,6 +160,7 @@ TEST_CASE("each queue is kept at its own days of work, from its own measured spe
   farm.devices[1].per_test = 30h;
   farm.setup.devices[1].settings = {.work = 155, .days_of_work = 4, .min_exponent = 100'000'000};
   farm.setup.devices[2].settings.max_assignments = 2;
+  farm.setup.computer.memory_mib = 10000;
   farm.boot();
   farm.time.pass(1h);
   std::map<unsigned, int> held;
@@ -168,7 +169,7 @@ TEST_CASE("each queue is kept at its own days of work, from its own measured spe
 
   const auto options = farm.primenet.requests<SetOptions>();
   REQUIRE(options.size() == 4);
-  CHECK(options[0].options == Options{.workers = 3, .days_of_work = 4});
+  CHECK(options[0].options == Options{.workers = 3, .days_of_work = 4, .memory_mib = 8000});
   CHECK((options[2].worker == 1U && options[2].options.preference == 155U));
   for (const GetWork& request : farm.primenet.requests<GetWork>()) {
     CHECK(request.min_exponent.has_value() == (request.worker == 1));
