@@ -43,6 +43,7 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
     return bench_proof(common, *device, engine, options.proof_power ? options.proof_power : settings.proof.power,
                        settings.storage.checkpoint_seconds);
   }
+  if (options.proof_power) throw std::invalid_argument("--proof-power needs --work proof");
   const Benchmark result = run_with_progress(*device, options.work,
                                              {.engine = engine,
                                               .iterations = options.iterations,
