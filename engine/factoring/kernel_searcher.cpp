@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <bit>
-#include <limits>
+#include <cassert>
 #include <primesieve.hpp>
 
 #include "engine/opencl/program.h"
@@ -15,24 +16,21 @@ namespace {
 
 using opencl::create;
 
-Shape shape_for(const cl::Device& device, const opencl::DeviceLimits& limits, unsigned bits) {
-  Shape shape{.limbs = limbs_for(bits),
-              .fp64 = bits <= most_bits_in_pairs && device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
-              .nvidia = limits.is_nvidia};
-  if (limits.is_gpu) {
-    shape.group_size = std::min(shape.group_size, std::bit_floor(limits.group_size));
-  } else {
-    shape.group_size = 1;
-    shape.lanes = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT>();
-    shape.primes = 1 << 13;
-  }
-  return shape;
+Shape shape_for(const cl::Device& device, const opencl::DeviceLimits& limits, unsigned limbs) {
+  if (!limits.is_gpu) return {.limbs = limbs, .lanes = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT>()};
+  const uint32_t bytes = std::min(limits.roomy_local_bytes, 64U << 10);
+  // Each prime costs something in every segment, so a longer segment repays a deeper sieve.
+  return {.limbs = limbs,
+          .group_size = std::bit_floor(std::min(bytes > 32 << 10 ? 512U : 256U, limits.group_size)),
+          .words = bytes / 4 - 256,
+          .primes = std::bit_floor(4 * bytes),
+          .nvidia = limits.is_nvidia};
 }
 
 class KernelSearcher final : public Searcher {
  public:
-  KernelSearcher(const cl::Device& device, const Shape& shape, uint32_t integer_items, opencl::ProgramCache* cache)
-      : shape_(shape), integer_items_(integer_items), queue_(device) {
+  KernelSearcher(const cl::Device& device, const Shape& shape, opencl::ProgramCache* cache)
+      : shape_(shape), queue_(device) {
     std::vector<uint32_t> primes;
     primesieve::generate_n_primes(shape.primes, 13, &primes);
     largest_prime_ = primes.back();
@@ -49,46 +47,17 @@ class KernelSearcher final : public Searcher {
   }
 
   std::string method() const override {
-    const std::string limbs = fmt::format("{} limbs", shape_.limbs);
-    return integer_items_ == 0 ? "fp64" : integer_items_ == shape_.group_size ? limbs : "fp64 and " + limbs;
+    return shape_.limbs == pairs ? "pairs of doubles" : fmt::format("{} limbs", shape_.limbs);
   }
 
-  std::vector<mpz_class> search(const Window& window) override { return search_with(integer_items_, window); }
-
-  bool finds(const Window& window, const mpz_class& factor) override {
-    const auto finds_with = [&](uint32_t items) { return std::ranges::count(search_with(items, window), factor) == 1; };
-    return finds_with(shape_.group_size) && (integer_items_ == shape_.group_size || finds_with(0));
-  }
-
-  // A device says nothing of how fast its doubles are, which is from as fast as its integers to 64 times slower.
-  void choose_arithmetic() {
-    Window sample{.exponent = 148'000'003, .first = (mpz_class(1) << 76) + 1};
-    const auto seconds_with = [&](uint32_t items) {
-      const Stopwatch stopwatch;
-      search_with(items, sample);
-      return stopwatch.seconds();
-    };
-    sample.count = shape_.segment();
-    for (const uint32_t items : {0U, shape_.group_size}) seconds_with(items);  // A driver may compile at this point.
-    while (seconds_with(shape_.group_size) < 0.01) sample.count *= 2;
-    double least = std::numeric_limits<double>::infinity();
-    for (const uint32_t items : {shape_.group_size, shape_.group_size / 2, 0U}) {
-      const double seconds = std::min(seconds_with(items), seconds_with(items));
-      if (seconds < least) least = seconds, integer_items_ = items;
-    }
-  }
-
- private:
-  std::vector<mpz_class> search_with(uint32_t integer_items, const Window& window) {
+  std::vector<mpz_class> search(const Window& window) override {
     // The sieve would strike a candidate that is one of its own primes, so those few are tested here.
     uint64_t small = 0;
     while (small < window.count && window.at(small) <= largest_prime_) ++small;
     std::vector<mpz_class> found = search_plainly(window.part(0, small));
 
     queue_.fill(hit_count_, 0);
-    for (uint64_t i = small; i < window.count; i += longest_launch) {
-      launch(window.part(i, longest_launch), i, integer_items);
-    }
+    for (uint64_t i = small; i < window.count;) i += launch(window.part(i, longest_launch), i);
     const uint32_t count = queue_.read<cl_uint>(hit_count_, 1).front();
     if (count > most_hits) throw DeviceError(fmt::format("the device reported {} factors at once", count));
     if (count == 0) return found;
@@ -96,41 +65,72 @@ class KernelSearcher final : public Searcher {
     return found;
   }
 
-  void launch(const Window& window, cl_ulong offset, cl_uint integer_items) {
+ private:
+  // Returns how many of the window's candidates it has taken on.
+  uint64_t launch(Window window, cl_ulong offset) {
+    while (shape_.limbs == pairs && !suits_pairs(window)) {
+      assert(window.count > 1);
+      window.count /= 2;
+    }
     const auto count = static_cast<cl_uint>(window.count);
-    const LimbTask limbs = limb_task(window, shape_.limbs);
-    const std::optional<PairTask> pairs = pair_task(window);
-    // Aiming a prime costs more than it saves in a short window.
-    const cl_uint primes = std::min(shape_.primes, std::bit_ceil(std::max(count / 256, 1024U)));
-
+    // In a short window, aiming a great prime costs more than it saves.
+    const cl_uint primes = std::clamp(std::bit_ceil(count / 256), fewest_primes, shape_.primes);
     aim_.groups = primes / shape_.group_size;
-    queue_.launch(aim_.with(2, limbs));
+    aim_.with(2, cl_ulong{mpz_class(window.first >> 32).get_ui()}, static_cast<cl_uint>(window.first.get_ui()),
+              cl_ulong{window.step()});
+    queue_.launch(aim_);
+
     search_.groups = (window.count + shape_.segment() - 1) / shape_.segment();
-    queue_.launch(search_.with(3, primes, offset, count, pairs ? integer_items : shape_.group_size, limbs,
-                               pairs.value_or(PairTask{})));
+    search_.with(3, primes, offset, count);
+    queue_.launch(shape_.limbs == pairs ? search_.with(6, pair_task(window))
+                                        : search_.with(6, limb_task(window, shape_.limbs)));
+    return count;
   }
 
   Shape shape_;
-  uint32_t integer_items_;
   uint32_t largest_prime_ = 0;
   opencl::Queue queue_;
   cl::Buffer primes_, strikers_, hit_count_, hits_;
   opencl::Kernel aim_, search_;
 };
 
+// In candidates a second. Only the time matters, so the sample may run on past 2^bits.
+double speed_of(Searcher& searcher, unsigned bits) {
+  Window sample{.exponent = 148'000'003, .first = (mpz_class(1) << (bits - 1)) + 1, .count = 1 << 20};
+  double best = 0;
+  for (unsigned long_ones = 0; long_ones < 2;) {
+    const Stopwatch stopwatch;
+    searcher.search(sample);
+    const double seconds = stopwatch.seconds();
+    best = std::max(best, static_cast<double>(sample.count) / seconds);
+    if (seconds > 0.01) {
+      ++long_ones;
+    } else {
+      sample.count *= 2;
+    }
+  }
+  return best;
+}
+
 }  // namespace
 
 std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const opencl::DeviceLimits& limits,
                                                unsigned bits, Arithmetic arithmetic, opencl::ProgramCache* cache) {
-  Shape shape = shape_for(device, limits, bits);
-  if (arithmetic == Arithmetic::integer) shape.fp64 = false;
-  auto searcher = std::make_unique<KernelSearcher>(device, shape, shape.fp64 ? 0 : shape.group_size, cache);
-  if (shape.fp64 && arithmetic == Arithmetic::automatic) searcher->choose_arithmetic();
-  return searcher;
+  const auto open = [&](unsigned limbs) {
+    return open_kernel_searcher(device, shape_for(device, limits, limbs), cache);
+  };
+  const bool has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
+  if (arithmetic == Arithmetic::integer || !has_fp64 || bits > most_bits_in_pairs) return open(limbs_for(bits));
+  if (arithmetic == Arithmetic::fp64 || !limits.is_gpu) return open(pairs);
+
+  // A GPU does not say how fast its doubles are, which is from as fast as its integers to 32 times slower.
+  auto in_pairs = open(pairs), in_limbs = open(limbs_for(bits));
+  return std::move(speed_of(*in_pairs, bits) > speed_of(*in_limbs, bits) ? in_pairs : in_limbs);
 }
 
-std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const Shape& shape, uint32_t integer_items) {
-  return std::make_unique<KernelSearcher>(device, shape, integer_items, nullptr);
+std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const Shape& shape,
+                                               opencl::ProgramCache* cache) {
+  return std::make_unique<KernelSearcher>(device, shape, cache);
 }
 
 }  // namespace gimpsd::factoring

@@ -10,11 +10,11 @@
 
 namespace gimpsd::factoring {
 
-// Unless the arithmetic is given, it times integers, doubles and both side by side, and keeps the fastest.
+// Uses integers if it must, or is told to, or finds them faster.
 std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const opencl::DeviceLimits& limits,
                                                unsigned bits, Arithmetic arithmetic, opencl::ProgramCache* cache);
 
-// With a given shape, in which so many work-items of each group use integers.
-std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const Shape& shape, uint32_t integer_items);
+std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const Shape& shape,
+                                               opencl::ProgramCache* cache);
 
 }  // namespace gimpsd::factoring

@@ -11,11 +11,14 @@ namespace {
 
 unsigned bits_of(const mpz_class& n) { return static_cast<unsigned>(mpz_sizeinbase(n.get_mpz_t(), 2)); }
 
-std::array<uint32_t, 4> limbs_of(const mpz_class& n) {
-  std::array<uint32_t, 4> limbs{};
+template <size_t Count>
+std::array<uint32_t, Count> limbs_of(const mpz_class& n) {
+  std::array<uint32_t, Count> limbs{};
   for (size_t i = 0; i < limbs.size(); ++i) limbs[i] = static_cast<uint32_t>(mpz_class(n >> 32 * i).get_ui());
   return limbs;
 }
+
+unsigned bits_of_base(const Window& window) { return std::max(bits_of(window.at(window.count - 1)), 49U) - 49; }
 
 }  // namespace
 
@@ -25,12 +28,11 @@ std::string source_for(const Shape& shape) {
     text += fmt::format("#define {} {}\n", name, value);
   };
   define("NVIDIA", shape.nvidia ? 1 : 0);
-  define("FP64", shape.fp64 ? 1 : 0);
+  define("PAIRS", shape.limbs == pairs ? 1 : 0);
   define("LIMBS", shape.limbs);
   define("LANES", shape.lanes);
   define("GROUP", shape.group_size);
   define("WORDS", shape.words);
-  define("SHARED_PRIMES", 512);
   define("MOST_HITS", most_hits);
   return text.append(kernels::factoring_source());
 }
@@ -40,17 +42,17 @@ std::string source_for(const Shape& shape) {
 LimbTask limb_task(const Window& window, unsigned limbs) {
   const uint32_t w = 32 * limbs;
   uint32_t d = w + window.exponent - 1;
-  LimbTask task{.first = limbs_of(window.first), .step = limbs_of(window.step()), .doublings = -d};
+  LimbTask task{.first = limbs_of<4>(window.first), .step = limbs_of<2>(window.step()), .doublings = -d};
   for (; d > w; d = (d + 1) / 2) ++task.squarings;
-  task.start = limbs_of(mpz_class(1) << (w - d));
+  task.start = limbs_of<4>(mpz_class(1) << (w - d));
   return task;
 }
 
-std::optional<PairTask> pair_task(const Window& window) {
-  const unsigned shift = std::max(bits_of(window.at(window.count - 1)), 49U) - 49;
-  const mpz_class base = mpz_class(1) << shift;
-  if (window.first < 32 * base * base) return std::nullopt;
+bool suits_pairs(const Window& window) { return bits_of(window.first) > 5 + 2 * bits_of_base(window); }
 
+PairTask pair_task(const Window& window) {
+  const unsigned shift = bits_of_base(window);
+  const mpz_class base = mpz_class(1) << shift;
   const mpz_class high = (window.first + base / 2) >> shift << shift;
   PairTask task{.grid = 0x1.8p52 * base.get_d(),
                 .biased_grid = (0x1.8p52 + 8) * base.get_d(),

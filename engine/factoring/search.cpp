@@ -18,11 +18,11 @@ constexpr uint64_t shortest_window = 4096;
 }  // namespace
 
 Search::Search(const Device& device, Arithmetic arithmetic, Range range, Position start, Notify notify)
-    : device_(device),
-      arithmetic_(arithmetic),
-      range_(range),
-      position_(std::move(start)),
-      notify_(std::move(notify)) {}
+    : device_(device), arithmetic_(arithmetic), range_(range), position_(std::move(start)), notify_(std::move(notify)) {
+  if (position_ != Position{} && !is_done()) {
+    notify_(Concern::news, fmt::format("resuming at class {} of {}", position_.next_class, classes));
+  }
+}
 
 uint64_t Search::advance() {
   constexpr unsigned most_tries = 3;
@@ -69,7 +69,7 @@ uint64_t Search::stride() {
 // Its place is random, so that in time it passes through every work-item and compute unit.
 void Search::find_known_factor(uint64_t among) {
   const KnownFactor known = known_factor(range_.to_bits);
-  if (!searcher_->finds(window_around(known, among, random_()), known.factor)) {
+  if (searcher_->search(window_around(known, among, random_())) != std::vector{known.factor}) {
     throw DeviceError(
         fmt::format("the device missed the known factor {} of M{}", known.factor.get_str(), known.exponent));
   }

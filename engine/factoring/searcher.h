@@ -34,11 +34,6 @@ class Searcher {
 
   // The candidates that divide M, in any order. Those with a small factor of their own may be left out.
   virtual std::vector<mpz_class> search(const Window& window) = 0;
-
-  // Whether a search of the window finds the factor, whichever of the searcher's ways of computing it falls to.
-  virtual bool finds(const Window& window, const mpz_class& factor) {
-    return std::ranges::count(search(window), factor) == 1;
-  }
 };
 
 // The reference: GMP on the host, with a short sieve.

@@ -3,6 +3,7 @@
 //
 // Bounds: f < R / 16 and x < 4 f. Then x^2 / R < f, the reduction adds less than f, and twice the sum is again below
 // 4 f. So nothing is ever compared or subtracted.
+#if !PAIRS
 
 typedef struct {
   Word limb[LIMBS];
@@ -77,13 +78,13 @@ INLINE Limbs montgomery_square(Limbs x, Limbs f, Word inverse) {
 // form. The host chooses the start and the doublings that lead to 2^(1-p).
 typedef struct {
   uint first[4];  // candidate i is first + i step
-  uint step[4];
+  uint step[2];
   uint start[4];
   uint squarings;
   uint doublings;  // bit j: whether to double when j squarings are left. Bit 0 is clear.
-} LimbTask;
+} Task;
 
-INLINE Limbs limb_candidate(const LimbTask* task, Word index) {
+INLINE Limbs candidate(const Task* task, Word index) {
   Limbs f;
   Column sum = {0, 0};
   EACH (i, LIMBS) {
@@ -95,7 +96,7 @@ INLINE Limbs limb_candidate(const LimbTask* task, Word index) {
 }
 
 // 2^(1-p) mod f, below 2 f.
-INLINE Limbs limb_power(const LimbTask* task, Limbs f) {
+INLINE Limbs power(const Task* task, Limbs f) {
   const Word inverse = negated_inverse(f.limb[0]);
   Limbs x;
   EACH (i, LIMBS) x.limb[i] = task->start[i];
@@ -105,9 +106,9 @@ INLINE Limbs limb_power(const LimbTask* task, Limbs f) {
 }
 
 // Whether the power is 2 or f + 2.
-INLINE Word divides_in_limbs(const LimbTask* task, Word index) {
-  const Limbs f = limb_candidate(task, index);
-  const Limbs x = limb_power(task, f);
+INLINE Word divides(const Task* task, Word index) {
+  const Limbs f = candidate(task, index);
+  const Limbs x = power(task, f);
   Word off_two = 0, off_f_plus_two = 0;
   Column sum = {2, 0};
   EACH (i, LIMBS) {
@@ -117,3 +118,5 @@ INLINE Word divides_in_limbs(const LimbTask* task, Word index) {
   }
   return TRUTH(off_two == 0 || off_f_plus_two == 0);
 }
+
+#endif

@@ -3,7 +3,7 @@
 //
 // Layout: a number is high + low, where high is a multiple of a power of two B, and |low| <= B.
 // Bounds: 32 B^2 <= f < 2^49 B, which allows f up to 2^92; and |x| < 0.63 f.
-#if FP64
+#if PAIRS
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -31,10 +31,10 @@ typedef struct {
   double start;  // 2 to the power of p's leading bits: a multiple of B, below f / 2
   uint squarings;
   uint doublings;  // the other bits of p
-} PairTask;
+} Task;
 
 // x y - (q1 + q0) f, where y is x or 2 x.
-INLINE Pair pair_square(const PairTask* task, Pair x, Pair y, Pair f, Real reciprocal) {
+INLINE Pair square(const Task* task, Pair x, Pair y, Pair f, Real reciprocal) {
   const Real grid = task->grid;
 
   // The first digit is made 8 B too small. That holds `upper` between 3 B f and 13 B f, as add_rounded needs.
@@ -51,37 +51,29 @@ INLINE Pair pair_square(const PairTask* task, Pair x, Pair y, Pair f, Real recip
   return (Pair){middle - grid, low};
 }
 
-INLINE Pair pair_candidate(const PairTask* task, Word index) {
-  const Real grid = task->grid;
-  Real high = grid + task->first_high;
+INLINE Pair candidate(const Task* task, Word index) {
+  Real high = task->grid + task->first_high;
   const Real low = task->first_low + add_rounded(&high, CONVERT(double, index), (Real)task->step);
-  return (Pair){high - grid, low};
+  return (Pair){high - task->grid, low};
 }
 
 // 2^p mod f.
-INLINE Pair pair_power(const PairTask* task, Pair f) {
+INLINE Pair power(const Task* task, Pair f) {
   const Real reciprocal = 1 / (f.high + f.low);
   Pair x = {(Real)task->start, (Real)0};
   for (uint bit = 1U << task->squarings >> 1; bit != 0; bit >>= 1) {
     if (task->doublings & bit) {
-      x = pair_square(task, x, (Pair){x.high + x.high, x.low + x.low}, f, reciprocal);
+      x = square(task, x, (Pair){x.high + x.high, x.low + x.low}, f, reciprocal);
     } else {
-      x = pair_square(task, x, x, f, reciprocal);
+      x = square(task, x, x, f, reciprocal);
     }
   }
   return x;
 }
 
-INLINE Word divides_in_pairs(const PairTask* task, Word index) {
-  const Pair x = pair_power(task, pair_candidate(task, index));
+INLINE Word divides(const Task* task, Word index) {
+  const Pair x = power(task, candidate(task, index));
   return TRUTH(x.high + x.low == 1);
 }
-
-#else
-
-typedef struct {
-  ulong unused[7];
-} PairTask;
-INLINE Word divides_in_pairs(const PairTask* task, Word index) { return 0; }
 
 #endif

@@ -9,8 +9,10 @@
 #define TAKE_NEXT(counter) atomic_inc(counter)
 #endif
 
-// The primes from 13 to 59 strike a word at a time. Those up to about 4,000 are each shared by a team of work-items.
+// The primes from 13 to 59 strike a word at a time. The others up to about 3,700 are each shared by a team of
+// work-items.
 #define DENSE_PRIMES 12
+#define SHARED_PRIMES 512
 #define TEAM (GROUP < 32 ? GROUP : 32)
 
 // A prime q, and the candidates that it divides.
@@ -19,12 +21,6 @@ typedef struct __attribute__((aligned(16))) {
   uint reciprocal;  // floor(2^32 / q)
   uint last;        // the greatest i below 2^32 that it strikes
 } Striker;
-
-INLINE uint limbs_modulo(const uint limbs[4], uint q) {
-  ulong rest = 0;
-  EACH (i, 4) rest = (rest << 32 | limbs[3 - i]) % q;
-  return rest;
-}
 
 // 1 / a mod q, by Euclid's algorithm. Invariant: a = u a_0 and b = v a_0 (mod q).
 INLINE uint inverse_modulo(uint a, uint q) {
@@ -40,10 +36,12 @@ INLINE uint inverse_modulo(uint a, uint q) {
 
 // q divides candidate i when i = -first / step (mod q). The exponent divides the step and no candidate, so its
 // neighbour in the list stands in for it.
-kernel void aim(global Striker* restrict strikers, global const uint* restrict primes, LimbTask task) {
+kernel void aim(global Striker* restrict strikers, global const uint* restrict primes, ulong first_high, uint first_low,
+                ulong step) {
   const uint j = get_global_id(0);
-  const uint q = primes[limbs_modulo(task.step, primes[j]) != 0 ? j : j ^ 1];
-  const uint i = (ulong)(q - limbs_modulo(task.first, q)) * inverse_modulo(limbs_modulo(task.step, q), q) % q;
+  const uint q = primes[step % primes[j] != 0 ? j : j ^ 1];
+  const ulong first = (first_high % q << 32 | first_low) % q;
+  const uint i = (q - first) * inverse_modulo(step % q, q) % q;
   strikers[j] = (Striker){q, UINT_MAX / q, UINT_MAX - (UINT_MAX - i) % q};
 }
 
@@ -59,6 +57,12 @@ typedef struct {
   uint begin;
   uint length;
 } Segment;
+
+// This work-group's share of `count` candidates.
+INLINE Segment segment_of(local uint* struck, uint count) {
+  const uint begin = get_group_id(0) * (32 * WORDS);
+  return (Segment){struck, begin, min(count - begin, 32U * WORDS)};
+}
 
 INLINE uint words_of(Segment segment) { return (segment.length + 31) / 32; }
 
@@ -85,20 +89,16 @@ INLINE void strike_bits(Segment segment, global const Striker* strikers, uint fr
   }
 }
 
-// This work-group's share of `count` candidates, sieved. The bits past its end count as struck.
-INLINE Segment sieve(local uint* struck, uint count, global const Striker* strikers, uint primes) {
-  const uint begin = get_group_id(0) * (32 * WORDS);
-  const Segment segment = {struck, begin, min(count - begin, 32U * WORDS)};
+// The bits past the segment's end count as struck.
+INLINE void sieve(Segment segment, global const Striker* strikers, uint primes) {
   for (uint w = get_local_id(0); w < words_of(segment); w += GROUP) {
-    struck[w] = w < segment.length / 32 ? 0 : UINT_MAX << segment.length % 32;
+    segment.struck[w] = w < segment.length / 32 ? 0 : UINT_MAX << segment.length % 32;
   }
   for (uint j = 0; j < DENSE_PRIMES; ++j) strike_words(segment, strikers[j]);
   barrier(CLK_LOCAL_MEM_FENCE);
-  const uint shared = min(primes, (uint)SHARED_PRIMES);
-  strike_bits(segment, strikers, DENSE_PRIMES, shared, TEAM);
-  strike_bits(segment, strikers, shared, primes, 1);
+  strike_bits(segment, strikers, DENSE_PRIMES, SHARED_PRIMES, TEAM);
+  strike_bits(segment, strikers, SHARED_PRIMES, primes, 1);
   barrier(CLK_LOCAL_MEM_FENCE);
-  return segment;
 }
 
 // The word that a work-item has taken, and its survivors that are yet to be tested.

@@ -24,7 +24,8 @@ uint32_t class_of(const Window& window) {
   return static_cast<uint32_t>(mpz_class(window.first / window.exponent / 2 % 4620).get_ui());
 }
 
-// Searches any window of the example at once, since it knows the answer. Other exponents are GMP's.
+// Searches any window at once, since it knows the answers: the example's factor, and the one that a device is checked
+// with.
 class Oracle final : public FaultyDevice {
  public:
   std::function<void(const Window&, std::vector<mpz_class>& hits)> after_search;
@@ -106,7 +107,7 @@ TEST_CASE("small Mersenne numbers give their factors") {
       {"Factor=11,1,40", {"23", "89"}},
       {"Factor=29,1,37", {"233", "1103", "2089"}},
       {"Factor=29,17,20", {}},  // 233 * 1103 is in this range
-      {"Factor=31,1,37", {}},
+      {"Factor=19,1,37", {}},
       {"Factor=67,27,28", {"193707721"}},
       {"Factor=67,20,27", {}},
   }));

@@ -14,19 +14,23 @@ using namespace gimpsd::factoring;
 namespace {
 
 constexpr const char* probes = R"(
-kernel void limb_probe(global uint* out, LimbTask task, uint index) {
-  const Limbs x = limb_power(&task, limb_candidate(&task, index));
+#if !PAIRS
+kernel void limb_probe(global uint* out, Task task, uint index) {
+  const Limbs x = power(&task, candidate(&task, index));
   EACH(i, LIMBS) out[i] = x.limb[i];
 }
-kernel void pair_probe(global double* out, PairTask task, uint index, double high, double low, double c) {
-  const Pair f = pair_candidate(&task, index), power = pair_power(&task, f);
-  const Pair square = pair_square(&task, (Pair){high, low}, (Pair){c * high, c * low}, f, 1 / (f.high + f.low));
-  out[0] = power.high, out[1] = power.low, out[2] = square.high, out[3] = square.low;
+#else
+kernel void pair_probe(global double* out, Task task, uint index, double high, double low, double c) {
+  const Pair f = candidate(&task, index), x = power(&task, f);
+  const Pair y = square(&task, (Pair){high, low}, (Pair){c * high, c * low}, f, 1 / (f.high + f.low));
+  out[0] = x.high, out[1] = x.low, out[2] = y.high, out[3] = y.low;
 }
+#endif
 kernel void sieve_probe(global int* times_dealt, global const Striker* strikers, uint primes, uint count) {
   local uint struck[WORDS], taken;
   if (get_local_id(0) == 0) taken = 0;
-  const Segment segment = sieve(struck, count, strikers, primes);
+  const Segment segment = segment_of(struck, count);
+  sieve(segment, strikers, primes);
   Hand hand = {0, 0};
   for (uint i; (i = next_survivor(&hand, segment, &taken)) != NONE;) atomic_inc(&times_dealt[i]);
 }
@@ -37,7 +41,6 @@ kernel void distance_probe(global uint* distances, global const Striker* striker
 struct Probes {
   explicit Probes(Shape shape) {
     shape.nvidia = device.getInfo<CL_DEVICE_VENDOR>().starts_with("NVIDIA");
-    shape.fp64 = true;
     program = opencl::compile(queue.context(), device, source_for(shape) + probes, "", nullptr);
   }
   void run(const char* name, size_t groups, size_t group_size, const auto&... arguments) {
@@ -80,18 +83,18 @@ class Cases {
   unsigned turn_ = 0;
 };
 
-bool is_gpu(const Device& device) { return device.info().kind == DeviceInfo::Kind::gpu; }
-
-// The device's own choice of kernels for each width.
+// Searches each window with the narrowest kernels that hold it.
 class Searchers {
  public:
-  Searcher& for_bits(unsigned bits) {
-    auto& searcher = by_limbs_[limbs_for(bits)];
-    if (!searcher)
-      searcher = device->open_searcher(std::min(most_bits, 32 * limbs_for(bits) - 4), Arithmetic::automatic);
-    return *searcher;
+  std::vector<mpz_class> search(const Window& window) {
+    const auto bits = static_cast<unsigned>(mpz_sizeinbase(window.at(window.count - 1).get_mpz_t(), 2));
+    auto& searcher = by_limbs_[arithmetic == Arithmetic::fp64 && bits <= most_bits_in_pairs ? pairs : limbs_for(bits)];
+    if (!searcher) searcher = device->open_searcher(bits, arithmetic);
+    return searcher->search(window);
   }
+
   std::shared_ptr<Device> device = opencl::find_devices(nullptr).at(0);
+  Arithmetic arithmetic = Arithmetic::automatic;
 
  private:
   std::map<unsigned, std::unique_ptr<Searcher>> by_limbs_;
@@ -104,7 +107,7 @@ TEST_CASE("limbs agree with GMP at the edges of each width") {
   const unsigned widest = 32 * limbs - 4;
   CHECK(limbs_for(widest) == limbs);
   CHECK(limbs_for(widest + 1) == limbs + 1);
-  Probes probe({.limbs = limbs, .group_size = 1});
+  Probes probe({.limbs = limbs});
   const auto result_of = [&](const LimbTask& task, const Window& window) {
     probe.run("limb_probe", 1, 1, probe.out, task, static_cast<cl_uint>(window.count - 1));
     mpz_class x;
@@ -134,7 +137,7 @@ TEST_CASE("limbs agree with GMP at the edges of each width") {
 }
 
 TEST_CASE("pairs of doubles agree with GMP, and keep their bounds") {
-  Probes probe({.group_size = 1});
+  Probes probe({.limbs = pairs});
   Cases cases;
   for (const unsigned bits : {8U, 48U, 49U, 50U, 51U, 64U, 77U, 91U, 92U}) {
     for (unsigned turn = 0; turn < 240; ++turn) {
@@ -146,10 +149,11 @@ TEST_CASE("pairs of doubles agree with GMP, and keep their bounds") {
       const mpz_class low = (base - cases.below(base / 64 + 1)) * (turn / 2 % 2 == 0 ? 1 : -1) * (base > 1 ? 1 : 0);
       const unsigned c = 1 + turn / 4 % 2;
       CAPTURE(f, window.exponent, high, low, c);
-      probe.run("pair_probe", 1, 1, probe.out, pair_task(window).value(), static_cast<cl_uint>(window.count - 1),
-                high.get_d(), low.get_d(), static_cast<double>(c));
+      probe.run("pair_probe", 1, 1, probe.out, pair_task(window), static_cast<cl_uint>(window.count - 1), high.get_d(),
+                low.get_d(), static_cast<double>(c));
       const std::vector<double> out = probe.queue.read<double>(probe.out, 4);
       CAPTURE(out);
+      REQUIRE(suits_pairs(window));
       const auto check = [&](const mpz_class& y_high, const mpz_class& y_low, const mpz_class& expected) {
         REQUIRE((y_high + y_low - expected) % f == 0);
         REQUIRE(y_high % base == 0);
@@ -160,8 +164,8 @@ TEST_CASE("pairs of doubles agree with GMP, and keep their bounds") {
       check(out[2], out[3], c * (high + low) * (high + low));
     }
   }
-  CHECK_FALSE(pair_task({.exponent = 1009, .first = two_to(92) + 1, .count = 1}));
-  CHECK_FALSE(pair_task({.exponent = 148'000'003, .first = two_to(30) + 1, .count = longest_launch}));
+  CHECK_FALSE(suits_pairs({.exponent = 1009, .first = two_to(92) + 1, .count = 1}));
+  CHECK_FALSE(suits_pairs({.exponent = 148'000'003, .first = two_to(30) + 1, .count = longest_launch}));
 }
 
 TEST_CASE("the sieve deals out what a plain one leaves, each candidate once") {
@@ -177,7 +181,8 @@ TEST_CASE("the sieve deals out what a plain one leaves, each candidate once") {
     const Window window{p, 2 * (two_to(62) + 12'345) * p + 1, count};
     CAPTURE(shape.group_size, p);
     probe.run("aim", shape.primes / shape.group_size, shape.group_size, strikers, probe.queue.upload(primes),
-              limb_task(window, shape.limbs));
+              cl_ulong{mpz_class(window.first >> 32).get_ui()}, static_cast<cl_uint>(window.first.get_ui()),
+              cl_ulong{window.step()});
     const cl::Buffer dealt = probe.queue.upload(std::vector<cl_int>(size_t{3} * shape.segment()));
     probe.run("sieve_probe", 3, shape.group_size, dealt, strikers, shape.primes, count);
 
@@ -204,7 +209,9 @@ TEST_CASE("the sieve deals out what a plain one leaves, each candidate once") {
 
 TEST_CASE("the whole kernel finds factors") {
   static Searchers searchers;
-  const bool on_gpu = is_gpu(*searchers.device);
+  searchers.arithmetic = GENERATE(Arithmetic::integer, Arithmetic::fp64);
+  CAPTURE(searchers.arithmetic);
+  const bool on_gpu = searchers.device->info().kind == DeviceInfo::Kind::gpu;
 
   SECTION("of every length that it is checked with") {
     for (unsigned bits = least_known_bits; bits <= most_bits; ++bits) {
@@ -212,28 +219,31 @@ TEST_CASE("the whole kernel finds factors") {
       CAPTURE(bits);
       REQUIRE(mpz_sizeinbase(known.factor.get_mpz_t(), 2) == bits);
       REQUIRE(power_of_two(known.exponent, known.factor) == 1);
-      CHECK(searchers.for_bits(bits).finds(window_around(known, 300'000, uint64_t{bits} * 77'777), known.factor));
+      CHECK(searchers.search(window_around(known, 300'000, uint64_t{bits} * 77'777)) == std::vector{known.factor});
     }
   }
   SECTION("at either end of a window, and not beyond") {
     const KnownFactor known{86'002'321, mpz_class("7322624090851525152727")};
-    const uint64_t length = on_gpu ? uint64_t{3} * longest_launch / 2 : 100'001;
+    const uint64_t length = on_gpu ? longest_launch + uint64_t{100'000'001} : 100'001;
     const Window before = window_around(known, length + 1, length);
-    Searcher& searcher = searchers.for_bits(73);
-    CHECK(searcher.search(before) == std::vector{known.factor});
-    CHECK(searcher.search(before.part(0, before.count - 1)).empty());
-    CHECK(searcher.search({known.exponent, known.factor, 1000}) == std::vector{known.factor});
+    REQUIRE(before.at(length) == known.factor);
+    CHECK(searchers.search(before) == std::vector{known.factor});
+    CHECK(searchers.search(before.part(0, before.count - 1)).empty());
+    CHECK(searchers.search({known.exponent, known.factor, 1000}) == std::vector{known.factor});
   }
   SECTION("that are themselves sieving primes, or not much greater") {
     const auto [p, f] =
         GENERATE(table<uint32_t, uint64_t>({{11, 23}, {29, 2089}, {37, 616'318'177}, {67, 193'707'721}}));
     const Window window{p, f % (uint64_t{2} * classes * p), 10'000};
-    CHECK(searchers.for_bits(40).finds(window, f));
+    CHECK(std::ranges::count(searchers.search(window), f) == 1);
   }
   SECTION("of the shared vectors") {
     std::ifstream vectors(GIMPSD_SOURCE_DIR "/../shared/vectors/tf-factors.csv");
     std::string header;
-    if (!std::getline(vectors, header)) SUCCEED("skipped: the vectors are absent");
+    if (!std::getline(vectors, header)) {
+      SUCCEED("skipped: the vectors are absent");
+      return;
+    }
     const uint64_t length = on_gpu ? 1 << 24 : 1 << 17;
     KnownFactor known;
     unsigned bits = 0;
@@ -243,8 +253,8 @@ TEST_CASE("the whole kernel finds factors") {
       const mpz_class before = std::min<mpz_class>(known.factor / around.step(), length / 2);
       const Window window{known.exponent, known.factor - before * around.step(), length};
       CAPTURE(known.exponent, known.factor);
-      const auto top_bits = static_cast<unsigned>(mpz_sizeinbase(window.at(length).get_mpz_t(), 2));
-      CHECK(searchers.for_bits(top_bits).finds(window, known.factor));
+      CHECK(std::ranges::count(searchers.search(window), known.factor) == 1);
     }
+    CHECK(vectors.eof());
   }
 }

@@ -1,5 +1,7 @@
 // CTest runs this file under Oclgrind, and fails it on any report of a race or a stray access. Oclgrind takes all
 // that one work-group reads of another's stores for a race, so a chain is left out: it runs the same tasks.
+#include "engine/factoring/known_factors.h"
+#include "tests/engine/factoring/first_device.h"
 #include "tests/engine/opencl/against_gmp.h"
 
 using namespace gimpsd::opencl;
@@ -14,4 +16,12 @@ TEST_CASE("the kernels have no races and stay inside their buffers") {
   AgainstGmp trial(plan, Load::most);
   trial.check_products();
   if (plan.starts_with("8x72")) trial.check_comparisons();
+}
+
+TEST_CASE("trial factoring has no races and stays inside its buffers") {
+  using namespace gimpsd::factoring;
+  const gimpsd::factoring::Shape shape{.group_size = 64, .words = 64, .primes = fewest_primes};
+  const KnownFactor known = known_factor(77);
+  const auto searcher = open_kernel_searcher(first_opencl_device(), shape, nullptr);
+  CHECK(searcher->search(window_around(known, shape.segment() + 100, shape.segment() + 50)).size() == 1);
 }
