@@ -1,4 +1,5 @@
 // `gimpsd bench`: the speed of a PRP test, or of another kind of work.
+#include "daemon/cli/bench_factoring.h"
 #include "daemon/cli/bench_proof.h"
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
@@ -33,6 +34,9 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
   if (!is_exponent(options.exponent)) {
     throw std::invalid_argument(fmt::format("the exponent {} is not a prime from 3 to 2^31", options.exponent));
   }
+  if (options.proof_power && options.work != "proof") throw std::invalid_argument("--proof-power needs --work proof");
+  if (options.bits && options.work != "tf") throw std::invalid_argument("--bits needs --work tf");
+  if (options.work == "tf") return bench_factoring(common, options);
   const auto p = static_cast<uint32_t>(options.exponent);
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
@@ -43,7 +47,6 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
     return bench_proof(common, *device, engine, options.proof_power ? options.proof_power : settings.proof.power,
                        settings.storage.checkpoint_seconds);
   }
-  if (options.proof_power) throw std::invalid_argument("--proof-power needs --work proof");
   const Benchmark result = run_with_progress(*device, options.work,
                                              {.engine = engine,
                                               .iterations = options.iterations,

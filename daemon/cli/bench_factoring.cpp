@@ -7,7 +7,12 @@
 
 namespace gimpsd::cli {
 
-Exit bench_factoring(const CommonOptions& common, uint32_t p, unsigned bits) {
+Exit bench_factoring(const CommonOptions& common, const BenchOptions& options) {
+  if (options.iterations || options.jobs > 1 || !options.plan.empty() || options.watch) {
+    throw std::invalid_argument("--work tf takes none of --iterations, --jobs, --plan and --watch");
+  }
+  const auto p = static_cast<uint32_t>(options.exponent);
+  const unsigned bits = options.bits.value_or(77);
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
   const DeviceInfo& info = device->info();
@@ -17,11 +22,11 @@ Exit bench_factoring(const CommonOptions& common, uint32_t p, unsigned bits) {
                              if (concern != Concern::news) log::warning("{}", text);
                            });
   search.advance();  // starts the device, and warms it
-  if (search.is_done()) throw std::invalid_argument(fmt::format("M{} to {} bits is too quick to time", p, bits));
 
   const Stopwatch stopwatch;
   double searched = 0;
   while (!search.is_done() && stopwatch.seconds() < 4) searched += static_cast<double>(search.advance());
+  if (searched == 0) throw std::invalid_argument(fmt::format("M{} to {} bits is too quick to time", p, bits));
   const double per_second = searched / stopwatch.seconds();
   const double seconds = candidates_left(range) / per_second;
   const double per_class = seconds / 960;
@@ -32,7 +37,7 @@ Exit bench_factoring(const CommonOptions& common, uint32_t p, unsigned bits) {
                 {"work", "tf"},
                 {"exponent", p},
                 {"bits", bits},
-                {"arithmetic", search.method()},
+                {"method", search.method()},
                 {"candidates_per_second", per_second},
                 {"seconds_per_class", per_class}});
     return Exit::done;

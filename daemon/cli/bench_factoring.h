@@ -1,13 +1,11 @@
 // `gimpsd bench --work tf`: the speed of trial factoring, by the strides of a real search.
 #pragma once
 
-#include <cstdint>
-
-#include "daemon/cli/common.h"
+#include "daemon/cli/commands.h"
 
 namespace gimpsd::cli {
 
-// Times the start of the level that ends at 2^bits.
-Exit bench_factoring(const CommonOptions& common, uint32_t p, unsigned bits);
+// Times the start of one level of bits. The exponent must be a prime.
+Exit bench_factoring(const CommonOptions& common, const BenchOptions& options);
 
 }  // namespace gimpsd::cli

@@ -10,6 +10,7 @@
 #include "daemon/log.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/user_folders.h"
+#include "engine/factoring/searcher.h"
 #include "engine/work/proof_file.h"
 #include "primenet/result.h"
 #include "primenet/server_text.h"
@@ -149,8 +150,9 @@ class CommandLine {
     add_number(command, "--iterations", bench_.iterations, 1, "How many to time [20000, or fewer on a slow device]");
     add_number(command, "--jobs", bench_.jobs, 1, "Tests at once; the time is per squaring done [1]", 16);
     command.add_option("--work", bench_.work, "What to time [prp]")
-        ->check(CLI::IsMember({"prp", "ll", "p-1-stage-1", "p-1-stage-2", "proof"}));
+        ->check(CLI::IsMember({"prp", "ll", "p-1-stage-1", "p-1-stage-2", "proof", "tf"}));
     add_number(command, "--proof-power", bench_.proof_power, 0, "For --work proof [the best]", max_proof_power);
+    add_number(command, "--bits", bench_.bits, 2, "For --work tf: the level's end [77]", factoring::most_bits);
     add_plan(command, bench_.plan);
     command.add_flag("--watch", bench_.watch, "Measure the round-off of every squaring, which is slower");
   }

@@ -28,6 +28,7 @@ struct BenchOptions {
   unsigned jobs = 1;
   bool watch = false;
   std::string work = "prp";
+  std::optional<unsigned> bits;
 };
 Exit bench(const CommonOptions& common, const BenchOptions& options);
 
