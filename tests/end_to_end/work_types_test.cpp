@@ -3,6 +3,7 @@
 
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/job.h"
+#include "engine/work/stopwatch.h"
 #include "primenet/steps.h"
 #include "tests/end_to_end/installation.h"
 
@@ -48,18 +49,25 @@ TEST_CASE_METHOD(Online, "the user's own lines of each kind are registered, and 
   CHECK(std::ranges::count(ledger.tasks, Task::State::done, &Task::state) == 4);
 }
 
-TEST_CASE_METHOD(Online, "PrimeNet is told the stage of the work") {
+TEST_CASE_METHOD(Online, "PrimeNet is told the stage, the progress and the time left") {
   const auto [line, stage] = GENERATE(table<std::string, std::string>({{"Test=1000003", "LL"},
-                                                                       {"Pminus1=1,2,1000003,-1,1000000,0", "S1"},
+                                                                       {"Factor=1000003,60,61", "TF61"},
+                                                                       {"Pminus1=1,2,1000003,-1,1000000,1", "S1"},
                                                                        {"Pminus1=1,2,11257,-1,20,4000000000", "S2"}}));
   replace_file(dir / "worktodo.txt", line);
+  const Stopwatch running;
   Process service = start();
+  practice::Progress told;
   REQUIRE(eventually([&, wanted = stage] {
     const Ledger ledger = server.ledger();
-    return !ledger.tasks.empty() && std::ranges::any_of(ledger.tasks[0].reports, [&](const auto& report) {
-      return report.stage == wanted && report.percent > 0;
-    });
+    if (!ledger.tasks.empty() && !ledger.tasks[0].reports.empty()) told = ledger.tasks[0].reports.back();
+    return told.stage == wanted && told.percent > 0;
   }));
+  // At the pace so far, which starting up on a busy host can only make seem slower.
+  const double expected = running.seconds() * (100 - told.percent) / told.percent;
+  const auto eta = static_cast<double>(told.eta_seconds);
+  CAPTURE(line, told.percent, eta, expected);
+  CHECK((eta > expected / 30 && eta < expected * 5));
   service.signal(SIGTERM);
   CHECK(service.wait().code == 0);
   CHECK(logs(start(), "resuming"));
