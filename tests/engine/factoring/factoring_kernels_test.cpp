@@ -130,7 +130,7 @@ TEST_CASE("limbs agree with GMP at the edges of each width") {
       task.start = {}, task.squarings = task.doublings = 1;
       mpz_export(task.start.data(), nullptr, -1, 4, 0, 0, x.get_mpz_t());
       const mpz_class square = result_of(task, window);
-      REQUIRE(((square << 32 * limbs) - 2 * x * x) % f == 0);
+      REQUIRE(((square << 32UL * limbs) - 2 * x * x) % f == 0);
       REQUIRE(square < 4 * f);
     }
   }
