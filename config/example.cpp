@@ -15,14 +15,17 @@ std::string example_settings(const std::string& user) {
 {}
 # This computer's name on your account. The default is the host's name.
 #computer = "rack3"
-# What to ask for: "prp" (first tests), "prp-dc" (double checks), "record" or "100m-digit".
+# What to ask for: "prp" (first tests), "prp-dc" (double checks), "record", "100m-digit", "ll-dc", "cofactor",
+# "p-1" or "tf" (trial factoring).
 #work = "prp"
 # How much work each device keeps queued, and the most assignments that may take.
 #days_of_work = 3
 #max_assignments = 1000
-# The exponents to ask for; 0 sets no limit.
+# The exponents, and the bit levels of trial factoring, to ask for; 0 sets no limit.
 #min_exponent = 0
 #max_exponent = 0
+#min_bits = 0
+#max_bits = 0
 # Certify other people's proofs: short jobs that run ahead of other work, for up to this share of a day.
 #cert = true
 #cert_percent = 10
@@ -43,8 +46,8 @@ std::string example_settings(const std::string& user) {
 # A job that is silent for so long counts as hung, and its device is set aside.
 #hang_seconds = 600
 
-# One device may have its own work, days_of_work, max_assignments, min_exponent, max_exponent and cert, and its own
-# value of any key of [devices] but use.
+# One device may have its own work, days_of_work, max_assignments, exponents, bit levels and cert, and its own value
+# of any key of [devices] but use.
 #[device."0000:41:00.0"]
 # These three may stand in [devices] too, and are unset by default: the most device memory that a job may take, the
 # temperature above which the device eases off, and the local times at which it does not work.

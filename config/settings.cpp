@@ -5,12 +5,14 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <array>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <fstream>
 #include <functional>
 #include <map>
 #include <numeric>
+#include <ranges>
 #include <set>
 #include <sstream>
 #include <utility>
@@ -139,19 +141,21 @@ Reader arithmetic(std::string& target) {
 
 Reader work(unsigned& target) {
   return [&target](const std::string& name, const toml::node& value) {
-    // 151, the other double check, often yields Lucas-Lehmer tests.
-    static const std::map<std::string, unsigned> runnable{
-        {"prp", 150}, {"record", 152}, {"100m-digit", 153}, {"prp-dc", 155}};
+    // "prp-dc" is not 151, which often yields Lucas-Lehmer tests.
+    static const std::map<std::string, unsigned> named{{"prp", 150},    {"record", 152}, {"100m-digit", 153},
+                                                       {"prp-dc", 155}, {"ll-dc", 101},  {"cofactor", 160},
+                                                       {"p-1", 4},      {"tf", 12}};
+    static constexpr std::array<unsigned, 18> runnable{0,   1,   2,   4,   12,  100, 101, 102, 104,
+                                                       106, 150, 151, 152, 153, 154, 155, 160, 161};
     const std::string given = word(value);
-    for (const auto& [kind, code] : runnable) {
-      if (given != kind && given != std::to_string(code)) continue;
-      target = code;
-      return;
+    const auto code = std::ranges::find(runnable, given, [](unsigned each) { return std::to_string(each); });
+    if (code == runnable.end() && !named.contains(given)) {
+      refuse(
+          name, value,
+          fmt::format(R"(work that this version runs: "{}", or PrimeNet's number {}; the nearest is "{}")",
+                      fmt::join(std::views::keys(named), R"(", ")"), fmt::join(runnable, ", "), nearest(given, named)));
     }
-    refuse(name, value,
-           fmt::format(R"(work that this version runs: "prp" (150), "record" (152), "100m-digit" (153) or "prp-dc" )"
-                       R"((155); the nearest is "{}")",
-                       nearest(given, runnable)));
+    target = code != runnable.end() ? *code : named.at(given);
   };
 }
 
@@ -198,6 +202,8 @@ Keys queue_keys(DeviceSettings& device) {
           {"max_assignments", number(device.max_assignments, 0U, 1000U)},
           {"min_exponent", exponent(device.min_exponent)},
           {"max_exponent", exponent(device.max_exponent)},
+          {"min_bits", number(device.min_bits, 0U, 95U)},
+          {"max_bits", number(device.max_bits, 0U, 95U)},
           {"cert", truth(device.cert)}};
 }
 
@@ -280,6 +286,7 @@ void check_range(const DeviceSettings& device, const toml::node& section) {
   if (device.max_exponent != 0 && device.min_exponent > device.max_exponent) {
     refuse(section.source(), "min_exponent is above max_exponent");
   }
+  if (device.max_bits != 0 && device.min_bits > device.max_bits) refuse(section.source(), "min_bits is above max_bits");
 }
 
 void read_device_sections(const toml::node& node, Settings& settings) {

@@ -26,6 +26,8 @@ struct DeviceSettings {
   unsigned max_assignments = 1000;
   uint32_t min_exponent = 0;  // 0: no limit
   uint32_t max_exponent = 0;
+  unsigned min_bits = 0;  // of trial factoring; 0: no limit
+  unsigned max_bits = 0;
   bool cert = true;
   std::string arithmetic = "auto";   // or "fp64" or "integer"
   std::optional<double> memory_gib;  // of the device's, for one job

@@ -69,6 +69,18 @@ Devices choose_devices(const std::vector<std::string>& selectors, WithoutGpu wit
   return choose_among(all_devices(), selectors, without_gpu);
 }
 
+const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device) {
+  for (const auto& section : settings.device_sections) {
+    if (selects(section.selector, device)) return section.settings;
+  }
+  return settings.every_device;
+}
+
+Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device) {
+  const std::string& name = settings_for(settings, device).arithmetic;
+  return name == "fp64" ? Arithmetic::fp64 : name == "integer" ? Arithmetic::integer : Arithmetic::automatic;
+}
+
 std::string describe(const DeviceInfo& device) { return fmt::format("device {} ({})", device.number, device.name); }
 
 }  // namespace gimpsd

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "config/settings.h"
 #include "engine/device.h"
 
 namespace gimpsd {
@@ -28,6 +29,10 @@ enum class WithoutGpu { refuse, use_cpu };
 // The devices that the selectors name, each once; with no selectors, every GPU. Throws NoDevice rather than give none.
 Devices choose_devices(const std::vector<std::string>& selectors, WithoutGpu without_gpu);
 Devices choose_among(const Devices& present, const std::vector<std::string>& selectors, WithoutGpu without_gpu);
+
+// The device's own section of the settings, or else the common part.
+const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device);
+Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device);
 
 // For people, as "device 0 (NVIDIA H100)".
 std::string describe(const DeviceInfo& device);

@@ -2,10 +2,14 @@
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/stdout_color_sinks.h>
+#include <sys/stat.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
 
 #include <array>
 #include <cmath>
 
+#include "daemon/user_folders.h"
 #include "primenet/server_text.h"
 
 namespace gimpsd::log {
@@ -13,11 +17,21 @@ namespace {
 
 constexpr size_t longest_message = 2000;
 
+// systemd names the stream that it reads, which a child may have been given or not. It adds the time itself.
+bool to_journal() {
+  static const bool answer = [] {
+    struct stat stream{};
+    return ::fstat(STDERR_FILENO, &stream) == 0 &&
+           environment("JOURNAL_STREAM") == fmt::format("{}:{}", stream.st_dev, stream.st_ino);
+  }();
+  return answer;
+}
+
 spdlog::logger& logger() {
   // Never destroyed, since an abandoned worker may still write while the process exits.
   static spdlog::logger* const instance = [] {
     auto* made = new spdlog::logger("gimpsd", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
-    made->set_pattern("%Y-%m-%d %H:%M:%S %^%-7l%$ %v");
+    made->set_pattern(to_journal() ? "%v" : "%Y-%m-%d %H:%M:%S %^%-7l%$ %v");
     return made;
   }();
   return *instance;
@@ -36,6 +50,7 @@ void write(Level level, std::string_view message) {
   if (!logger().should_log(convert(level))) return;
   std::string line = harmless(message);
   if (line.size() > longest_message) line = fmt::format("{:.{}}...", line, longest_message);
+  if (to_journal()) line.insert(0, level == Level::error ? SD_ERR : level == Level::warning ? SD_WARNING : SD_INFO);
   logger().log(convert(level), line);
 }
 

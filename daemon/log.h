@@ -1,5 +1,5 @@
 // The log, on standard error. Any thread may write to it, and any text may be passed: a message is always one line,
-// and shows only four digits of an assignment key or GUID.
+// and shows only four digits of an assignment key or GUID. For the journal, each line starts with its priority.
 #pragma once
 
 #include <fmt/core.h>

@@ -21,11 +21,12 @@ enum class Kind {
   account,   // PrimeNet refuses us, or the state folder has turned up on another machine
   bad_work,  // worktodo.txt, or a line in it
   bad_settings,
+  job,  // a trouble that a job works around
   test,
 };
-inline constexpr std::array<std::string_view, 12> kind_names{"prime",   "sick_device", "slow_device",  "hot_device",
-                                                             "stall",   "low_disk",    "held_result",  "outage",
-                                                             "account", "bad_work",    "bad_settings", "test"};
+inline constexpr std::array<std::string_view, 13> kind_names{
+    "prime",  "sick_device", "slow_device", "hot_device",   "stall", "low_disk", "held_result",
+    "outage", "account",     "bad_work",    "bad_settings", "job",   "test"};
 static_assert(kind_names.size() == static_cast<size_t>(Kind::test) + 1);
 
 // While a critical alert stands, /healthz answers 503 and the heartbeat stops.

@@ -21,18 +21,6 @@ config::Settings read_settings(const CommonOptions& options) {
   return settings;
 }
 
-const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device) {
-  for (const auto& section : settings.device_sections) {
-    if (selects(section.selector, device)) return section.settings;
-  }
-  return settings.every_device;
-}
-
-Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device) {
-  const std::string& name = settings_for(settings, device).arithmetic;
-  return name == "fp64" ? Arithmetic::fp64 : name == "integer" ? Arithmetic::integer : Arithmetic::automatic;
-}
-
 std::shared_ptr<Device> one_device(const CommonOptions& options, const config::Settings& settings) {
   if (options.devices.size() > 1) throw std::invalid_argument("this command uses one device; give --device once");
   return choose_devices(settings.use_devices, WithoutGpu::use_cpu).front();

@@ -31,10 +31,6 @@ struct CommonOptions {
 // The settings, with --device and --arithmetic laid over them. A file that --config names has to exist.
 config::Settings read_settings(const CommonOptions& options);
 
-// The device's own section of the settings, or else the common part.
-const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device);
-Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device);
-
 // For commands that use a single device: the one named, or else the first that the service would use, or a CPU.
 std::shared_ptr<Device> one_device(const CommonOptions& options, const config::Settings& settings);
 

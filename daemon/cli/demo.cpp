@@ -10,6 +10,7 @@
 #include "daemon/cli/temporary_folder.h"
 #include "daemon/log.h"
 #include "daemon/practice/host.h"
+#include "daemon/service/process.h"
 #include "daemon/service/runtime.h"
 #include "engine/work/numbers.h"
 #include "primenet/steps.h"
@@ -41,6 +42,7 @@ config::Settings demo_settings(const CommonOptions& common, const practice::Host
   settings.every_device.max_assignments = 1;  // or the first device to ask would take all there is
   if (!common.arithmetic.empty()) settings.every_device.arithmetic = common.arithmetic;
   settings.storage.keep_free_gib = 0;
+  settings.status_listen = "127.0.0.1:0";  // A real service may have the usual port.
   return settings;
 }
 
@@ -138,6 +140,7 @@ Json to_json(const std::vector<Row>& rows, const std::vector<Finding>& findings,
 
 Exit demo(const CommonOptions& common) {
   ::setenv("no_proxy", "*", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet.
+  service::take_signals();
   const Devices devices = choose_devices(common.devices, WithoutGpu::use_cpu);
   const size_t tests = tests_per_device * devices.size();
 
@@ -148,11 +151,7 @@ Exit demo(const CommonOptions& common) {
             tests + other_work.size());
 
   const config::Settings settings = demo_settings(common, host);
-  std::vector<service::DeviceChoice> choices;
-  for (const auto& device : devices) {
-    choices.push_back({device, settings.every_device, arithmetic_for(settings, device->info())});
-  }
-  const bool ran = service::run(TemporaryFolder().path(), settings, choices, true);
+  const bool ran = service::run({TemporaryFolder().path(), settings, devices, true}) == service::Ending::done;
 
   const Ledger ledger = server.ledger();
   const std::vector<Row> rows = rows_of(ledger, devices);

@@ -1,4 +1,4 @@
-// `gimpsd resend`: releases held results and proofs. It writes to the database, which a running service watches.
+// `gimpsd resend`: releases held results and proofs in the database, for when no service answers on its socket.
 #include <fmt/core.h>
 
 #include "daemon/cli/commands.h"
@@ -10,17 +10,7 @@ namespace gimpsd::cli {
 Exit resend(const CommonOptions& common) {
   const std::filesystem::path file = common.dir / store::database_name;
   if (!exists(file)) throw std::invalid_argument(fmt::format("the service has never run in {}", common.dir.string()));
-  store::Database database(file);
-  bool any = false;
-  for (store::ResultRecord& record : database.open_results()) {
-    if (!record.is_held()) continue;
-    const bool only_proof = record.delivery == store::Delivery::proof_held;
-    record.delivery = only_proof ? store::Delivery::to_upload : store::Delivery::to_send;
-    database.save(record);
-    print_line(fmt::format("Released the {} of the {}", only_proof ? "proof" : "result", describe(record.assignment)));
-    any = true;
-  }
-  if (!any) print_line("Nothing is held");
+  print_line(store::Database(file).release_held());
   return Exit::done;
 }
 

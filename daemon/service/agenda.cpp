@@ -204,7 +204,7 @@ std::optional<Errand> Agenda::work(const store::Account& account, const Forecast
   for (size_t d = 0; d < setup_.devices.size(); ++d) {
     const config::DeviceSettings& settings = setup_.devices[d].settings;
     const Forecast::Queue& queue = forecast.queues[d];
-    const bool enough = queue.jobs > 0 && queue.length >= settings.days_of_work * days(1);
+    const bool enough = queue.jobs >= queue.places && queue.length >= settings.days_of_work * days(1);
     if (queue.healthy && !enough && queue.jobs < settings.max_assignments) {
       short_of_work.emplace(queue.length, &setup_.devices[d]);
     }
@@ -215,8 +215,10 @@ std::optional<Errand> Agenda::work(const store::Account& account, const Forecast
     std::string subject = "get work for " + device->label;
     if (!retries_.due(subject)) continue;
     const double disk_gib = static_cast<double>(scheduler_.disk_share()) / (1 << 30);
-    return Errand{std::move(subject), GetWork{worker, disk_gib, unless_zero(device->settings.min_exponent),
-                                              unless_zero(device->settings.max_exponent)}};
+    return Errand{std::move(subject),
+                  GetWork{worker, disk_gib, unless_zero(device->settings.min_exponent),
+                          unless_zero(device->settings.max_exponent), unless_zero(device->settings.min_bits),
+                          unless_zero(device->settings.max_bits)}};
   }
   return std::nullopt;
 }

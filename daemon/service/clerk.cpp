@@ -11,13 +11,30 @@ Clerk::Clerk(store::Store& store, net::Background store_thread, std::function<vo
     : store_(store),
       store_thread_(std::move(store_thread)),
       on_news_(std::move(on_news)),
-      view_(store.look(Depth::survey)) {}
+      view_(store.look(Depth::survey)),
+      notes_(store.notes()),
+      sent_notes_(notes_) {}
 
 void Clerk::change(std::string what, Change change, std::function<void(bool)> then) {
   auto action = [&store = store_, what = std::move(what), change = std::move(change)] {
     return store.attempt(what, [&] { change(store); });
   };
   visit(std::move(action), Depth::survey, std::move(then));
+}
+
+void Clerk::save_notes(std::function<void(bool)> then) {
+  sent_notes_ = notes_;
+  notes_failed_ = false;
+  change(
+      "save the notes on devices and alerts", [notes = notes_](store::Store& store) { store.save(notes); },
+      [this, then = std::move(then)](bool made) {
+        notes_failed_ = !made;
+        if (then) then(made);
+      });
+}
+
+void Clerk::save_new_notes(bool retry) {
+  if ((retry && notes_failed_) || notes_ != sent_notes_) save_notes(nullptr);
 }
 
 void Clerk::look(Depth depth) {

@@ -23,6 +23,11 @@ class Clerk {
   // `what` completes "Cannot ..." in the log. When `then` is told whether the change was made, the view shows it.
   void change(std::string what, Change change, std::function<void(bool)> then = nullptr);
 
+  // Anyone on the loop may write in the notes. They are saved when one of the next two is called.
+  store::Notes& notes() { return notes_; }
+  void save_notes(std::function<void(bool)> then);
+  void save_new_notes(bool retry);  // if they have changed since the last try, or that one failed and is to be retried
+
   // Takes a new snapshot, for what others have changed.
   void look(store::Store::Depth depth);
 
@@ -33,6 +38,9 @@ class Clerk {
   net::Background store_thread_;
   std::function<void()> on_news_;
   store::Snapshot view_;
+  store::Notes notes_;
+  store::Notes sent_notes_;
+  bool notes_failed_ = false;
   unsigned pending_ = 0;
 };
 

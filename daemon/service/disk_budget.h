@@ -25,7 +25,7 @@ class DiskBudget {
   void release(const std::string& job) { reserved_.erase(job); }
 
  private:
-  config::StorageSettings storage_;
+  const config::StorageSettings& storage_;
   std::map<std::string, uint64_t> reserved_;
 };
 

@@ -63,8 +63,7 @@ void Journal::started(const Start& start) {
 }
 
 void Journal::stopping(const Stop& stop, const Assignment& assignment) const {
-  log::info("{}: stopping the {} at a checkpoint, {}", label(stop.device), describe(assignment),
-            stop.reason == Stop::Reason::certification ? "to run a certification first" : "since its line is gone");
+  log::info("{}: stopping the {} at a checkpoint, {}", label(stop.device), describe(assignment), stop.why());
 }
 
 void Journal::progressed(size_t device, const Assignment& assignment, const job::Progress& progress) {

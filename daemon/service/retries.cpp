@@ -13,7 +13,7 @@ constexpr Seconds memory = std::chrono::days(2);  // of a subject that has not c
 }  // namespace
 
 Retries::Retries(const Setup& setup, Clock clock)
-    : clock_(std::move(clock)), first_(setup.settings.primenet.retry_seconds), random_(setup.seed) {}
+    : clock_(std::move(clock)), first_seconds_(setup.settings.primenet.retry_seconds), random_(setup.seed) {}
 
 bool Retries::open() {
   const Time now = clock_();
@@ -58,7 +58,7 @@ unsigned Retries::failures(const std::string& subject) const {
 void Retries::put_off(const std::string& subject, Seconds wait) { subjects_[subject] = {0, clock_() + wait}; }
 
 Seconds Retries::backoff(unsigned failures, std::chrono::seconds retry_after) {
-  return primenet::backoff(std::chrono::ceil<std::chrono::milliseconds>(first_), failures,
+  return primenet::backoff(std::chrono::ceil<std::chrono::milliseconds>(Seconds(first_seconds_)), failures,
                            std::uniform_real_distribution()(random_), retry_after);
 }
 

@@ -39,7 +39,7 @@ class Retries {
   Seconds backoff(unsigned failures, std::chrono::seconds retry_after = {});
 
   Clock clock_;
-  Seconds first_;
+  const double& first_seconds_;  // in the settings
   std::minstd_rand random_;
   Wait all_;
   std::map<std::string, Wait> subjects_;

@@ -3,17 +3,19 @@
 #include <algorithm>
 #include <boost/asio/io_context.hpp>
 #include <boost/asio/post.hpp>
-#include <boost/asio/signal_set.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
-#include <csignal>
-#include <thread>
+#include <cmath>
+#include <random>
 
-#include "daemon/devices.h"
+#include "daemon/control/socket.h"
 #include "daemon/log.h"
 #include "daemon/net/http_client.h"
+#include "daemon/service/chronicle.h"
+#include "daemon/service/crew.h"
 #include "daemon/service/machine.h"
-#include "daemon/service/service.h"
+#include "daemon/service/process.h"
+#include "daemon/status/server.h"
 #include "daemon/store/state_folder.h"
 
 namespace gimpsd::service {
@@ -22,29 +24,48 @@ namespace {
 namespace asio = boost::asio;
 namespace fs = std::filesystem;
 
-constexpr std::chrono::seconds time_to_stop{25};  // service managers commonly kill after 30
+constexpr Seconds chart_saving_interval{step_seconds(status::Span::day)};
 
-Setup make_setup(const config::Settings& settings, const std::vector<DeviceChoice>& devices, bool until_idle,
-                 store::Database& database) {
-  Setup setup{.settings = settings,
-              .until_idle = until_idle,
-              .computer = describe_computer(settings.primenet, devices.front().device->info()),
+Time now() { return std::chrono::steady_clock::now(); }
+
+Date today() {
+  const std::time_t time = std::time(nullptr);
+  std::tm local{};
+  ::localtime_r(&time, &local);
+  return {time, Seconds(3600 * local.tm_hour + 60 * local.tm_min + local.tm_sec)};
+}
+
+Setup make_setup(const Launch& launch, store::Database& database) {
+  Setup setup{.settings = launch.settings,
+              .until_idle = launch.until_idle,
+              .computer = describe_computer(launch.settings.primenet, launch.devices.front()->info()),
               .machine = machine_identity(),
               .seed = std::random_device()()};
   std::vector<std::string> ids;
-  for (const DeviceChoice& choice : devices) {
-    const DeviceInfo& info = choice.device->info();
+  for (const auto& device : launch.devices) {
+    const DeviceInfo& info = device->info();
     // One card can be present twice, through two drivers.
     ids.push_back(std::ranges::count(ids, info.id()) == 0 ? info.id() : info.id() + "/" + info.number);
   }
   for (const store::DeviceRecord& record : database.enroll(ids)) {
-    const DeviceChoice& choice = devices[setup.devices.size()];
-    log::info("[Worker #{}] is {}", record.worker + 1, describe(choice.device->info()));
-    setup.devices.push_back({"device " + choice.device->info().number, record, choice.settings});
+    const DeviceInfo& info = launch.devices[setup.devices.size()]->info();
+    log::info("[Worker #{}] is {}", record.worker + 1, describe(info));
+    std::error_code absent;
+    const bool crashed = fs::remove(start_mark(launch.state, record.worker), absent);
+    if (crashed) log::warning("The last run ended abruptly while it was starting a job on device {}", info.number);
+    setup.devices.push_back({"device " + info.number, record, settings_for(launch.settings, info), info, crashed});
   }
   for (const store::DeviceRecord& record : database.devices())
     setup.workers = std::max(setup.workers, record.worker + 1);
   return setup;
+}
+
+// For `systemctl status`.
+std::string summary(const status::Report& report) {
+  const auto working = std::ranges::count_if(report.devices, [](const auto& device) { return !device.jobs.empty(); });
+  const std::string line =
+      fmt::format("Devices working: {} of {}. Results: {}", working, report.devices.size(), report.totals.results);
+  return report.alerts.empty() ? line : fmt::format("{}. Alert: {:.200}", line, report.alerts.front().message);
 }
 
 net::Background on(asio::thread_pool& thread, asio::io_context& loop) {
@@ -85,91 +106,160 @@ class RealServer final : public Server {
   net::PrimeNetClient client_;
 };
 
-class Runtime final : public Workers {
+class Runtime {
  public:
-  Runtime(const fs::path& state, const config::Settings& settings, const std::vector<DeviceChoice>& devices,
-          bool until_idle)
-      : settings_(settings),
-        devices_(devices),
-        folder_(state, settings),
-        database_(state / store::database_name),
+  explicit Runtime(const Launch& launch)
+      : launch_(launch),
+        folder_(launch.state, launch.settings),
+        database_(launch.state / store::database_name),
         store_(database_, folder_),
-        server_(loop_, state, settings),
-        threads_(devices.size()) {
+        chronicle_(database_.chart_points()),
+        server_(loop_, launch.state, launch.settings),
+        crew_(
+            launch.devices, folder_.folders(), [this]() -> const Setup& { return service_->setup(); },
+            [this](Crew::News news) { asio::post(loop_, [this, news = std::move(news)] { news(*service_); }); }) {
     folder_.worktodo();  // Throws if it is refused. Later on, that only leaves the last good one in force.
-    const Clock clock = [] { return std::chrono::steady_clock::now(); };
-    service_.emplace(make_setup(settings, devices, until_idle, database_),
-                     Surroundings{clock, store_, on(store_thread_, loop_), *this, server_});
+    Setup setup = make_setup(launch, database_);
+    channels_.emplace(loop_, setup.computer.computer);
+    const auto messenger = [this](alerts::Channel channel, const alerts::Alert& alert, alerts::Channels::Done done) {
+      channels_->send(settings().alerts, channel, alert, std::move(done));
+    };
+    service_.emplace(std::move(setup),
+                     Surroundings{now, today, store_, on(store_thread_, loop_), crew_, server_, messenger});
+    open_doors();
   }
 
   Ending run() {
-    signals_.async_wait([this](const boost::system::error_code&, int) { shut_down(); });
+    const SignalListener signals([this] { asio::post(loop_, [this] { stop(); }); },
+                                 [this] { asio::post(loop_, [this] { reload(); }); });
+    manager_.ready();
     tick();
     while (!service_->ending()) loop_.run_one();
-    return *service_->ending();
+    if (service_->ending() != Ending::again && !stopped_) {
+      linger();
+      manager_.stopping();
+    }
+    save_charts();
+    store_thread_.join();
+    return stopped_ && service_->ending() == Ending::again ? Ending::done : *service_->ending();
   }
-
-  void start(const Start& order) override {
-    const job::Options options{.folders = folder_.folders(),
-                               .checkpoint_seconds = settings_.storage.checkpoint_seconds,
-                               .proof_power = order.proof_power,
-                               .arithmetic = devices_[order.device].arithmetic,
-                               .memory_gib = devices_[order.device].settings.memory_gib};
-    threads_[order.device] = std::jthread([this, order, options](const std::stop_token& stop) {
-      const size_t device = order.device;
-      const job::Observer observer{.progress = [&](const job::Progress& progress) {
-        asio::post(loop_, [this, device, progress] { service_->progressed(device, progress); });
-      }};
-      job::Outcome outcome = job::run(order.assignment, *devices_[device].device, options, observer, stop);
-      asio::post(loop_, [this, device, outcome = std::move(outcome)] { service_->ended(device, outcome); });
-    });
-  }
-
-  void stop(size_t device) override { threads_[device].request_stop(); }
 
  private:
+  const config::Settings& settings() const { return service_->setup().settings; }
+
+  // Computing matters more than either.
+  void open_doors() {
+    const auto report = [this] { return service_->report(); };
+    try {
+      const auto obey = [this](const control::Command& command, const Desk::Answer& answer) {
+        service_->obey(command, answer);
+      };
+      control_.emplace(loop_, launch_.state, control::Handlers{report, obey});
+    } catch (const std::runtime_error& error) {
+      log::warning("Commands such as `gimpsd pause` will not work: {}", error.what());
+    }
+    if (!settings().status_listen.empty()) serve_status(true);
+  }
+
+  void serve_status(bool first_try) {
+    try {
+      status_.emplace(loop_, settings().status_listen,
+                      status::Sources{[this] { return service_->report(); },
+                                      [this](status::Span span) { return chronicle_.history(span); }});
+      log::info("The status page is at {}", status_->url());
+    } catch (const std::runtime_error& error) {
+      if (first_try) log::warning("There is no status page for now: {}", error.what());
+    }
+  }
+
   void tick() {
+    manager_.alive();
     service_->tick();
-    const Seconds interval(std::clamp(settings_.primenet.retry_seconds, 0.05, 1.0));
+    if (is_due(next_sample_, Seconds(sample_seconds))) sample();
+    if (is_due(next_chart_saving_, chart_saving_interval)) save_charts();
+    if (!status_ && !settings().status_listen.empty() && is_due(next_listening_, std::chrono::minutes(1)))
+      serve_status(false);
+    const Seconds interval(service_->stopping() ? 0.05 : std::clamp(settings().primenet.retry_seconds, 0.05, 1.0));
     ticker_.expires_after(std::chrono::ceil<std::chrono::milliseconds>(interval));
     ticker_.async_wait([this](const boost::system::error_code&) { tick(); });
   }
 
-  // A thread that hangs in a driver cannot be joined. Leaving without it is as safe as any crash.
-  void shut_down() {
-    service_->stop();
-    deadline_.expires_after(time_to_stop);
-    deadline_.async_wait([](const boost::system::error_code&) {
-      log::error("A job has not stopped within {} seconds; it will resume from its last checkpoint",
-                 time_to_stop.count());
-      std::_Exit(EXIT_FAILURE);
+  static bool is_due(Time& next, Seconds interval) {
+    if (now() < next) return false;
+    next = now() + interval;
+    return true;
+  }
+
+  void sample() {
+    const status::Report report = service_->report();
+    chronicle_.sample(report);
+    manager_.status(summary(report));
+    const config::AlertSettings& alerts = settings().alerts;
+    if (alerts.heartbeat.empty() || !report.healthy() || !is_due(next_beat_, Seconds(alerts.heartbeat_seconds))) return;
+    channels_->beat(alerts, [this](const std::string& failure) {
+      if (std::exchange(beat_failure_, failure) != failure && !failure.empty())
+        log::warning("Cannot call the heartbeat address: {}", failure);
     });
   }
 
-  const config::Settings& settings_;
-  const std::vector<DeviceChoice>& devices_;
+  void linger() {
+    if (launch_.linger.count() == 0 || !status_) return;
+    log::info("The work is done. {} stays up for {}, or until Ctrl-C", status_->url(),
+              log::duration(Seconds(launch_.linger).count()));
+    for (const Time end = now() + launch_.linger; !stopped_ && now() < end;) loop_.run_one();
+  }
+
+  void save_charts() {
+    asio::post(store_thread_, [this, points = chronicle_.take_news()] {
+      store_.attempt("save the charts", [&] { database_.save(points); });
+    });
+  }
+
+  void stop() {
+    stopped_ = true;
+    manager_.stopping();
+    service_->stop();
+  }
+
+  void reload() {
+    if (stopped_) return;
+    if (!launch_.reread) return stop();
+    manager_.reloading();
+    service_->reload(launch_.reread);
+    manager_.ready();
+  }
+
+  const Launch& launch_;
   asio::io_context loop_{1};
-  asio::signal_set signals_{loop_, SIGTERM, SIGINT};
   asio::steady_timer ticker_{loop_};
-  asio::steady_timer deadline_{loop_};
+  ServiceManager manager_;
   store::StateFolder folder_;
   store::Database database_;
   store::Store store_;
+  Chronicle chronicle_;
   RealServer server_;
+  std::optional<alerts::Channels> channels_;
   std::optional<Service> service_;
+  std::optional<control::Server> control_;
+  std::optional<status::Server> status_;
+  Time next_sample_;
+  Time next_beat_;
+  Time next_listening_;
+  Time next_chart_saving_ = now() + chart_saving_interval;
+  std::string beat_failure_;
+  bool stopped_ = false;  // by a signal
   // Last, so that they end before what they use.
   asio::thread_pool store_thread_{1};
-  std::vector<std::jthread> threads_;
+  Crew crew_;
 };
 
 }  // namespace
 
-bool run(const fs::path& state, const config::Settings& settings, const std::vector<DeviceChoice>& devices,
-         bool until_idle) {
-  log::info("gimpsd {} starts in {}", primenet::program_version(), state.string());
-  const Ending ending = Runtime(state, settings, devices, until_idle).run();
+Ending run(const Launch& launch) {
+  log::info("gimpsd {} starts in {}", primenet::program_version(), launch.state.string());
+  const Ending ending = Runtime(launch).run();
   log::info("Stopped");
-  return ending == Ending::done;
+  return ending;
 }
 
 }  // namespace gimpsd::service

@@ -1,24 +1,28 @@
-// The service in the real world: one event loop, a thread for the store, and a thread for each running job.
+// The service in the real world: one event loop, a thread for the store, the crew's threads, and all that faces
+// outward.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
-#include <memory>
-#include <vector>
+#include <functional>
 
 #include "config/settings.h"
-#include "engine/device.h"
+#include "daemon/devices.h"
+#include "daemon/service/ending.h"
 
 namespace gimpsd::service {
 
-struct DeviceChoice {
-  std::shared_ptr<Device> device;
-  config::DeviceSettings settings;
-  Arithmetic arithmetic = Arithmetic::automatic;
+struct Launch {
+  std::filesystem::path state;
+  config::Settings settings;
+  Devices devices;
+  bool until_idle = false;
+  std::function<config::Settings()> reread;  // for SIGHUP, which without it stops the service
+  std::chrono::seconds linger{0};            // for which the status page stays up after an idle end
 };
 
-// Runs until SIGTERM or SIGINT, or until idle if so told. False if work failed or PrimeNet refused us.
+// Runs until SIGTERM or SIGINT, if the caller has had take_signals() take them, or until idle if so told.
 // Throws store::FolderInUse, and primenet::BadWorktodo if the file is refused at the start.
-bool run(const std::filesystem::path& state, const config::Settings& settings, const std::vector<DeviceChoice>& devices,
-         bool until_idle);
+Ending run(const Launch& launch);
 
 }  // namespace gimpsd::service

@@ -1,72 +1,37 @@
 #include "daemon/service/scheduler.h"
 
 #include <algorithm>
-#include <climits>
-#include <cmath>
-#include <deque>
-#include <queue>
+#include <array>
 #include <unordered_set>
 #include <utility>
 
-#include "primenet/next_step.h"
+#include "daemon/service/queues.h"
+#include "daemon/service/timetable.h"
 
 namespace gimpsd::service {
 namespace {
 
 using primenet::Assignment;
+using primenet::WorkKind;
 using primenet::Worktodo;
+using Reason = Stop::Reason;
 
-constexpr unsigned tries_of_a_job = 3;
-constexpr unsigned tries_of_a_device = 2 * tries_of_a_job;  // so that one bad job does not condemn it
-constexpr Seconds unknown_duration = std::chrono::days(7);  // as other clients report it
-constexpr Seconds good_run = std::chrono::hours(1);         // after which earlier failures are forgiven
 constexpr Seconds warm_up{2};  // the first iterations, on small numbers, can be far faster than the rest
-
-// A squaring by transforms takes time in proportion to p log p.
-double effort(uint32_t exponent) { return exponent * std::log2(exponent); }
-
-bool counts_squarings(const job::Progress& progress) {
-  return progress.stage == "PRP" || progress.stage == "CERT" || progress.stage == "LL" || progress.stage == "S1";
-}
+constexpr Seconds speed_memory = std::chrono::minutes(1);  // over which a job measures its speed
 
 }  // namespace
 
-// The jobs that wait, handed out in the order in which devices take them.
-class Scheduler::Queues {
- public:
-  Queues(const Scheduler& scheduler, Time now) : scheduler_(scheduler), now_(now), own_(scheduler.devices_.size()) {
-    for (const Job& job : scheduler.jobs_) {
-      if (!job.ready || scheduler.claimed_.contains(job.name)) continue;
-      const auto owner = scheduler.owner(job, now);
-      (owner ? own_[*owner] : common_).push_back(&job);
-    }
-  }
+const char* Stop::why() const {
+  return std::array{"since its line is gone", "to run a certification first", "since the device is paused",
+                    "for the daily pause", "to leave the device to one job"}
+      .at(static_cast<size_t>(reason));
+}
 
-  const Job* take(size_t device, bool only_certs = false) {
-    const auto rank = [](const Job* job) { return std::pair(is_cert(*job->assignment), job->fraction > 0); };
-    std::deque<const Job*>* queue = &common_;
-    auto first = std::ranges::find_if(common_, [&](const Job* job) { return !scheduler_.barred(device, *job, now_); });
-    if (auto& own = own_[device]; !own.empty() && (first == common_.end() || rank(own.front()) > rank(*first))) {
-      queue = &own;
-      first = own.begin();
-    }
-    if (first == queue->end() || (only_certs && !is_cert(*(*first)->assignment))) return nullptr;
-    const Job* job = *first;
-    queue->erase(first);
-    return job;
-  }
-
- private:
-  const Scheduler& scheduler_;
-  Time now_;
-  std::deque<const Job*> common_;
-  std::vector<std::deque<const Job*>> own_;
-};
-
-Scheduler::Scheduler(const Setup& setup) : setup_(setup), budget_(setup.settings) {
+Scheduler::Scheduler(const Setup& setup, Cards& cards, Calendar calendar)
+    : setup_(setup), cards_(cards), calendar_(std::move(calendar)), budget_(setup.settings) {
   for (const DeviceSetup& device : setup.devices) {
     device_of_worker_[device.record.worker] = devices_.size();
-    devices_.push_back({.cost = device.record.cost});
+    devices_.push_back({.speed = {device.record.cost}});
   }
 }
 
@@ -96,213 +61,214 @@ void Scheduler::list_jobs() {
     if (names.insert(name).second) jobs_.push_back({std::move(name), &*line.assignment, line.worker});
   }
   std::ranges::stable_partition(jobs_, [](const Job& job) { return is_cert(*job.assignment); });
-  for (DeviceState& device : devices_) {
-    std::erase_if(device.failed_jobs, [&](const auto& failed) { return !names.contains(failed.first); });
-    if (device.running) device.running->line_removed = !names.contains(device.running->name);
-  }
+  for (Card& card : cards_) card.health.keep_jobs(names);
+  for (auto& [seat, run] : runs_) run.line_removed = !names.contains(run.name);
 }
 
 std::vector<Order> Scheduler::decide(Time now) {
   std::vector<Order> orders;
-  const auto is_free = [&](const DeviceState& device) { return !device.running && now >= device.rests_until; };
-  for (size_t d = 0; d < devices_.size(); ++d) {
-    if (auto& running = devices_[d].running; running && running->line_removed && !running->stopping) {
-      running->stopping = true;
-      orders.emplace_back(Stop{d, Stop::Reason::line_removed});
-    }
+  for (auto& [seat, run] : runs_) {
+    const auto reason = reason_to_stop(run);
+    if (reason && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{seat, *reason});
   }
-  if (jobs_.empty() || (std::ranges::none_of(devices_, is_free) && !is_cert(*jobs_.front().assignment))) return orders;
+  if (jobs_.empty()) return orders;
+  bool has_room = false;
+  for (size_t d = 0; d < devices_.size(); ++d)
+    has_room |= running(d) == 0 ? may_start(d, now) : may_start_second(d, now);
+  if (!has_room && !is_cert(*jobs_.front().assignment)) return orders;
 
   Queues queues(*this, now);
-  // A device that is set aside gets another try, but only with what the others leave.
-  for (const bool aside : {false, true}) {
-    for (size_t d = 0; d < devices_.size(); ++d) {
-      if (!is_free(devices_[d]) || set_aside(d) != aside) continue;
-      if (const Job* job = queues.take(d)) orders.emplace_back(start(d, *job, now));
-    }
-  }
+  start_first_jobs(queues, orders, now);
+  start_second_jobs(queues, orders, now);
   make_way_for_certs(queues, orders);
   return orders;
 }
 
-// Devices that are stopping anyway come first, so that one certification never stops two.
-void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
-  for (const bool stopping : {true, false}) {
+std::optional<Reason> Scheduler::off_duty(size_t device) const {
+  if (cards_[device].notes.paused) return Reason::paused;
+  const auto& pauses = setup_.devices[device].settings.pause_daily;
+  if (!pauses.empty() && Timetable(pauses).paused_at(calendar_().time_of_day)) return Reason::timetable;
+  return std::nullopt;
+}
+
+std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
+  if (run.line_removed) return Reason::line_removed;
+  const Seat seat = run.order;
+  if (setup_.devices[seat.device].settings.jobs == 1U && running(seat.device) > 1 && companion(seat)->since < run.since)
+    return Reason::one_job;
+  return off_duty(seat.device);
+}
+
+// A device that may have crashed the service starts while no other does.
+bool Scheduler::may_start(size_t device, Time now) const {
+  const Health& health = cards_[device].health;
+  if (now < health.rests_until() || health.left_out() || off_duty(device)) return false;
+  return std::ranges::none_of(runs_, [&](const auto& other) {
+    return !other.second.iterating_since && (health.suspect() || cards_[other.first.device].health.suspect());
+  });
+}
+
+bool Scheduler::wants_two(size_t device, Time now) const {
+  const auto jobs = setup_.devices[device].settings.jobs;
+  return (jobs ? jobs == 2U : devices_[device].gains_by_two) && now >= devices_[device].alone_until;
+}
+
+bool Scheduler::may_start_second(size_t device, Time now) const {
+  if (running(device) != 1 || setup_.devices[device].settings.jobs == 1U || now < devices_[device].alone_until)
+    return false;
+  const Run& first = runs_.lower_bound({device})->second;
+  const Card& card = cards_[device];
+  return (first.waiting || wants_two(device, now)) && first.progress.us_per_iteration > 0 && !first.stopping &&
+         !card.health.set_aside() && !card.thermostat.easing() && may_start(device, now);
+}
+
+// A device that is set aside gets its trial only with what the others leave.
+void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
+  const size_t sharers = setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
+  for (const bool aside : {false, true}) {
     for (size_t d = 0; d < devices_.size(); ++d) {
-      auto& running = devices_[d].running;
-      if (!running || running->stopping != stopping) continue;
-      if (!stopping && (is_cert(running->assignment) || running->progress.stage == "proof")) continue;
-      if (queues.take(d, true) && !std::exchange(running->stopping, true)) {
-        orders.emplace_back(Stop{d, Stop::Reason::certification});
-      }
+      if (running(d) > 0 || cards_[d].health.set_aside() != aside || !may_start(d, now)) continue;
+      const Job* job = queues.take(d);
+      if (!job && aside) job = queues.borrow(d);
+      if (job) orders.emplace_back(start(plan({d}, *job, sharers), *job, now));
     }
   }
 }
 
-Start Scheduler::start(size_t device, const Job& job, Time now) {
-  claimed_[job.name] = device;
-  devices_[device].running = {job.name, *job.assignment, now, {.fraction = job.fraction}};
-  Start order{device, *job.assignment};
-  if (kind_of(order.assignment) != primenet::WorkKind::prp) return order;
+// A second job gains a tenth or so, which is not worth a weaker proof: it must fit as if every device ran two.
+void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    if (!may_start_second(d, now)) continue;
+    const Run& first = runs_.lower_bound({d})->second;
+    Start order;
+    const Job* job = queues.take_if(d, [&](const Job& next) {
+      order = plan({d, 1 - first.order.place}, next, 2 * devices_.size());
+      devices_[d].cramped = !fits_beside(first, order);
+      if (devices_[d].cramped) budget_.release(next.name);
+      return !devices_[d].cramped;
+    });
+    if (job) orders.emplace_back(start(order, *job, now));
+  }
+}
+
+bool Scheduler::fits_beside(const Run& first, const Start& second) const {
+  const DeviceSetup& device = setup_.devices[second.device];
+  const auto memory = static_cast<double>(device.info.memory_bytes);  // 0 for GMP, which has the host's
+  // Stage 2 of P-1 takes all that it is allowed. Other work takes about 20 values of 8 bytes for each 18 bits.
+  const auto needed = [&](const Assignment& work) {
+    if (kind_of(work) != WorkKind::p_minus_1) return 20.0 * 8 * work.exponent / 18;
+    const double share = devices_[second.device].gains_by_two ? 0.4 : 0.8;
+    return device.settings.memory_gib ? *device.settings.memory_gib * (1 << 30) : share * memory;
+  };
+  return second.proof_power == second.wanted_power &&
+         (memory == 0 || first.waiting || needed(first.order.assignment) + needed(second.assignment) <= memory);
+}
+
+// Jobs that are stopping anyway come first, so that one certification never stops two.
+void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
+  for (const bool stopping : {true, false}) {
+    for (auto& [seat, run] : runs_) {
+      if (run.stopping != stopping || off_duty(seat.device)) continue;
+      if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == "proof")) continue;
+      const bool has_cert = queues.take_if(seat.device, [](const Job& job) { return is_cert(*job.assignment); });
+      if (has_cert && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{seat, Reason::certification});
+    }
+  }
+}
+
+// Reserves the job's room on the disk.
+Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) {
+  Start order{seat, *job.assignment};
+  const WorkKind kind = kind_of(order.assignment);
+  order.self_test = kind != WorkKind::trial_factoring && cards_[seat.device].health.needs_self_test();
+  if (kind != WorkKind::prp) return order;
   const uint32_t exponent = order.assignment.exponent;
-  const size_t sharers = setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
   const unsigned prescribed = snapshot_.account.proof_power;
   order.wanted_power = job::proof_power(exponent, prescribed > 0 ? prescribed : setup_.settings.proof.power);
   order.proof_power = budget_.reserve(job.name, exponent, order.wanted_power, *snapshot_.survey, sharers);
   return order;
 }
 
-job::Progress Scheduler::progressed(size_t device, job::Progress progress, Time now) {
-  Running& running = *devices_[device].running;
-  if (progress.us_per_iteration > 0 && !running.iterating_since) running.iterating_since = now;
-  if (now < running.iterating_since.value_or(now) + warm_up) progress.us_per_iteration = progress.eta_seconds = 0;
-  running.progress = progress;
-  if (progress.stage == "proof") {
-    running.progress.fraction = 1;
-  } else if (progress.us_per_iteration > 0 && counts_squarings(progress)) {
-    devices_[device].cost = progress.us_per_iteration / 1e6 / effort(running.assignment.exponent);
-  } else if (const double left = job::effort(running.assignment).candidates * (1 - progress.fraction);
-             left > 0 && progress.eta_seconds > 0) {
-    devices_[device].seconds_per_candidate = progress.eta_seconds / left;
+Start Scheduler::start(const Start& order, const Job& job, Time now) {
+  const Seat seat = order;
+  claimed_[job.name] = seat;
+  runs_[seat] = {order, job.name, now, {.fraction = job.fraction}};
+  ++devices_[seat.device].running;
+  company_changed(seat, now);
+  return order;
+}
+
+void Scheduler::progressed(Seat seat, job::Progress progress, Time now) {
+  Run& run = runs_.at(seat);
+  DeviceState& device = devices_[seat.device];
+  Health& health = cards_[seat.device].health;
+  if (progress.us_per_iteration > 0 && !run.iterating_since) {
+    run.iterating_since = now;
+    health.started_well(run.order.self_test);
   }
-  return progress;
+  if (now < run.iterating_since.value_or(now) + warm_up) progress.us_per_iteration = progress.eta_seconds = 0;
+  const bool advanced = progress.fraction != run.progress.fraction || progress.stage != run.progress.stage;
+  if (advanced) cards_[seat.device].last_advance = now;
+  if (advanced && now - run.since > Health::good_run) health.worked_well();
+  const bool waiting = progress.room_for_another && !advanced;
+  if (std::exchange(run.waiting, waiting) != waiting) company_changed(seat, now);
+  if (progress.stage != run.progress.stage) run.us_alone = 0;
+  run.progress = std::move(progress);
+  run.steady = run.progress.us_per_iteration > 0 && !waiting && now >= run.steady_from;
+  if (!run.steady) return;
+  if (!shares(seat)) run.us_alone = run.progress.us_per_iteration;
+  if (shares(seat) && run.us_alone > 0) device.speed.learn_gain(run.us_alone, run.progress.us_per_iteration);
+  device.speed.learn(run.order.assignment, run.progress, shares(seat));
+  if (run.progress.fraction < 1) device.gains_by_two = run.progress.room_for_another;
 }
 
-Scheduler::Running Scheduler::release(size_t device) {
-  Running running = *std::exchange(devices_[device].running, std::nullopt);
-  claimed_.erase(running.name);
-  budget_.release(running.name);
-  return running;
+Run Scheduler::release(Seat seat, Time now) {
+  Run run = std::move(runs_.extract(seat).mapped());
+  --devices_[seat.device].running;
+  claimed_.erase(run.name);
+  budget_.release(run.name);
+  company_changed(seat, now);
+  return run;
 }
 
-void Scheduler::interrupted(size_t device) { release(device); }
+void Scheduler::company_changed(Seat seat, Time now) {
+  const auto other = runs_.find({seat.device, 1 - seat.place});
+  if (other == runs_.end()) return;
+  other->second.steady = false;
+  other->second.steady_from = now + speed_memory;
+}
 
-void Scheduler::finished(size_t device) {
-  claimed_[release(device).name] = device;
-  devices_[device].failures = 0;
+void Scheduler::finished(Seat seat, Time now) {
+  const Run run = release(seat, now);
+  claimed_[run.name] = seat;
+  cards_[seat.device].health.started_well(run.order.self_test);
+  cards_[seat.device].health.worked_well();
 }
 
 void Scheduler::recorded(const Assignment& assignment) { claimed_.erase(job::name(assignment)); }
 
-Setback Scheduler::failed(size_t device, job::Failed::Kind kind, Time now) {
-  using enum job::Failed::Kind;
-  const Running running = release(device);
-  DeviceState& state = devices_[device];
-  Failures& job = state.failed_jobs[running.name];
-  if (now - running.since > good_run) state.failures = job.count = 0;
-  const auto wait = [&](unsigned failures) -> Seconds {
-    const auto first = std::chrono::ceil<std::chrono::milliseconds>(Seconds(setup_.settings.primenet.retry_seconds));
-    return primenet::backoff(first, failures, 0);
-  };
-
-  Setback setback;
-  if (kind == bad_device || kind == disk) setback.rest = wait(++state.failures);
-  state.rests_until = now + setback.rest;
-  // What is wrong with the job itself will not pass by trying again at once. A full disk is no fault of the job.
-  if (kind != disk) job.count += kind == bad_device ? 1 : tries_of_a_job;
-  if (kind == no_plan || kind == bad_work) ++job.refusals;
-  setback.given_up = job.count >= tries_of_a_job;
-  if (setback.given_up) job.barred_until = now + setback.rest + std::max<Seconds>(wait(UINT_MAX), good_run);
-  setback.set_aside = state.failures == tries_of_a_device;
-  return setback;
+// In company the cause may be no more than a lack of memory, so the job gets a try alone before anything is blamed.
+Setback Scheduler::failed(Seat seat, const job::Failed& failure, Time now) {
+  const Run run = release(seat, now);
+  if (running(seat.device) == 0) return cards_[seat.device].health.failed(run.name, failure, now);
+  devices_[seat.device].alone_until = now + std::chrono::days(1);
+  return {};
 }
 
-bool Scheduler::set_aside(size_t device) const { return devices_[device].failures >= tries_of_a_device; }
-
-bool Scheduler::barred(size_t device, const Job& job, Time now) const {
-  const auto& failed_jobs = devices_[device].failed_jobs;
-  const auto failures = failed_jobs.find(job.name);
-  return failures != failed_jobs.end() && now < failures->second.barred_until;
+const Run* Scheduler::run_in(Seat seat) const {
+  const auto found = runs_.find(seat);
+  return found == runs_.end() ? nullptr : &found->second;
 }
 
-bool Scheduler::hopeless(const Job& job) const {
-  return job.fraction == 0 && std::ranges::all_of(devices_, [&](const DeviceState& device) {
-           const auto failures = device.failed_jobs.find(job.name);
-           return failures != device.failed_jobs.end() && failures->second.refusals >= tries_of_a_job;
-         });
-}
-
-// A section whose device is absent or cannot do the job is anybody's.
+// A section whose device is absent or cannot do the job is anybody's. A certification does not wait out a pause.
 std::optional<size_t> Scheduler::owner(const Job& job, Time now) const {
   const auto found = job.worker ? device_of_worker_.find(*job.worker) : device_of_worker_.end();
-  if (found == device_of_worker_.end() || set_aside(found->second) || barred(found->second, job, now)) return {};
-  return found->second;
-}
-
-unsigned Scheduler::worker_of(const Job& job, size_t device) const {
-  return job.worker && *job.worker < setup_.workers ? *job.worker : setup_.devices[device].record.worker;
-}
-
-Seconds Scheduler::time_left(size_t device, const Assignment& assignment, double fraction) const {
-  job::Effort left;
-  for (double share = 1 - fraction; const Assignment& step : steps(assignment)) {
-    left.squarings += share * job::effort(step).squarings;
-    left.candidates += std::exchange(share, 1) * job::effort(step).candidates;
-  }
-  // Beside a test, trial factoring is too little to make the whole unknown.
-  const double seconds_per_candidate = devices_[device].seconds_per_candidate;
-  if (left.squarings > 0 ? cost(device) == 0 : left.candidates > 0 && seconds_per_candidate == 0)
-    return unknown_duration;
-  return Seconds(cost(device) * effort(assignment.exponent) * left.squarings + seconds_per_candidate * left.candidates);
-}
-
-Forecast Scheduler::forecast(Time now) const {
-  Forecast forecast{.queues = std::vector<Forecast::Queue>(devices_.size())};
-  const auto enter = [&](const Job& job, size_t device, Seconds duration) -> Forecast::Job& {
-    Forecast::Queue& queue = forecast.queues[device];
-    ++queue.jobs;
-    const Seconds starts_in = std::exchange(queue.length, queue.length + duration);
-    return forecast.jobs.emplace_back(Forecast::Job{job.assignment, device, worker_of(job, device), starts_in,
-                                                    queue.length, job.fraction, job.fraction > 0});
-  };
-
-  for (size_t d = 0; d < devices_.size(); ++d) {
-    forecast.queues[d] = {.length = std::max(devices_[d].rests_until - now, Seconds(0)),
-                          .healthy = !set_aside(d) && devices_[d].failed_jobs.size() < tries_of_a_job};
-  }
-  for (const Job& job : jobs_) {
-    const auto claim = claimed_.find(job.name);
-    if (claim == claimed_.end()) {
-      if (hopeless(job)) forecast.hopeless.push_back(job.assignment);
-      continue;
-    }
-    const size_t d = claim->second;
-    if (const auto& running = devices_[d].running; running && running->name == job.name) {
-      const job::Progress& progress = running->progress;
-      const bool measured = progress.eta_seconds > 0;
-      const Seconds left =
-          Seconds(progress.eta_seconds) + time_left(d, *job.assignment, measured ? 1 : progress.fraction);
-      Forecast::Job& entry = enter(job, d, left);
-      entry.fraction = progress.fraction;
-      entry.begun = true;
-      entry.measured = measured;
-      entry.stage = progress.stage;
-    } else {  // It is finished, and its result is on its way to the store.
-      forecast.jobs.push_back({job.assignment, d, worker_of(job, d), Seconds(0), Seconds(0), 1, true});
-    }
-  }
-
-  using Turn = std::pair<Seconds, size_t>;
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
-  for (size_t d = 0; d < devices_.size(); ++d) {
-    if (!set_aside(d)) turns.emplace(forecast.queues[d].length, d);
-  }
-  for (Queues queues(*this, now); !turns.empty();) {
-    const size_t d = turns.top().second;
-    turns.pop();
-    if (const Job* job = queues.take(d)) {
-      turns.emplace(enter(*job, d, time_left(d, *job->assignment, job->fraction)).ends_in, d);
-    }
-  }
-  return forecast;
-}
-
-const Assignment* Scheduler::running(size_t device) const {
-  return devices_[device].running ? &devices_[device].running->assignment : nullptr;
-}
-
-bool Scheduler::any_running() const {
-  return std::ranges::any_of(devices_, [](const DeviceState& device) { return device.running.has_value(); });
+  if (found == device_of_worker_.end()) return std::nullopt;
+  const size_t device = found->second;
+  const Health& health = cards_[device].health;
+  if (health.set_aside() || health.barred(job.name, now) || (is_cert(*job.assignment) && off_duty(device)))
+    return std::nullopt;
+  return device;
 }
 
 bool Scheduler::idle(Time now) const { return claimed_.empty() && forecast(now).jobs.empty(); }

@@ -13,76 +13,84 @@
 #include <vector>
 
 #include "daemon/job/job.h"
+#include "daemon/service/card.h"
 #include "daemon/service/clock.h"
 #include "daemon/service/disk_budget.h"
+#include "daemon/service/forecast.h"
 #include "daemon/service/setup.h"
+#include "daemon/service/speed.h"
+#include "daemon/service/speed_watch.h"
 #include "daemon/store/store.h"
 
 namespace gimpsd::service {
 
-struct Start {
+// Where a job runs. A device has two places.
+struct Seat {
   size_t device = 0;
+  size_t place = 0;
+  bool operator==(const Seat&) const = default;
+  bool operator<(const Seat& other) const { return std::pair(device, place) < std::pair(other.device, other.place); }
+};
+
+struct Start : Seat {
   primenet::Assignment assignment;
   unsigned proof_power = 0;
   unsigned wanted_power = 0;  // higher if the disk is short
+  bool self_test = false;     // of the device, first
 };
 
-struct Stop {
-  enum class Reason { line_removed, certification };
-  size_t device = 0;
+struct Stop : Seat {
+  enum class Reason { line_removed, certification, paused, timetable, one_job };
   Reason reason = Reason::line_removed;
+  const char* why() const;  // for the log
 };
 
 using Order = std::variant<Start, Stop>;
 
-// What follows from a job's failure.
-struct Setback {
-  Seconds rest{0};         // before the device starts anything
-  bool given_up = false;   // the job is left to other devices for a long while
-  bool set_aside = false;  // the device's whole queue is
-};
+// A job in its seat.
+struct Run {
+  Start order;
+  std::string name;
+  Time since;
+  job::Progress progress;  // without a speed, until that rests on some seconds of work
+  std::optional<Time> iterating_since;
+  Time steady_from;      // until then its speed still shows the company that it had before
+  bool steady = false;   // its latest report has a speed to go by
+  double us_alone = 0;   // for an iteration of this stage, when it last had the device to itself
+  bool waiting = false;  // for the host, which leaves the device to others
+  bool line_removed = false;
+  bool stopping = false;
 
-// Valid until the scheduler is next changed.
-struct Forecast {
-  struct Job {
-    const primenet::Assignment* assignment = nullptr;
-    size_t device = 0;
-    unsigned worker = 0;  // under which PrimeNet knows it
-    Seconds starts_in{0};
-    Seconds ends_in{0};
-    double fraction = 0;
-    bool begun = false;
-    bool measured = false;  // it is running, at a known speed
-    std::string stage;      // if it is running
-  };
-  struct Queue {
-    Seconds length{0};
-    size_t jobs = 0;
-    bool healthy = true;  // the device can be given more
-  };
-  std::vector<Job> jobs;
-  std::vector<Queue> queues;                          // by device
-  std::vector<const primenet::Assignment*> hopeless;  // not begun, and no device has a way to run them
+  // For the watch.
+  Seconds silence{0};
+  std::optional<unsigned> errors_counted;
+  SpeedWatch speed_watch;
 };
 
 class Scheduler {
  public:
-  explicit Scheduler(const Setup& setup);
+  Scheduler(const Setup& setup, Cards& cards, Calendar calendar);
 
   void update(const store::Snapshot& snapshot);
   std::vector<Order> decide(Time now);  // which are taken as carried out
 
-  // Returns the progress as it is believed: without a speed, until that rests on some seconds of work.
-  job::Progress progressed(size_t device, job::Progress progress, Time now);
-  void interrupted(size_t device);
-  Setback failed(size_t device, job::Failed::Kind kind, Time now);
-  void finished(size_t device);                           // the job stays claimed
+  void progressed(Seat seat, job::Progress progress, Time now);
+  void interrupted(Seat seat, Time now) { release(seat, now); }
+  Setback failed(Seat seat, const job::Failed& failure, Time now);
+  void finished(Seat seat, Time now);                     // the job stays claimed
   void recorded(const primenet::Assignment& assignment);  // until this
 
+  using Runs = std::map<Seat, Run>;
+  Runs& runs() { return runs_; }
+  const Runs& runs() const { return runs_; }
+  const Run* companion(Seat seat) const { return run_in({seat.device, 1 - seat.place}); }
+  size_t running(size_t device) const { return devices_[device].running; }
+  bool claimed(const std::string& job) const { return claimed_.contains(job); }
+  std::optional<Stop::Reason> off_duty(size_t device) const;
+
   Forecast forecast(Time now) const;
-  const primenet::Assignment* running(size_t device) const;
-  bool any_running() const;
-  double cost(size_t device) const { return devices_[device].cost; }
+  double cost(size_t device) const { return devices_[device].speed.cost; }
+  bool timed(size_t device) const { return cost(device) > 0 || devices_[device].speed.seconds_per_candidate > 0; }
   uint64_t disk_share() const { return budget_.capacity(*snapshot_.survey) / devices_.size(); }
 
   // Nothing runs, and nothing will without new work or a device's recovery.
@@ -98,48 +106,44 @@ class Scheduler {
     double fraction = 0;
     bool ready = true;  // a certification is not until it has its start value
   };
-  struct Running {
-    std::string name;
-    primenet::Assignment assignment;
-    Time since;
-    job::Progress progress;
-    std::optional<Time> iterating_since;
-    bool line_removed = false;
-    bool stopping = false;
-  };
-  struct Failures {
-    unsigned count = 0;
-    unsigned refusals = 0;  // the device could not run it at all
-    Time barred_until;
-  };
   struct DeviceState {
-    double cost = 0;
-    double seconds_per_candidate = 0;  // of trial factoring; 0 until measured
-    std::optional<Running> running;
-    unsigned failures = 0;  // in a row
-    Time rests_until;
-    std::map<std::string, Failures> failed_jobs;
+    Speed speed;
+    size_t running = 0;
+    bool gains_by_two = false;  // as its latest job said
+    bool cramped = false;       // the latest second job did not fit
+    Time alone_until;           // after a failure in company
   };
   class Queues;
 
   void list_jobs();
-  Start start(size_t device, const Job& job, Time now);
+  const Run* run_in(Seat seat) const;
+  std::optional<Stop::Reason> reason_to_stop(const Run& run) const;
+  bool may_start(size_t device, Time now) const;
+  bool wants_two(size_t device, Time now) const;
+  bool may_start_second(size_t device, Time now) const;
+  void start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now);
+  void start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now);
   void make_way_for_certs(Queues& queues, std::vector<Order>& orders);
-  Running release(size_t device);
-  bool set_aside(size_t device) const;
-  bool barred(size_t device, const Job& job, Time now) const;
+  bool fits_beside(const Run& first, const Start& second) const;
+  Start plan(Seat seat, const Job& job, size_t sharers);
+  Start start(const Start& order, const Job& job, Time now);
+  Run release(Seat seat, Time now);
+  void company_changed(Seat seat, Time now);
   bool hopeless(const Job& job) const;
   std::optional<size_t> owner(const Job& job, Time now) const;
   unsigned worker_of(const Job& job, size_t device) const;
-  Seconds time_left(size_t device, const primenet::Assignment& assignment, double fraction) const;
+  bool shares(Seat seat) const { return companion(seat) && !companion(seat)->waiting; }  // the device's time
 
   const Setup& setup_;
+  Cards& cards_;
+  Calendar calendar_;
   DiskBudget budget_;
   store::Snapshot snapshot_;
   std::vector<Job> jobs_;  // the first runnable line of each name that has no result; certifications first
   std::vector<DeviceState> devices_;
+  Runs runs_;
   std::map<unsigned, size_t> device_of_worker_;
-  std::unordered_map<std::string, size_t> claimed_;  // from a job's name to its device
+  std::unordered_map<std::string, Seat> claimed_;  // by the job's name
 };
 
 }  // namespace gimpsd::service

@@ -1,8 +1,11 @@
 #include "daemon/service/service.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "daemon/devices.h"
 #include "daemon/log.h"
 
 namespace gimpsd::service {
@@ -11,36 +14,73 @@ namespace {
 using Depth = store::Store::Depth;
 
 constexpr Seconds survey_interval = std::chrono::minutes(1);
+constexpr Seconds energy_note_interval = std::chrono::minutes(10);
+constexpr Seconds time_to_save{7};   // of the ten seconds that a stop may take
+constexpr Seconds time_to_start{2};  // for a job that has nothing to save, and may be deep in a compiler
+
+Cards cards_of(const Setup& setup, store::Notes& notes, Time now, Date date) {
+  Cards cards;
+  cards.reserve(setup.devices.size());
+  for (const DeviceSetup& device : setup.devices)
+    cards.emplace_back(setup, device, notes.devices[device.record.id], now, date);
+  return cards;
+}
 
 }  // namespace
 
 Service::Service(Setup setup, const Surroundings& surroundings)
     : setup_(std::move(setup)),
       clock_(surroundings.clock),
+      calendar_(surroundings.calendar),
+      started_(clock_()),
       workers_(surroundings.workers),
-      clerk_(surroundings.store, surroundings.store_thread, [this] { step(); }),
-      scheduler_(setup_),
-      journal_(setup_, clock_) {
+      contact_(surroundings.server, clock_, calendar_),
+      clerk_(surroundings.store, surroundings.store_thread,
+             [this] {
+               if (const store::Snapshot& view = clerk_.view(); !view.troubles.empty() && view.worktodo_readable)
+                 inspector_.store_troubled(view.troubles.front());
+               step();
+             }),
+      cards_(cards_of(setup_, clerk_.notes(), started_, calendar_())),
+      scheduler_(setup_, cards_, calendar_),
+      journal_(setup_, clock_),
+      book_(setup_, clerk_.notes().alerts, surroundings.messenger, clock_, calendar_, [this] { step(); }),
+      inspector_(setup_, book_),
+      watch_(setup_, cards_, scheduler_, inspector_, clerk_.notes().joules, started_),
+      desk_(setup_, cards_, scheduler_, clerk_) {
   const store::Account& account = clerk_.view().account;
   if (!setup_.settings.online()) {
     log::info("Offline, since the settings name no PrimeNet user: working from worktodo.txt");
-  } else if (!account.guid.empty() && account.machine != setup_.machine) {
-    log::error(
-        "This state folder comes from another machine, so gimpsd computes but contacts nobody. Stop it, and run "
-        "`gimpsd identity --moved` if the other machine no longer uses the folder, or `gimpsd identity --copied`");
-  } else {
-    correspondent_.emplace(setup_, scheduler_, clerk_, surroundings.server, clock_, [this] { step(); });
-    courier_.emplace(setup_, clerk_, surroundings.server, clock_, [this] { step(); });
+  } else if (account.guid.empty() || account.machine == setup_.machine) {
+    correspondent_.emplace(setup_, scheduler_, clerk_, contact_, clock_, [this] { step(); });
+    courier_.emplace(setup_, clerk_, contact_, clock_, [this] { step(); });
   }
+  for (size_t d = 0; d < cards_.size(); ++d) {
+    if (cards_[d].notes.paused) log::warning("{} is paused, until `gimpsd resume`", setup_.devices[d].label);
+  }
+  scheduler_.update(clerk_.view());
   journal_.held(*clerk_.view().open_results);
   result_since_cert_request_ = !std::ranges::all_of(*clerk_.view().open_results, &store::ResultRecord::is_held);
 }
 
 void Service::tick() {
+  if (ending_) return;
+  const Time now = clock_();
   for (Unrecorded& waiting : unrecorded_) waiting.failed = false;
+  const std::optional<Seat> hung = watch_.tick(now);
+  if (stopping_) leave_late_jobs();
+  if (hung && !stopping_) give_up_hung(*hung);
+  inspector_.inspect(scene());
   if (clerk_.busy()) return step();
-  const bool survey = clock_() >= next_survey_;
-  if (survey) next_survey_ = clock_() + survey_interval;
+
+  if (now >= next_energy_note_) {
+    next_energy_note_ = now + energy_note_interval;
+    watch_.keep_energy_of_begun_jobs(*clerk_.view().survey);
+    clerk_.notes().joules = watch_.joules();
+  }
+  clerk_.save_new_notes(true);
+  const bool survey = now >= next_survey_;
+  if (survey) next_survey_ = now + survey_interval;
   clerk_.look(survey ? Depth::survey : Depth::glance);
 }
 
@@ -50,6 +90,7 @@ void Service::step() {
   if (std::exchange(journalled_, view.worktodo) != view.worktodo) journal_.read(*view.worktodo);
   scheduler_.update(view);
   if (!stopping_ && correspondent_) talk_to_primenet();
+  if (!stopping_) book_.send_next();
   record_results();
   // A job that has just ended is filed first, so that the next one is given the room that it frees.
   if (!stopping_ && !clerk_.busy()) run_devices();
@@ -63,8 +104,8 @@ void Service::run_devices() {
       workers_.start(*start);
     } else {
       const Stop& stop = std::get<Stop>(order);
-      journal_.stopping(stop, *scheduler_.running(stop.device));
-      workers_.stop(stop.device);
+      journal_.stopping(stop, scheduler_.runs().at(stop).order.assignment);
+      workers_.stop(stop);
     }
   }
 }
@@ -76,25 +117,38 @@ void Service::talk_to_primenet() {
   if (!correspondent_->busy()) courier_->upload_next();
 }
 
-void Service::progressed(size_t device, const job::Progress& progress) {
-  const bool was_measured = scheduler_.cost(device) > 0;
-  journal_.progressed(device, *scheduler_.running(device), scheduler_.progressed(device, progress, clock_()));
-  if (!was_measured) save_speed(device);
+void Service::progressed(Seat seat, const job::Progress& progress) {
+  if (!scheduler_.runs().contains(seat)) return;
+  const bool was_measured = scheduler_.cost(seat.device) > 0;
+  scheduler_.progressed(seat, progress, clock_());
+  const Run& run = scheduler_.runs().at(seat);
+  journal_.progressed(seat.device, run.order.assignment, run.progress);
+  if (!was_measured) save_speed(seat.device);
+  watch_.progressed(seat, clock_());
 }
 
-void Service::ended(size_t device, const job::Outcome& outcome) {
-  const primenet::Assignment assignment = *scheduler_.running(device);
+void Service::sensed(size_t device, const sensors::Reading& reading) {
+  if (watch_.sensed(device, reading, clock_())) workers_.ease(device, cards_[device].thermostat.share());
+}
+
+void Service::ended(Seat seat, const job::Outcome& outcome) {
+  if (!scheduler_.runs().contains(seat)) return;
+  const size_t device = seat.device;
+  const primenet::Assignment assignment = scheduler_.runs().at(seat).order.assignment;
   if (const auto* finished = std::get_if<job::Finished>(&outcome)) {
     journal_.finished(device, assignment, *finished);
-    scheduler_.finished(device);
-    primenet::Result& result = unrecorded_.emplace_back(Unrecorded{assignment, finished->result}).result;
-    result.user = setup_.computer.user;
-    result.computer = setup_.settings.online() ? setup_.computer.computer : setup_.settings.primenet.computer;
+    scheduler_.finished(seat, clock_());
+    Unrecorded& waiting =
+        unrecorded_.emplace_back(Unrecorded{assignment, finished->result, {setup_.devices[device].record.id}});
+    waiting.result.user = setup_.computer.user;
+    waiting.result.computer = setup_.settings.online() ? setup_.computer.computer : setup_.settings.primenet.computer;
+    if (const auto used = watch_.joules().find(job::name(assignment)); used != watch_.joules().end())
+      waiting.notes.joules = used->second;
   } else if (const auto* failed = std::get_if<job::Failed>(&outcome)) {
-    journal_.failed(device, assignment, failed->message, scheduler_.failed(device, failed->kind, clock_()));
-    if (stopping_) stopping_ = Ending::failed;
+    journal_.failed(device, assignment, failed->message, scheduler_.failed(seat, *failed, clock_()));
+    if (stopping_ == Ending::done) stopping_ = Ending::failed;
   } else {
-    scheduler_.interrupted(device);
+    scheduler_.interrupted(seat, clock_());
   }
   save_speed(device);
   clerk_.look(Depth::survey);
@@ -104,7 +158,8 @@ void Service::ended(size_t device, const job::Outcome& outcome) {
 void Service::save_speed(size_t device) {
   store::DeviceRecord record = setup_.devices[device].record;
   record.cost = scheduler_.cost(device);
-  if (record.cost > 0) clerk_.change("record a device's speed", [record](store::Store& store) { store.save(record); });
+  if (record.cost > 0)
+    clerk_.change("record a device's speed", [record](store::Store& store) { store.database().save(record); });
 }
 
 // Until this succeeds the job's last checkpoint stands in for its result.
@@ -117,7 +172,8 @@ void Service::record_results() {
   recording_ = true;
   const bool hold = setup_.settings.primenet.hold_primes && is_prime(next->result);
   const auto commit = [waiting = *next, hold](store::Store& store) {
-    store.commit(waiting.assignment, waiting.result, hold ? "it is a prime, and hold_primes is set" : "");
+    store.commit(waiting.assignment, waiting.result, hold ? "it is a prime, and hold_primes is set" : "",
+                 waiting.notes);
   };
   clerk_.change("record a result", commit, [this, next, hold](bool made) {
     recording_ = false;
@@ -126,42 +182,116 @@ void Service::record_results() {
     if (hold) log::warning("The result for M{} is held until `gimpsd resend`", next->assignment.exponent);
     result_since_cert_request_ = true;
     scheduler_.recorded(next->assignment);
+    watch_.forget_energy(job::name(next->assignment));
     unrecorded_.erase(next);
   });
 }
 
+void Service::reload(const std::function<config::Settings()>& read) {
+  try {
+    config::Settings fresh = read();
+    const auto fixed = keep_fixed_settings(fresh, setup_.settings);
+    setup_.settings = std::move(fresh);
+    for (DeviceSetup& device : setup_.devices) device.settings = settings_for(setup_.settings, device.info);
+    if (correspondent_) correspondent_->settings_changed();
+    inspector_.settings_read("");
+    if (!fixed.empty()) log::warning("These settings change only at a restart: {}", fmt::join(fixed, ", "));
+    log::info("The settings are reloaded");
+  } catch (const std::exception& error) {
+    log::error("Cannot reload the settings: {}", error.what());
+    inspector_.settings_read(error.what());
+  }
+  tick();
+}
+
+void Service::give_up_hung(Seat seat) {
+  const DeviceSetup& device = setup_.devices[seat.device];
+  log::error("{} has been silent for {}. It is set aside, and gimpsd restarts to free its job", device.label,
+             log::duration(device.settings.hang_seconds));
+  workers_.stop(seat);  // in case it wakes
+  scheduler_.interrupted(seat, clock_());
+  cards_[seat.device].health.hung(clock_(), calendar_());
+  stop_jobs(Ending::again);
+}
+
 void Service::stop() {
   log::info("Stopping: every job saves a checkpoint");
-  stopping_ = Ending::done;
-  for (size_t device = 0; device < setup_.devices.size(); ++device) {
-    if (scheduler_.running(device)) workers_.stop(device);
-  }
+  stop_jobs(Ending::done);
   step();
 }
 
-void Service::consider_ending() {
-  if (clerk_.busy() || scheduler_.any_running()) return;
-  if (stopping_) {
-    ending_ = stopping_;
-    return;
-  }
-  if (!scheduler_.idle(clock_()) || (correspondent_ && correspondent_->busy())) return;
-  if (!setup_.until_idle) return journal_.idle();
+void Service::stop_jobs(Ending ending) {
+  if (!std::exchange(stopping_, ending)) stop_began_ = clock_();
+  for (const auto& [seat, run] : scheduler_.runs()) workers_.stop(seat);
+}
 
+// Leaving a thread behind is as safe as any crash.
+void Service::leave_late_jobs() {
+  for (auto next = scheduler_.runs().begin(); next != scheduler_.runs().end();) {
+    const auto& [seat, run] = *next++;
+    if (clock_() < stop_began_ + (run.iterating_since ? time_to_save : time_to_start)) continue;
+    if (run.iterating_since) {
+      log::error("{}: the {} has not stopped in time; it will resume from its last checkpoint",
+                 setup_.devices[seat.device].label, describe(run.order.assignment));
+      if (stopping_ == Ending::done) stopping_ = Ending::failed;
+    }
+    scheduler_.interrupted(seat, clock_());
+  }
+}
+
+void Service::consider_ending() {
+  if (clerk_.busy() || !scheduler_.runs().empty()) return;
+  const std::optional<Ending> ending = stopping_ ? stopping_ : idle_ending();
+  if (!ending) return;
+  inspector_.inspect(scene());
+  if (!stopping_) book_.send_next();
+  if (!stopping_ && book_.sending()) return;
+  clerk_.notes().joules = watch_.joules();
+  clerk_.save_new_notes(false);
+  if (clerk_.busy()) return;
+
+  if (!stopping_) journal_.held(*clerk_.view().open_results);
+  if (!stopping_ && scheduler_.has_work()) log::error("Work is left that no device could run");
+  ending_ = ending;
+}
+
+std::optional<Ending> Service::idle_ending() {
+  if (!scheduler_.idle(clock_()) || (correspondent_ && correspondent_->busy())) return std::nullopt;
+  if (!setup_.until_idle) {
+    journal_.idle();
+    return std::nullopt;
+  }
   const auto unfiled = [](const store::ResultRecord& record) { return record.filing != store::Filing::filed; };
-  if (std::ranges::any_of(*clerk_.view().open_results, unfiled)) return;
+  if (std::ranges::any_of(*clerk_.view().open_results, unfiled)) return std::nullopt;
   const bool refused = correspondent_ && correspondent_->stopped();
   if (correspondent_ && !refused) {
-    if (!correspondent_->settled() || !courier_->settled()) return;
+    if (!correspondent_->settled() || !courier_->settled()) return std::nullopt;
     // What we have delivered may have put a certification on offer.
     if (std::exchange(result_since_cert_request_, false)) {
       correspondent_->ask_for_cert_again();
-      return step();
+      step();
+      return std::nullopt;
     }
   }
-  journal_.held(*clerk_.view().open_results);
-  if (scheduler_.has_work()) log::error("Work is left that no device could run");
-  ending_ = refused || scheduler_.has_work() ? Ending::failed : Ending::done;
+  return refused || scheduler_.has_work() ? Ending::failed : Ending::done;
+}
+
+Scene Service::scene() const {
+  using enum status::PrimeNetState;
+  const auto primenet = [&] {
+    if (!correspondent_) return setup_.settings.online() ? suspended : offline;
+    if (correspondent_->stopped()) return refused;
+    if (contact_.failing_since()) return unreachable;
+    return contact_.last_answer() ? online : connecting;
+  };
+  return {setup_,          cards_,     scheduler_, clerk_.view(), contact_,
+          watch_.joules(), primenet(), started_,   clock_(),      calendar_()};
+}
+
+status::Report Service::report() const {
+  status::Report report = report_on(scene());
+  report.alerts = book_.standing();
+  return report;
 }
 
 }  // namespace gimpsd::service

@@ -4,12 +4,16 @@
 
 #include <list>
 #include <optional>
+#include <string>
 
 #include "daemon/service/clerk.h"
 #include "daemon/service/correspondent.h"
 #include "daemon/service/courier.h"
+#include "daemon/service/desk.h"
+#include "daemon/service/ending.h"
 #include "daemon/service/journal.h"
 #include "daemon/service/scheduler.h"
+#include "daemon/service/watch.h"
 
 namespace gimpsd::service {
 
@@ -18,18 +22,19 @@ class Workers {
  public:
   virtual ~Workers() = default;
   virtual void start(const Start& order) = 0;
-  virtual void stop(size_t device) = 0;
+  virtual void stop(Seat seat) = 0;
+  virtual void ease(size_t device, double share) = 0;  // its jobs work only for that share of the time
 };
 
 struct Surroundings {
   Clock clock;
+  Calendar calendar;
   store::Store& store;
   net::Background store_thread;
   Workers& workers;
   Server& server;  // never called while offline
+  Messenger messenger;
 };
-
-enum class Ending { done, failed };
 
 class Service {
  public:
@@ -40,17 +45,27 @@ class Service {
   // To be called at the start and then regularly: waits end, and the user's edits are seen, at the next tick.
   void tick();
 
-  void progressed(size_t device, const job::Progress& progress);
-  void ended(size_t device, const job::Outcome& outcome);
+  // News of a job that has been given up for hung is ignored.
+  void progressed(Seat seat, const job::Progress& progress);
+  void troubled(Seat seat, const std::string& message) { inspector_.job_troubled(seat.device, message); }
+  void ended(Seat seat, const job::Outcome& outcome);
+  void sensed(size_t device, const sensors::Reading& reading);
+
+  void obey(const control::Command& command, const Desk::Answer& answer) { desk_.obey(command, answer); }
+  void reload(const std::function<config::Settings()>& read);  // which throws if they are bad
   void stop();
 
-  // Set once every job has stopped and the store has all there is to record.
+  const Setup& setup() const { return setup_; }
+  status::Report report() const;
+  bool stopping() const { return stopping_.has_value(); }
+  // Set once every job has stopped or is given up, and the store has all there is to record.
   std::optional<Ending> ending() const { return ending_; }
 
  private:
   struct Unrecorded {
     primenet::Assignment assignment;
     primenet::Result result;
+    store::ResultNotes notes;
     bool failed = false;  // so the next try is at a tick
   };
 
@@ -59,14 +74,27 @@ class Service {
   void talk_to_primenet();
   void record_results();
   void save_speed(size_t device);
+  void give_up_hung(Seat seat);
+  void stop_jobs(Ending ending);
+  void leave_late_jobs();
   void consider_ending();
+  std::optional<Ending> idle_ending();
+  Scene scene() const;
 
-  const Setup setup_;
+  Setup setup_;
   Clock clock_;
+  Calendar calendar_;
+  const Time started_;
   Workers& workers_;
+  Contact contact_;
   Clerk clerk_;
+  Cards cards_;
   Scheduler scheduler_;
   Journal journal_;
+  AlertBook book_;
+  Inspector inspector_;
+  Watch watch_;
+  Desk desk_;
   std::optional<Correspondent> correspondent_;  // these two only while online
   std::optional<Courier> courier_;
 
@@ -74,7 +102,9 @@ class Service {
   bool recording_ = false;
   std::shared_ptr<const primenet::Worktodo> journalled_;
   Time next_survey_;
+  Time next_energy_note_;
   bool result_since_cert_request_ = false;
+  Time stop_began_;
   std::optional<Ending> stopping_;  // how the run will end once the jobs have
   std::optional<Ending> ending_;
 };

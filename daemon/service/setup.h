@@ -1,4 +1,4 @@
-// What is fixed for one run of the service.
+// What the service is given. It is fixed for one run, but for the settings, which a reload changes in place.
 #pragma once
 
 #include <cstdint>
@@ -6,7 +6,10 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "daemon/service/clock.h"
 #include "daemon/store/records.h"
+#include "engine/device.h"
+#include "primenet/next_step.h"
 #include "primenet/request.h"
 
 namespace gimpsd::service {
@@ -16,6 +19,8 @@ struct DeviceSetup {
   std::string label;  // for the log
   store::DeviceRecord record;
   config::DeviceSettings settings;
+  DeviceInfo info;
+  bool crashed = false;  // the last run died while it was starting a job here
 };
 
 struct Setup {
@@ -27,6 +32,12 @@ struct Setup {
   primenet::RegisterComputer computer;  // but for its hardware GUID, which is in the account
   std::string machine;                  // tells this machine from one that has a copy of the state folder
   uint32_t seed = 0;                    // of the jitter in waits
+
+  // After so many failures in a row, of a device or a channel.
+  Seconds wait_after(unsigned failures) const {
+    return primenet::backoff(std::chrono::ceil<std::chrono::milliseconds>(Seconds(settings.primenet.retry_seconds)),
+                             failures, 0);
+  }
 };
 
 }  // namespace gimpsd::service

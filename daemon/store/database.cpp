@@ -6,8 +6,8 @@
 #include <array>
 #include <iterator>
 #include <map>
-#include <sstream>
 
+#include "daemon/store/cells.h"
 #include "primenet/server_text.h"
 
 namespace gimpsd::store {
@@ -22,6 +22,14 @@ std::vector<std::vector<std::string>> migrations() {
        "CREATE TABLE account (name TEXT PRIMARY KEY, value TEXT, checksum INTEGER)",
        "CREATE TABLE devices (id TEXT PRIMARY KEY, worker INTEGER, cost TEXT, checksum INTEGER)"},
       {"CREATE TABLE reporters (id INTEGER PRIMARY KEY, user TEXT, checksum INTEGER)"},
+      {"CREATE TABLE result_notes (id INTEGER PRIMARY KEY, device TEXT, joules TEXT, credit TEXT, checksum INTEGER)",
+       "CREATE TABLE device_notes (id TEXT PRIMARY KEY, driver TEXT, tested TEXT, crashes INTEGER, hangs INTEGER,"
+       " rests_until INTEGER, errors INTEGER, paused TEXT, finishing TEXT, usual_costs TEXT, checksum INTEGER)",
+       "CREATE TABLE energy (job TEXT PRIMARY KEY, joules TEXT, checksum INTEGER)",
+       "CREATE TABLE alerts (subject TEXT PRIMARY KEY, kind TEXT, severity TEXT, device TEXT, message TEXT,"
+       " advice TEXT, since INTEGER, stands TEXT, until INTEGER, owed TEXT, checksum INTEGER)",
+       "CREATE TABLE charts (span TEXT, time INTEGER, device TEXT, busy TEXT, us_per_iteration TEXT, celsius TEXT,"
+       " watts TEXT, errors INTEGER, checksum INTEGER, PRIMARY KEY (span, time, device))"},
   };
 }
 
@@ -30,23 +38,19 @@ constexpr std::array filing_names{"committed", "appended", "filed"};
 constexpr std::array delivery_names{"to_send",  "to_send_without_key", "held", "to_upload", "proof_held", "uploaded",
                                     "delivered"};
 
-template <typename Enum>
-Enum from_name(const auto& names, const std::string& name) {
-  return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
-}
-
-template <typename Item>
-std::set<Item> from_words(const std::string& words) {
-  std::istringstream stream(words);
-  return {std::istream_iterator<Item>(stream), {}};
-}
-
 }  // namespace
+
+std::optional<double> credit_in(const std::string& detail) {
+  constexpr std::string_view lead = "CPU credit is ";
+  const size_t place = detail.find(lead);
+  return place == std::string::npos ? std::nullopt : from_cell(std::string_view(detail).substr(place + lead.size()));
+}
 
 Database::Database(std::string file) : sqlite_(std::move(file)) { migrate(); }
 
 void Database::migrate() {
   const auto steps = migrations();
+  if (sqlite_.number("PRAGMA user_version") == std::ssize(steps)) return;  // without waiting to write
   sqlite_.transaction([&] {
     const int64_t found = sqlite_.number("PRAGMA user_version");
     if (found < 0 || found > std::ssize(steps)) {
@@ -66,26 +70,66 @@ int64_t Database::add(ResultRecord record) {
 }
 
 void Database::save(const ResultRecord& record) {
-  if (!record.reporter.empty()) sqlite_.put("reporters", {std::to_string(record.id), record.reporter});
-  sqlite_.put("results", {std::to_string(record.id), primenet::to_line(record.assignment), record.line,
-                          filing_names.at(static_cast<size_t>(record.filing)),
-                          delivery_names.at(static_cast<size_t>(record.delivery)), record.detail});
+  const std::string id = std::to_string(record.id);
+  sqlite_.transaction([&] {
+    if (!record.reporter.empty()) sqlite_.put("reporters", {id, record.reporter});
+    sqlite_.put("result_notes", {id, record.notes.device, to_cell(record.notes.joules), to_cell(record.credit)});
+    sqlite_.put("results", {id, primenet::to_line(record.assignment), record.line,
+                            filing_names.at(static_cast<size_t>(record.filing)),
+                            delivery_names.at(static_cast<size_t>(record.delivery)), record.detail});
+  });
 }
 
-std::vector<ResultRecord> Database::open_results() {
+std::vector<ResultRecord> Database::results(const std::string& condition) {
   std::vector<ResultRecord> records;
-  for (const Sqlite::Row& row : sqlite_.get("results", "filing != 'filed' OR delivery != 'delivered'")) {
-    const auto reporter = sqlite_.get("reporters", "id = " + row[0]);
-    records.push_back({.id = std::stoll(row[0]),
-                       .assignment = primenet::parse_assignment(row[1]),
-                       .line = row[2],
-                       .filing = from_name<Filing>(filing_names, row[3]),
-                       .delivery = from_name<Delivery>(delivery_names, row[4]),
-                       .detail = row[5],
-                       .result = primenet::parse_result(row[2]),
-                       .reporter = reporter.empty() ? "" : reporter[0][1]});
+  for (const Sqlite::Row& row : sqlite_.get("results", condition)) {
+    ResultRecord record{.id = std::stoll(row[0]),
+                        .assignment = primenet::parse_assignment(row[1]),
+                        .line = row[2],
+                        .filing = from_name<Filing>(filing_names, row[3]),
+                        .delivery = from_name<Delivery>(delivery_names, row[4]),
+                        .detail = row[5],
+                        .result = primenet::parse_result(row[2]),
+                        .credit = credit_in(row[5])};
+    for (const Sqlite::Row& reporter : sqlite_.get("reporters", "id = ?", {row[0]})) record.reporter = reporter[1];
+    for (const Sqlite::Row& noted : sqlite_.get("result_notes", "id = ?", {row[0]})) {
+      record.notes = {noted[1], from_cell(noted[2])};
+      record.credit = from_cell(noted[3]);
+    }
+    records.push_back(std::move(record));
   }
   return records;
+}
+
+std::vector<ResultRecord> Database::open_results() { return results("filing != 'filed' OR delivery != 'delivered'"); }
+
+std::vector<ResultRecord> Database::recent_results(size_t count) {
+  auto records = results(fmt::format("id IN (SELECT id FROM results ORDER BY id DESC LIMIT {})", count));
+  std::ranges::reverse(records);
+  return records;
+}
+
+// A result from before schema 3 has its credit only in the server's words.
+Totals Database::totals() {
+  std::map<std::string, double> credits;
+  for (const Sqlite::Row& row : sqlite_.get("results")) credits[row[0]] = credit_in(row[5]).value_or(0);
+  for (const Sqlite::Row& row : sqlite_.get("result_notes")) credits[row[0]] = from_cell(row[3]).value_or(0);
+  Totals totals{.results = credits.size()};
+  for (const auto& [id, credit] : credits) totals.credit += credit;
+  return totals;
+}
+
+std::string Database::release_held() {
+  std::vector<std::string> lines;
+  for (ResultRecord& record : open_results()) {
+    if (!record.is_held()) continue;
+    const bool only_proof = record.delivery == Delivery::proof_held;
+    record.delivery = only_proof ? Delivery::to_upload : Delivery::to_send;
+    save(record);
+    lines.push_back(
+        fmt::format("Released the {} of the {}", only_proof ? "proof" : "result", describe(record.assignment)));
+  }
+  return lines.empty() ? "Nothing is held" : fmt::to_string(fmt::join(lines, "\n"));
 }
 
 std::vector<primenet::Assignment> Database::finished_assignments() {

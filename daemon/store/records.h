@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -30,6 +31,12 @@ enum class Delivery {
   delivered,
 };
 
+// Where a result was finished, and the energy that all its work took.
+struct ResultNotes {
+  std::string device;  // its id; empty if unknown
+  std::optional<double> joules;
+};
+
 struct ResultRecord {
   int64_t id = 0;
   primenet::Assignment assignment;
@@ -39,6 +46,8 @@ struct ResultRecord {
   std::string detail;       // the server's last words on it, or why it is held
   primenet::Result result;  // the line, parsed
   std::string reporter;     // the user under whom the server took it, and who alone may upload its proof
+  ResultNotes notes;
+  std::optional<double> credit;  // in GHz-days
 
   const primenet::ProofSummary* proof() const {
     const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
@@ -47,6 +56,12 @@ struct ResultRecord {
   bool is_prime() const { return primenet::is_prime(result); }
   bool ends_assignment() const { return !what_remains(assignment, result); }
   bool is_held() const { return delivery == Delivery::held || delivery == Delivery::proof_held; }
+};
+
+// Of every result there has been.
+struct Totals {
+  uint64_t results = 0;
+  double credit = 0;
 };
 
 // Who we are to PrimeNet, and what is unsettled between us.

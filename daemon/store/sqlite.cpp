@@ -78,9 +78,9 @@ void Sqlite::put(std::string_view table, Row row) {
   run(fmt::format("INSERT OR REPLACE INTO {} VALUES ({})", table, fmt::join(std::string(row.size(), '?'), ",")), row);
 }
 
-std::vector<Sqlite::Row> Sqlite::get(std::string_view table, std::string_view condition) {
+std::vector<Sqlite::Row> Sqlite::get(std::string_view table, std::string_view condition, const Row& values) {
   std::vector<Row> rows;
-  for (Row& row : run(fmt::format("SELECT * FROM {} WHERE {} ORDER BY 1", table, condition))) {
+  for (Row& row : run(fmt::format("SELECT * FROM {} WHERE {} ORDER BY 1", table, condition), values)) {
     const std::string stored = std::move(row.back());
     row.pop_back();
     if (stored == checksum(row)) {

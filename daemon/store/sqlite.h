@@ -33,7 +33,7 @@ class Sqlite {
 
   void put(std::string_view table, Row row);  // replaces the row with the same primary key
   // A damaged row is logged and passed over, so that it stops nothing else.
-  std::vector<Row> get(std::string_view table, std::string_view condition = "true");
+  std::vector<Row> get(std::string_view table, std::string_view condition = "true", const Row& values = {});
 
   [[noreturn]] void fail(std::string_view why) const;
 

@@ -5,6 +5,7 @@
 
 #include "daemon/job/job.h"
 #include "daemon/log.h"
+#include "daemon/status/report.h"
 
 namespace gimpsd::store {
 namespace {
@@ -26,7 +27,8 @@ bool is_open(const ResultRecord& record) {
 Store::Store(Database& database, Folder& folder)
     : database_(database),
       folder_(folder),
-      now_{.worktodo = std::make_shared<Worktodo>(), .survey = std::make_shared<Survey>()} {
+      now_{.worktodo = std::make_shared<Worktodo>(), .survey = std::make_shared<Survey>(), .totals = database.totals()},
+      notes_(database.notes()) {
   for (const Assignment& done : database_.finished_assignments()) finished_.emplace(done.exponent, done.key);
   read_records();
 }
@@ -37,7 +39,8 @@ bool Store::attempt(const std::string& what, const std::function<void()>& action
     if (troubles_.erase(what) > 0) log::info("Able to {} again", what);
     return true;
   } catch (const std::exception& error) {
-    if (std::exchange(troubles_[what], error.what()) != error.what()) log::error("Cannot {}: {}", what, error.what());
+    const std::string& trouble = now_.troubles.emplace_back(fmt::format("Cannot {}: {}", what, error.what()));
+    if (std::exchange(troubles_[what], trouble) != trouble) log::write(log::Level::error, trouble);
     return false;
   }
 }
@@ -60,7 +63,9 @@ Snapshot Store::look(Depth depth) {
   if (depth == Depth::survey || now_.worktodo != before) {
     attempt("survey the jobs' files", [&] { now_.survey = std::make_shared<Survey>(folder_.survey(*now_.worktodo)); });
   }
-  return now_;
+  Snapshot snapshot = now_;
+  now_.troubles.clear();
+  return snapshot;
 }
 
 // Commands such as `resend` write to the database beside the service.
@@ -68,6 +73,7 @@ void Store::read_records() {
   const int64_t version = database_.outside_version();
   if (version == outside_version_) return;
   now_.open_results = std::make_shared<std::vector<ResultRecord>>(database_.open_results());
+  now_.recent_results = std::make_shared<std::vector<ResultRecord>>(database_.recent_results(status::most_results));
   now_.account = database_.account();
   outside_version_ = version;
 }
@@ -114,7 +120,7 @@ void Store::remove_dropped_residues() {
   if (is_back || folder_.remove_residues(dropped)) dropped_.pop_back();
 }
 
-void Store::commit(Assignment assignment, primenet::Result result, const std::string& hold) {
+void Store::commit(Assignment assignment, primenet::Result result, const std::string& hold, ResultNotes notes) {
   // The job may have been registered, or have lost its key, while it ran.
   const Assignment* line = now_.worktodo->find([&](const Assignment& a) { return a == assignment; });
   if (!line) line = now_.worktodo->find([&](const Assignment& a) { return same_job(a, assignment); });
@@ -124,9 +130,15 @@ void Store::commit(Assignment assignment, primenet::Result result, const std::st
                       .line = to_line(result),
                       .delivery = hold.empty() ? Delivery::to_send : Delivery::held,
                       .detail = hold,
-                      .result = result};
+                      .result = result,
+                      .notes = std::move(notes)};
   record.id = database_.add(record);
   if (record.ends_assignment()) finished_.emplace(assignment.exponent, assignment.key);
+  ++now_.totals.results;
+  auto recent = std::make_shared<std::vector<ResultRecord>>(*now_.recent_results);
+  recent->insert(recent->begin(), record);
+  recent->resize(std::min(recent->size(), status::most_results));
+  now_.recent_results = std::move(recent);
   auto records = std::make_shared<std::vector<ResultRecord>>(*now_.open_results);
   records->push_back(std::move(record));
   now_.open_results = std::move(records);
@@ -178,11 +190,22 @@ void Store::set_delivery(int64_t id, Delivery delivery, const std::string& detai
   if (record.delivery < Delivery::to_upload && delivery == Delivery::to_upload) record.reporter = now_.account.user;
   record.delivery = delivery;
   record.detail = detail;
+  const double credited = record.credit.value_or(0);
+  if (const auto credit = credit_in(detail)) record.credit = credit;
   save(record);
+  now_.totals.credit += record.credit.value_or(0) - credited;
+}
+
+std::string Store::release_held() {
+  outside_version_ = -1;  // The next look reads the records again.
+  return database_.release_held();
 }
 
 void Store::save(const ResultRecord& record) {
   database_.save(record);
+  auto recent = std::make_shared<std::vector<ResultRecord>>(*now_.recent_results);
+  std::ranges::replace(*recent, record.id, record, &ResultRecord::id);
+  now_.recent_results = std::move(recent);
   auto records = std::make_shared<std::vector<ResultRecord>>();
   for (const ResultRecord& old : *now_.open_results) {
     if (const ResultRecord& kept = old.id == record.id ? record : old; is_open(kept)) records->push_back(kept);
@@ -216,6 +239,11 @@ void Store::drop(const Assignment& assignment) {
 void Store::give_back(const std::string& key) {
   edit_account([&](Account& account) { account.to_return.insert(key); });
   folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(key)); });
+}
+
+void Store::save(const Notes& notes) {
+  database_.save(notes, notes_);
+  notes_ = notes;
 }
 
 void Store::edit_account(const std::function<void(Account&)>& change) {

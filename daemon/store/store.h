@@ -20,9 +20,12 @@ namespace gimpsd::store {
 struct Snapshot {
   std::shared_ptr<const primenet::Worktodo> worktodo;
   std::shared_ptr<const std::vector<ResultRecord>> open_results;
+  std::shared_ptr<const std::vector<ResultRecord>> recent_results;  // the newest first
   std::shared_ptr<const Survey> survey;
+  Totals totals;
   Account account;
   bool worktodo_readable = true;
+  std::vector<std::string> troubles;  // what has failed since the last snapshot, each as the log has it
 };
 
 class Store {
@@ -37,8 +40,10 @@ class Store {
   bool attempt(const std::string& what, const std::function<void()>& action);
 
   // Records a result under the key that its line has by now. `hold` keeps it from PrimeNet, for the reason given.
-  void commit(primenet::Assignment assignment, primenet::Result result, const std::string& hold);
+  void commit(primenet::Assignment assignment, primenet::Result result, const std::string& hold,
+              ResultNotes notes = {});
   void set_delivery(int64_t id, Delivery delivery, const std::string& detail);
+  std::string release_held();
 
   // Queues an assignment from PrimeNet. If the user's own line for the same job awaits a key, that line gets it.
   void accept(const primenet::Assignment& assignment, unsigned worker);
@@ -53,7 +58,9 @@ class Store {
   void give_back(const std::string& key);
 
   void edit_account(const std::function<void(Account&)>& change);
-  void save(const DeviceRecord& device) { database_.save(device); }
+  const Notes& notes() const { return notes_; }
+  void save(const Notes& notes);
+  Database& database() { return database_; }  // for what no snapshot holds
   Folder& folder() { return folder_; }
 
  private:
@@ -70,7 +77,8 @@ class Store {
   Database& database_;
   Folder& folder_;
   Snapshot now_;
-  std::set<std::pair<uint32_t, std::string>> finished_;  // the exponent and key of every last result
+  Notes notes_;
+  std::set<std::pair<uint32_t, std::string>> finished_;  // the exponent and key of every result
   std::shared_ptr<const primenet::Worktodo> screened_;   // for lines that have one
   std::vector<primenet::Assignment> dropped_;            // that may still have residues
   int64_t outside_version_ = -1;

@@ -67,7 +67,7 @@ TEST_CASE("a mistake is refused with its file, its line and what would be right"
       {"[device]\nuse = ['0']", "[devices]"},
       {"[device.0]\nwrk = 'prp'", "'work'"},
       {"[primenet]\nwork = 'prp-d'", "the nearest is \"prp-dc\""},
-      {"[primenet]\nwork = 'tf'", "this version"},
+      {"[primenet]\nwork = 'ecm'", "this version"},
       {"[primenet]\nwork = 4294967446", "this version"},  // 2^32 + 150
       {"[primenet]\nuser = 'ada example'", "letters"},
       {"[primenet]\nuser = ada", ""},
@@ -77,6 +77,7 @@ TEST_CASE("a mistake is refused with its file, its line and what would be right"
       {"[primenet]\nmax_assignments = -1", "from 0 to 1000"},
       {"[primenet]\nurl = 'ftp://127.0.0.1/'", "https://"},
       {"\n[primenet]\nmin_exponent = 9\nmax_exponent = 5", "above max_exponent"},
+      {"\n[primenet]\nmin_bits = 77\nmax_bits = 76", "above max_bits"},
       {"[proof]\npower = 9.5", "whole number"},
       {"[proof]\npower = true", "whole number"},
       {"[devices]\nuse = '0'", "a list"},
@@ -117,6 +118,12 @@ TEST_CASE("a device's timetable and number of jobs replace the common ones") {
   CHECK(settings.every_device.jobs == 2U);
   CHECK(settings.every_device.pause_daily == std::vector<Period>{{7h, 9h + 30min}, {22h, 1h}});
   CHECK(settings.device_sections.at(0).settings == DeviceSettings{});
+}
+
+TEST_CASE("each kind of work is asked for by its name or its number") {
+  const auto [given, code] = GENERATE(table<std::string, unsigned>(
+      {{"'ll-dc'", 101}, {"'cofactor'", 160}, {"'P-1'", 4}, {"'tf'", 12}, {"161", 161}, {"0", 0}}));
+  CHECK(parse("[primenet]\nwork = " + given).every_device.work == code);
 }
 
 TEST_CASE("a reload keeps the settings that only a restart can change, and names them") {

@@ -39,15 +39,15 @@ struct SampleDatabase {
 }  // namespace
 
 TEST_CASE_METHOD(SampleDatabase, "a database of each schema is read") {
-  const std::string schema = GENERATE("1", "2");
+  const std::string schema = GENERATE("1", "2", "3");
   fs::copy_file(GIMPSD_SOURCE_DIR "/tests/samples/gimpsd-" + schema + ".db", file,
                 fs::copy_options::overwrite_existing);
   Database database(file);
-  CHECK(database.sqlite().number("PRAGMA user_version") == 2);
+  CHECK(database.sqlite().number("PRAGMA user_version") == 3);
   const auto open = database.open_results();
   REQUIRE(open.size() == 1);
   CHECK(open[0].assignment.exponent == 9973);
-  CHECK(open[0].reporter == (schema == "2" ? "grace" : ""));
+  CHECK(open[0].reporter == (schema == "1" ? "" : "grace"));
   CHECK(open[0].filing == Filing::filed);
   CHECK(open[0].delivery == Delivery::held);
   CHECK(std::get<primenet::PrpResult>(open[0].result.outcome).res64 == "36ea61ae9ebcde07");
@@ -58,6 +58,35 @@ TEST_CASE_METHOD(SampleDatabase, "a database of each schema is read") {
                                       .to_recover = {0, 3},
                                       .to_return = {key}});
   CHECK(database.devices().at(0).cost == 4e-14);
+  CHECK(database.totals().results == database.recent_results(9).size());
+  CHECK(database.notes().devices.size() == (schema == "3" ? 1 : 0));
+}
+
+TEST_CASE_METHOD(SampleDatabase, "all that schema 3 adds is read") {
+  fs::copy_file(GIMPSD_SOURCE_DIR "/tests/samples/gimpsd-3.db", file, fs::copy_options::overwrite_existing);
+  Database database(file);
+  const Notes notes = database.notes();
+  CHECK(notes.devices.at("card") ==
+        DeviceNotes{"580.65", true, 1, 2, 1'800'000'000, 7, true, false, {{"PRP/109", 4e-14}}});
+  CHECK(notes.joules.at("prp-9973") == 1234.5);
+  CHECK(notes.alerts.at("sick card") ==
+        AlertNote{{alerts::Kind::sick_device, alerts::Severity::critical, "card", "it hung", "look", 1'700'000'000},
+                  true,
+                  0,
+                  {"command", "webhook"}});
+  const ResultRecord record = database.open_results().at(0);
+  CHECK((record.notes.device == "card" && record.notes.joules == 9e6 && record.credit == 780.1234));
+  const ChartPoint chart = database.chart_points().at(0);
+  CHECK((chart.span == status::Span::month && chart.point.time == 7200 && chart.point.power_watts == 300));
+}
+
+TEST_CASE_METHOD(OnDisk, "a result's credit counts once, and outlasts the server's later words") {
+  store.commit(work, result, "");
+  store.set_delivery(1, Delivery::to_upload, "Thanks.\nCPU credit is 780.1234 GHz-days.");
+  store.set_delivery(1, Delivery::proof_held, "refused");
+  CHECK(look().totals.credit == 780.1234);
+  CHECK(database.totals().credit == 780.1234);
+  CHECK(look().recent_results->at(0).delivery == Delivery::proof_held);
 }
 
 TEST_CASE_METHOD(SampleDatabase, "a row with a changed byte is passed over, and a newer schema is refused") {

@@ -18,6 +18,13 @@ inline bool logs(const Process& process, const std::string& text) {
 }
 
 struct Offline {
+  Offline() { set(""); }
+
+  // Settings, with a status page on any free port.
+  void set(const std::string& text) const {
+    gimpsd::replace_file(dir / "gimpsd.toml", text + "\n[status]\nlisten = '127.0.0.1:0'\n");
+  }
+
   std::vector<std::string> command(std::vector<std::string> words) const {
     words.insert(words.end(), {"--dir", dir.path(), "--device", "gmp"});
     return words;
@@ -68,10 +75,10 @@ struct Online : Offline {
 
   // The text is part of [primenet].
   void configure(const std::string& text = "user = 'ada'") const {
-    gimpsd::replace_file(dir / "gimpsd.toml",
-                         fmt::format("[primenet]\n{}\nurl = '{}'\nproof_url = '{}'\nretry_seconds = 0.01\n"
-                                     "cert_min_exponent = 0\n[proof]\npower = 2\n[storage]\nkeep_free_gib = 0\n",
-                                     text, host.url(), host.proof_url()));
+    set(
+        fmt::format("[primenet]\n{}\nurl = '{}'\nproof_url = '{}'\nretry_seconds = 0.01\n"
+                    "cert_min_exponent = 0\n[proof]\npower = 2\n[storage]\nkeep_free_gib = 0\n",
+                    text, host.url(), host.proof_url()));
   }
   void certify_nothing() {
     server.edit([](Ledger& ledger) { ledger.certifies_proofs = false; });

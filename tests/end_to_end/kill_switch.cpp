@@ -1,10 +1,13 @@
 // Preloaded into gimpsd, this kills it at the KILL_AT-th of its steps: the calls by which a change becomes lasting or
 // a request goes out. A killed process loses no write, so the syncs themselves are left out, which saves time.
+// With DRIVER set to "hangs" or "crashes", an OpenCL driver does so as soon as it is asked for a context.
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <string_view>
 
 namespace {
 
@@ -27,6 +30,7 @@ int on_remove(const char* path) asm("remove");
 int on_unlink(const char* path) asm("unlink");
 int on_connect(int socket, const void* address, unsigned size) asm("connect");
 int on_fdatasync(int) asm("fdatasync");
+void on_create_context() asm("clCreateContext");
 
 // Around every rename, and after every append.
 int on_fsync(int) {
@@ -35,6 +39,11 @@ int on_fsync(int) {
 }
 
 int on_remove(const char* path) { return step_then("remove", path); }
+
+void on_create_context() {
+  if (std::string_view(std::getenv("DRIVER")) == "crashes") std::abort();  // NOLINT(concurrency-mt-unsafe)
+  for (;;) ::pause();
+}
 
 // SQLite commits by unlinking its journal.
 int on_unlink(const char* path) {

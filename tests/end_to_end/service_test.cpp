@@ -30,6 +30,7 @@ void move_to_another_machine(const Online& online) {
 }  // namespace
 
 TEST_CASE_METHOD(Offline, "init writes settings that check accepts, and overwrites none") {
+  fs::remove(dir / "gimpsd.toml");
   CHECK(gimpsd({"init", "--user", "a\"\nurl = 'x'"}).code == 2);
   CHECK(gimpsd({"init", "--user", "ada_example"}).code == 0);
   CHECK(gimpsd({"init"}).code == 2);
@@ -49,7 +50,7 @@ TEST_CASE_METHOD(Offline, "check says how each line is understood, shows no key 
   const Ended bad = gimpsd({"check", "--json"});
   CHECK(bad.code == 2);
   CHECK_THAT(bad.out, contains(R"({"file":"worktodo.add","line":1,"verdict":"wrong")"));
-  CHECK(std::distance(fs::directory_iterator(dir.path()), {}) == 2);
+  CHECK(std::distance(fs::directory_iterator(dir.path()), {}) == 3);
 }
 
 TEST_CASE_METHOD(Offline, "run refuses bad settings and a worktodo.txt in UTF-16") {
@@ -99,7 +100,7 @@ TEST_CASE_METHOD(Offline,
 }
 
 TEST_CASE_METHOD(Offline, "edits take effect while it runs, and none is lost among its own") {
-  replace_file(dir / "gimpsd.toml", "[primenet]\nretry_seconds = 0.05\n[proof]\npower = 0");
+  set("[primenet]\nretry_seconds = 0.05\n[proof]\npower = 0");
   replace_file(dir / "worktodo.txt", "PRP=1000003\n");
   Process service = start();
   REQUIRE(logs(service, "starting the PRP test"));

@@ -48,9 +48,11 @@ VirtualFarm::VirtualFarm(size_t device_count, unsigned seed) : primenet(time, se
   setup.settings.primenet.user = setup.computer.user = "ada_example";
   setup.workers = static_cast<unsigned>(device_count);
   setup.machine = "here";
+  setup.settings.alerts.webhook = "virtual";
   setup.seed = seed;
   for (unsigned d = 0; d < device_count; ++d) {
-    setup.devices.push_back({"device " + std::to_string(d), {std::to_string(d), d}});
+    setup.devices.push_back(
+        {"device " + std::to_string(d), {std::to_string(d), d}, {}, {.number = std::to_string(d), .name = "virtual"}});
     database.save(setup.devices.back().record);
   }
 }
@@ -72,72 +74,124 @@ void VirtualFarm::boot() {
     time.in_process(20ms, std::move(then));
   };
   store_.emplace(database, folder);
-  service_.emplace(setup, service::Surroundings{[this] { return time.now(); }, *store_, store_thread, *this, primenet});
+  const auto calendar = [this] {
+    const double seconds = time.now().time_since_epoch().count();
+    return service::Date{static_cast<std::time_t>(seconds), Seconds(std::fmod(seconds, 86'400))};
+  };
+  const auto messenger = [this](alerts::Channel, const alerts::Alert& alert, const alerts::Channels::Done& done) {
+    if (!webhook_down) webhook.push_back(alert);
+    time.in_process(100ms, [done, down = webhook_down] { done(down ? "it is down" : ""); });
+  };
+  service_.emplace(setup, service::Surroundings{[this] { return time.now(); }, calendar, *store_, store_thread, *this,
+                                                primenet, messenger});
+  for (service::DeviceSetup& device : setup.devices) device.crashed = false;
   keep_ticking();
 }
 
 void VirtualFarm::keep_ticking() {
+  for (size_t d = 0; d < devices.size(); ++d) {
+    if (devices[d].celsius) service_->sensed(d, {devices[d].celsius, watts});
+  }
   service_->tick();
-  if (!service_->ending()) time.in_process(tick, [this] { keep_ticking(); });
+  if (service_->ending() == service::Ending::again) {
+    crash();
+    return time.after(1s, [this] { boot(); });
+  }
+  if (!service_->ending()) time.in_process(service_->stopping() ? 1s : tick, [this] { keep_ticking(); });
 }
 
 void VirtualFarm::crash() {
   time.end_process();
-  for (size_t device = 0; device < devices.size(); ++device) {
-    if (devices[device].job) leave(device, 10min);
-  }
+  while (!jobs.empty()) leave(jobs.begin()->first, 10min);
   service_.reset();
 }
 
-Seconds VirtualFarm::duration(size_t device) const {
-  const primenet::Assignment& work = devices[device].job->assignment;
-  const double share = is_cert(work) ? 0.001 : 1;
-  return devices[device].per_test * std::pow(work.exponent / 140e6, 2.05) * share;
+uint32_t VirtualFarm::running(size_t device) const {
+  const auto job = jobs.lower_bound({device});
+  return job != jobs.end() && job->first.device == device ? job->second.order.assignment.exponent : 0;
 }
 
-double VirtualFarm::fraction(size_t device, Time at) const {
-  const Device& state = devices[device];
-  return std::clamp(state.from + (at - state.since) / duration(device), state.from, 1.0);
+void VirtualFarm::set_speed(size_t device, Seconds per_test) {
+  devices[device].per_test = per_test;
+  share_out(device);
 }
 
-void VirtualFarm::for_this_job(size_t device, Seconds delay, std::function<void()> event) {
-  time.in_process(delay, [this, device, run = devices[device].run, event = std::move(event)] {
-    if (run == devices[device].run) event();
+control::Reply VirtualFarm::ask(const control::Command& command) {
+  std::optional<control::Reply> answer;
+  service_->obey(command, [&](const control::Reply& reply) { answer = reply; });
+  time.pass(1s);
+  return answer.value();
+}
+
+std::vector<alerts::Alert> VirtualFarm::alerts(alerts::Kind kind) const {
+  auto standing = service_->report().alerts;
+  std::erase_if(standing, [&](const alerts::Alert& alert) { return alert.kind != kind; });
+  return standing;
+}
+
+size_t VirtualFarm::passed_on(alerts::Kind kind) const {
+  return std::ranges::count(webhook, kind, &alerts::Alert::kind);
+}
+
+double VirtualFarm::fraction(const Job& job, Time at) {
+  return std::clamp(job.from + (at - job.since) / job.duration, job.from, 1.0);
+}
+
+void VirtualFarm::for_this_job(Seat seat, Seconds delay, std::function<void()> event) {
+  time.in_process(delay, [this, seat, run = jobs.at(seat).run, event = std::move(event)] {
+    if (jobs.contains(seat) && jobs.at(seat).run == run && !devices[seat.device].hangs) event();
   });
 }
 
-void VirtualFarm::start(const service::Start& order) {
-  const size_t device = order.device;
-  const auto same_job = [&](const Device& other) { return other.job && other.job->assignment == order.assignment; };
-  if (devices[device].job || std::ranges::any_of(devices, same_job)) throw std::logic_error("a double claim");
-  starts.push_back(order);
-  Device& state = devices[device];
-  state.job = order;
-  state.since = time.now();
-  state.from = folder.files.jobs[job::name(order.assignment)].fraction;
-  if (state.fails) {
-    return for_this_job(device, 1s, [this, device, kind = *state.fails] {
-      leave(device, 1s);
-      service_->ended(device, job::Failed{kind, "it is told to"});
+// Gives the device's jobs their speeds from now on.
+void VirtualFarm::share_out(size_t device) {
+  const double slowness = jobs.contains({device, 0}) && jobs.contains({device, 1}) ? 2 / gain_by_two : 1;
+  for (const Seat seat : {Seat{device, 0}, Seat{device, 1}}) {
+    if (!jobs.contains(seat)) continue;
+    Job& job = jobs.at(seat);
+    const primenet::Assignment& work = job.order.assignment;
+    job.from = fraction(job, time.now());
+    job.since = time.now();
+    job.duration =
+        devices[device].per_test * std::pow(work.exponent / 140e6, 2.05) * (is_cert(work) ? 0.001 : 1) * slowness;
+    for_this_job(seat, job.duration * (1 - job.from), [this, seat, since = job.since, duration = job.duration] {
+      if (jobs.at(seat).since == since && jobs.at(seat).duration == duration) finish(seat);
     });
   }
-  for_this_job(device, 1s, [this, device] { report_progress(device, 4s); });
-  for_this_job(device, duration(device) * (1 - state.from), [this, device] { finish(device); });
 }
 
-void VirtualFarm::report_progress(size_t device, Seconds again) {
-  const primenet::Assignment& work = devices[device].job->assignment;
+void VirtualFarm::start(const service::Start& order) {
+  const Seat seat = order;
+  const auto same_job = [&](const auto& other) { return other.second.order.assignment == order.assignment; };
+  if (jobs.contains(seat) || std::ranges::any_of(jobs, same_job)) throw std::logic_error("a double claim");
+  starts.push_back(order);
+  jobs[seat] = {order, time.now(), ++runs_, time.now(), folder.files.jobs[job::name(order.assignment)].fraction};
+  share_out(seat.device);
+  if (const auto kind = devices[seat.device].fails) {
+    return for_this_job(seat, 1s, [this, seat, kind] {
+      leave(seat, 1s);
+      service_->ended(seat, job::Failed{*kind, "it is told to"});
+    });
+  }
+  for_this_job(seat, 1s, [this, seat] { report_progress(seat, 4s); });
+}
+
+void VirtualFarm::report_progress(Seat seat, Seconds again) {
+  const Job& job = jobs.at(seat);
+  const primenet::Assignment& work = job.order.assignment;
   const double iterations = is_cert(work) ? 140'000 : work.exponent;
-  const double done = fraction(device, time.now());
-  service_->progressed(device, {.stage = is_cert(work) ? "CERT" : "PRP",
-                                .fraction = done,
-                                .us_per_iteration = duration(device) / 1us / iterations,
-                                .eta_seconds = duration(device).count() * (1 - done)});
-  for_this_job(device, again, [this, device] { report_progress(device, 6 * tick); });
+  const double done = fraction(job, time.now());
+  service_->progressed(seat, {.stage = is_cert(work) ? "CERT" : "PRP",
+                              .fraction = done,
+                              .us_per_iteration = job.duration / 1us / iterations,
+                              .eta_seconds = job.duration.count() * (1 - done),
+                              .errors = devices[seat.device].errors,
+                              .room_for_another = devices[seat.device].room_for_another});
+  for_this_job(seat, again, [this, seat] { report_progress(seat, 6 * tick); });
 }
 
-void VirtualFarm::finish(size_t device) {
-  const service::Start order = *devices[device].job;
+void VirtualFarm::finish(Seat seat) {
+  const service::Start order = jobs.at(seat).order;
   const uint32_t p = order.assignment.exponent;
   primenet::Result result{p, primenet::CertResult{"5A", 140'000}};
   if (!is_cert(order.assignment)) {
@@ -146,21 +200,20 @@ void VirtualFarm::finish(size_t device) {
   }
   result.time = static_cast<std::time_t>(time.now().time_since_epoch().count());
   finished.try_emplace(p, time.now());
-  leave(device, 0s);
-  service_->ended(device, job::Finished{result});
+  leave(seat, 0s);
+  service_->ended(seat, job::Finished{result});
 }
 
-void VirtualFarm::stop(size_t device) {
-  for_this_job(device, 3s, [this, device] {
-    leave(device, 0s);
-    service_->ended(device, job::Interrupted{});
+void VirtualFarm::stop(Seat seat) {
+  for_this_job(seat, 3s, [this, seat] {
+    leave(seat, 0s);
+    service_->ended(seat, job::Interrupted{});
   });
 }
 
-void VirtualFarm::leave(size_t device, Seconds unsaved) {
-  Device& state = devices[device];
-  folder.files.jobs[job::name(state.job->assignment)].fraction = fraction(device, time.now() - unsaved);
-  state.busy += std::max(time.now() - unsaved - state.since, Seconds(0));
-  state.job.reset();
-  ++state.run;
+void VirtualFarm::leave(Seat seat, Seconds unsaved) {
+  const Job job = jobs.extract(seat).mapped();
+  folder.files.jobs[job::name(job.order.assignment)].fraction = fraction(job, time.now() - unsaved);
+  devices[seat.device].busy += std::max(time.now() - unsaved - job.started, Seconds(0));
+  share_out(seat.device);
 }

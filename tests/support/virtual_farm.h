@@ -1,6 +1,7 @@
 // The real service, store and database on a virtual clock, with stand-ins for the devices, the disk and PrimeNet.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -31,19 +32,33 @@ struct MemoryFolder final : gimpsd::store::Folder {
   void need_room() const;
 };
 
-class VirtualFarm final : public gimpsd::service::Workers {
+class VirtualFarm : public gimpsd::service::Workers {
  public:
   using Seconds = gimpsd::service::Seconds;
   using Time = gimpsd::service::Time;
 
+  using Seat = gimpsd::service::Seat;
+
+  static constexpr double gain_by_two = 1.12;  // in work done
+  static constexpr double watts = 300;
+
   struct Device {
-    Seconds per_test = std::chrono::hours(10);  // at the exponent 140 million
+    Seconds per_test = std::chrono::hours(10);  // at the exponent 140 million. A running job needs set_speed()
     std::optional<gimpsd::job::Failed::Kind> fails;
-    std::optional<gimpsd::service::Start> job;
-    Time since;
-    double from = 0;  // the job's fraction at that time
-    Seconds busy{0};
-    unsigned run = 0;  // tells the events of this job from those of earlier ones
+    bool hangs = false;
+    bool room_for_another = false;
+    unsigned errors = 0;
+    std::optional<double> celsius;  // with which it has sensors
+    double share = 1;               // as it is told
+    Seconds busy{0};                // with jobs that have left it
+  };
+  struct Job {
+    gimpsd::service::Start order;
+    Time started;
+    unsigned run = 0;     // tells the events of this job from those of earlier ones
+    Time since;           // its speed last changed
+    double from = 0;      // its fraction at that time
+    Seconds duration{1};  // of all of it, at that speed
   };
 
   explicit VirtualFarm(size_t device_count, unsigned seed = 1);
@@ -51,6 +66,7 @@ class VirtualFarm final : public gimpsd::service::Workers {
 
   // These may be changed before boot().
   gimpsd::service::Setup setup;
+  bool webhook_down = false;
   Seconds tick = std::chrono::seconds(20);
   std::set<uint32_t> primes;
 
@@ -59,6 +75,8 @@ class VirtualFarm final : public gimpsd::service::Workers {
   MemoryFolder folder;
   gimpsd::store::Database database{":memory:"};
   std::vector<Device> devices;
+  std::map<Seat, Job> jobs;
+  std::vector<gimpsd::alerts::Alert> webhook;  // what it has taken
   std::vector<gimpsd::service::Start> starts;
   std::map<uint32_t, Time> finished;  // by exponent
 
@@ -69,20 +87,27 @@ class VirtualFarm final : public gimpsd::service::Workers {
   void boot();
   void crash();
   std::optional<gimpsd::service::Ending> ending() const { return service_->ending(); }
-  uint32_t running(size_t device) const { return devices[device].job ? devices[device].job->assignment.exponent : 0; }
+  uint32_t running(size_t device) const;  // the exponent of its first job, or 0
+  void set_speed(size_t device, Seconds per_test);
+  gimpsd::service::Service& service() { return *service_; }
+  gimpsd::control::Reply ask(const gimpsd::control::Command& command);
+  std::vector<gimpsd::alerts::Alert> alerts(gimpsd::alerts::Kind kind) const;  // that stand
+  size_t passed_on(gimpsd::alerts::Kind kind) const;
 
   void start(const gimpsd::service::Start& order) override;
-  void stop(size_t device) override;
+  void stop(Seat seat) override;
+  void ease(size_t device, double share) override { devices[device].share = share; }
 
  private:
   void keep_ticking();
-  void for_this_job(size_t device, Seconds delay, std::function<void()> event);
-  void report_progress(size_t device, Seconds again);
-  void finish(size_t device);
-  void leave(size_t device, Seconds unsaved);
-  Seconds duration(size_t device) const;
-  double fraction(size_t device, Time at) const;
+  void for_this_job(Seat seat, Seconds delay, std::function<void()> event);
+  void report_progress(Seat seat, Seconds again);
+  void finish(Seat seat);
+  void leave(Seat seat, Seconds unsaved);
+  void share_out(size_t device);
+  static double fraction(const Job& job, Time at);
 
+  unsigned runs_ = 0;
   std::optional<gimpsd::store::Store> store_;
   std::optional<gimpsd::service::Service> service_;
 };

@@ -1,0 +1,142 @@
+// Work is counted in the seconds that a job would take alone. Two jobs on a device go at one pace, each slower than
+// that; the timetable then turns time worked into time passed.
+#include "daemon/service/forecast.h"
+
+#include <algorithm>
+#include <functional>
+#include <queue>
+#include <tuple>
+
+#include "daemon/service/queues.h"
+#include "daemon/service/timetable.h"
+
+namespace gimpsd::service {
+namespace {
+
+// One device, as it works its way into the future.
+class Outlook {
+ public:
+  Outlook(Forecast& forecast, size_t device, const Speed& speed, Timetable timetable, Seconds rest, Seconds time_of_day)
+      : forecast_(forecast),
+        queue_(forecast.queues[device]),
+        speed_(speed),
+        timetable_(timetable),
+        rest_(rest),
+        time_of_day_(time_of_day) {
+    queue_.length = rest;
+  }
+
+  size_t running() const { return running_.size(); }
+
+  void begin(Forecast::Job job, Seconds work) {
+    job.starts_in = queue_.length;
+    running_.emplace_back(work, forecast_.jobs.size());
+    forecast_.jobs.push_back(job);
+    ++queue_.jobs;
+  }
+
+  // Goes forward until at most so many jobs run.
+  void run_down_to(size_t count) {
+    while (running() > count) {
+      const auto first = std::ranges::min_element(running_);
+      const auto [work, job] = *first;
+      worked_ += work * speed_.drag(running() > 1);
+      forecast_.jobs[job].ends_in = queue_.length = rest_ + timetable_.time_for(worked_, time_of_day_ + rest_);
+      running_.erase(first);
+      for (auto& other : running_) other.first -= work;
+    }
+  }
+
+ private:
+  Forecast& forecast_;
+  Forecast::Queue& queue_;
+  const Speed& speed_;
+  Timetable timetable_;
+  Seconds rest_;
+  Seconds time_of_day_;
+  Seconds worked_{0};
+  std::vector<std::pair<Seconds, size_t>> running_;  // the work left of each, and its place in the forecast
+};
+
+}  // namespace
+
+Forecast Scheduler::forecast(Time now) const {
+  Forecast forecast{.queues = std::vector<Forecast::Queue>(devices_.size())};
+  const Seconds time_of_day = calendar_().time_of_day;
+  std::vector<Outlook> outlooks;
+  outlooks.reserve(devices_.size());
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    const Card& card = cards_[d];
+    forecast.queues[d] = {.places = wants_two(d, now) && !devices_[d].cramped ? 2U : 1U,
+                          .healthy = card.health.fit_for_more() && !card.notes.paused && !card.notes.finishing};
+    const Seconds rest = running(d) > 0 ? Seconds(0) : std::max(card.health.rests_until() - now, Seconds(0));
+    outlooks.emplace_back(forecast, d, devices_[d].speed, Timetable(setup_.devices[d].settings.pause_daily), rest,
+                          time_of_day);
+  }
+
+  for (const Job& job : jobs_) {
+    const auto claim = claimed_.find(job.name);
+    if (claim == claimed_.end()) {
+      if (hopeless(job)) forecast.hopeless.push_back(job.assignment);
+      continue;
+    }
+    const size_t d = claim->second.device;
+    Forecast::Job entry{.assignment = job.assignment,
+                        .device = d,
+                        .worker = worker_of(job, d),
+                        .fraction = 1,
+                        .begun = true,
+                        .claimed = true};
+    if (const Run* run = run_in(claim->second); run && run->name == job.name) {
+      entry.fraction = run->progress.stage == "proof" ? 1 : run->progress.fraction;
+      entry.measured = run->progress.eta_seconds > 0;
+      entry.stage = run->progress.stage;
+      // The job's own ETA covers its step, and the device's speed those that follow.
+      const bool trusted = entry.measured && (run->waiting || run->steady);
+      const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(claim->second)) : 0);
+      outlooks[d].begin(entry, step + devices_[d].speed.time_for(*job.assignment, trusted ? 1 : entry.fraction));
+    } else {  // It is finished, and its result is on its way to the store.
+      forecast.jobs.push_back(entry);
+    }
+  }
+
+  // Each device's turn comes when it has a free place. At one time, first jobs go before second ones.
+  using Turn = std::tuple<Seconds, size_t, size_t>;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  const auto await_turn = [&](size_t d) {
+    outlooks[d].run_down_to(forecast.queues[d].places - 1);
+    turns.emplace(forecast.queues[d].length, outlooks[d].running(), d);
+  };
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    if (!cards_[d].health.set_aside()) await_turn(d);
+  }
+  // Nobody knows when a paused device resumes, so it is given only the work that no other would take.
+  const bool all_paused =
+      std::ranges::all_of(cards_, [](const Card& card) { return card.notes.paused || card.health.set_aside(); });
+  for (Queues queues(*this, now); !turns.empty();) {
+    const size_t d = std::get<2>(turns.top());
+    turns.pop();
+    const Job* job = cards_[d].notes.paused && !all_paused ? queues.take_own(d) : queues.take(d);
+    if (!job) continue;
+    outlooks[d].begin({.assignment = job->assignment,
+                       .device = d,
+                       .worker = worker_of(*job, d),
+                       .fraction = job->fraction,
+                       .begun = job->fraction > 0},
+                      devices_[d].speed.time_for(*job->assignment, job->fraction));
+    await_turn(d);
+  }
+  for (Outlook& outlook : outlooks) outlook.run_down_to(0);
+  return forecast;
+}
+
+bool Scheduler::hopeless(const Job& job) const {
+  return job.fraction == 0 &&
+         std::ranges::all_of(cards_, [&](const Card& card) { return card.health.cannot_run(job.name); });
+}
+
+unsigned Scheduler::worker_of(const Job& job, size_t device) const {
+  return job.worker && *job.worker < setup_.workers ? *job.worker : setup_.devices[device].record.worker;
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,211 @@
+#include "daemon/service/inspector.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "daemon/devices.h"
+
+namespace gimpsd::service {
+namespace {
+
+using namespace std::chrono_literals;
+using alerts::Kind;
+using enum alerts::Severity;
+using std::chrono::days;
+
+constexpr Seconds stall_after = 1h;
+constexpr Seconds outage_after = 6h;
+constexpr double gib = 1 << 30;
+
+Seconds age(const store::ResultRecord& record, const Scene& scene) {
+  return Seconds(scene.date.unix_time - record.result.time);
+}
+
+}  // namespace
+
+void Inspector::inspect(const Scene& scene) {
+  devices(scene);
+  stalls(scene);
+  disk(scene);
+  results(scene);
+  primenet(scene);
+  input(scene);
+  book_.sweep();
+}
+
+void Inspector::about_device(size_t device, const std::string& subject, Kind kind, alerts::Severity severity,
+                             const std::string& predicate, const std::string& advice, Seconds lasts) {
+  const DeviceSetup& setup = setup_.devices[device];
+  book_.raise(subject_of(device, subject),
+              {kind, severity, setup.record.id, describe(setup.info) + " " + predicate, advice}, lasts);
+}
+
+void Inspector::devices(const Scene& scene) {
+  for (size_t d = 0; d < scene.cards.size(); ++d) {
+    const Card& card = scene.cards[d];
+    const Health& health = card.health;
+    if (card.notes.paused) continue;  // The operator knows.
+    if (health.failing() || health.set_aside()) {
+      about_device(
+          d, "sick", Kind::sick_device, critical, health.trouble(),
+          fmt::format(
+              "Its work is kept, and other devices may take it. Look at the kernel's log, the driver and the card's "
+              "cooling and power. It is tried again {}at `gimpsd resume --device {}`",
+              health.left_out() ? "with a new driver, or " : "by itself, or at once ", setup_.devices[d].info.number));
+    }
+    if (card.thermostat.share() < 0.5) {
+      about_device(d, "hot", Kind::hot_device, warning, "works less than half of the time, to stay below max_celsius",
+                   "Look at its fans, its dust and the room's air, or lower its power limit");
+    }
+  }
+}
+
+void Inspector::stalls(const Scene& scene) {
+  std::vector<std::string> idle;
+  for (size_t d = 0; d < scene.cards.size(); ++d) {
+    if (scene.now - scene.cards[d].last_advance < stall_after) continue;
+    if (scene.scheduler.running(d) == 0) {
+      idle.push_back(setup_.devices[d].info.number);
+    } else {
+      about_device(d, "stuck", Kind::stall, critical, "has a job that has not advanced for an hour",
+                   "The log says what the job waits for; most often that is room on the disk");
+    }
+  }
+  if (idle.empty()) return;
+  book_.raise(
+      "idle",
+      {Kind::stall, warning, "",
+       fmt::format("Device{} {} had no work for an hour", idle.size() == 1 ? "" : "s",
+                   fmt::format("{} {}", fmt::join(idle, ", "), idle.size() == 1 ? "has" : "have")),
+       setup_.settings.online()
+           ? "The log says what PrimeNet answers and why a job is not run. Another `work` or a wider range may help"
+           : "Give it some with `gimpsd add`, or name a PrimeNet user. `gimpsd finish` says that this is meant"});
+}
+
+void Inspector::disk(const Scene& scene) {
+  const char* advice = "Free some space, or change residue_dir, max_gib or keep_free_gib in [storage]";
+  const double keep_free = setup_.settings.storage.keep_free_gib;
+  if (static_cast<double>(scene.store.survey->free_bytes) < keep_free * gib) {
+    book_.raise("disk",
+                {Kind::low_disk, warning, "", fmt::format("The disk has less than {} GiB free", keep_free), advice});
+  }
+  for (const auto& [seat, run] : scene.scheduler.runs()) {
+    const Start& order = run.order;
+    if (order.proof_power >= order.wanted_power) continue;
+    about_device(seat.device, "power", Kind::low_disk, warning,
+                 fmt::format("has no room on the disk for a proof of power {}, so M{} gets {}", order.wanted_power,
+                             order.assignment.exponent,
+                             order.proof_power > 0 ? fmt::format("power {}", order.proof_power) : "no proof"),
+                 advice);
+  }
+}
+
+void Inspector::results(const Scene& scene) {
+  for (const store::ResultRecord& record : *scene.store.recent_results) {
+    if (!record.is_prime()) continue;
+    const uint32_t p = record.result.exponent;
+    const bool known = primenet::is_known_mersenne_prime(p);
+    const Seconds left = days(known ? 1 : 60) - age(record, scene);
+    if (left <= 0s) continue;
+    book_.raise(fmt::format("prime {}", p),
+                {Kind::prime, news, record.notes.device, describe(record.result),
+                 known ? "It is a known Mersenne prime, so there is nothing to do"
+                       : "It is NOT a known Mersenne prime. Keep the state folder, write to GIMPS (mersenne.org), and "
+                         "publish nothing until they have verified it"},
+                left);
+  }
+
+  // The newest stands for them all.
+  const auto& open = *scene.store.open_results;
+  const auto held = std::find_if(open.rbegin(), open.rend(), [](const auto& record) { return record.is_held(); });
+  if (held == open.rend()) return;
+  const auto others = std::ranges::count_if(open, &store::ResultRecord::is_held) - 1;
+  book_.raise(
+      fmt::format("held {}", held->id),
+      {Kind::held_result, warning, "",
+       fmt::format("The {} of the {} is held{}: {}", held->delivery == store::Delivery::held ? "result" : "proof",
+                   describe_step(held->assignment), others > 0 ? fmt::format(", with {} more", others) : "",
+                   held->detail),
+       "Nothing is lost. Once the cause is gone, run `gimpsd resend`"});
+}
+
+void Inspector::primenet(const Scene& scene) {
+  using State = status::PrimeNetState;
+  const auto is_late = [&](const store::ResultRecord& record) {
+    return !record.is_held() && record.delivery < store::Delivery::uploaded && age(record, scene) > days(2);
+  };
+  const auto failing_since = scene.contact.failing_since();
+  const char* advice =
+      "Computing goes on and results are kept. Look at the log, the network and whether mersenne.org is up";
+  if (scene.primenet == State::suspended) {
+    book_.raise("machine", {Kind::account, critical, "",
+                            "This state folder comes from another machine, so gimpsd computes but contacts nobody",
+                            "Stop it, and run `gimpsd identity --moved` if the other machine no longer uses the "
+                            "folder, or `gimpsd identity --copied`"});
+  } else if (scene.primenet == State::refused) {
+    book_.raise(
+        "refused",
+        {Kind::account, critical, "", "PrimeNet turns this computer away: " + scene.contact.last_complaint(),
+         "Computing goes on and results are kept. Check `user` in the settings and your account, then restart gimpsd"});
+  } else if (failing_since && scene.now - *failing_since > outage_after) {
+    book_.raise("outage", {Kind::outage, warning, "",
+                           "PrimeNet has not answered for six hours: " + scene.contact.last_complaint(), advice});
+  } else if (scene.primenet != State::offline && scene.now - scene.started > outage_after &&
+             std::ranges::any_of(*scene.store.open_results, is_late)) {
+    book_.raise("outage", {Kind::outage, warning, "", "A result or its proof has waited for two days", advice});
+  }
+}
+
+void Inspector::input(const Scene& scene) {
+  using Line = primenet::Worktodo::Line;
+  if (std::exchange(screened_, scene.store.worktodo) != scene.store.worktodo) {
+    wrong_lines_ = std::ranges::count(screened_->lines(), Line::Kind::wrong, &Line::kind);
+  }
+  const char* advice = "`gimpsd check` says what is wrong with it";
+  if (!scene.store.worktodo_readable) {
+    book_.raise("worktodo", {Kind::bad_work, critical, "",
+                             "worktodo.txt cannot be read, so the last good one stays in force", advice});
+  } else if (wrong_lines_ > 0) {
+    book_.raise("lines",
+                {Kind::bad_work, warning, "",
+                 fmt::format("worktodo.txt has {} wrong line{}", wrong_lines_, wrong_lines_ == 1 ? "" : "s"), advice});
+  }
+  if (settings_refusal_.empty()) return;
+  book_.raise("settings", {Kind::bad_settings, warning, "",
+                           "The settings are refused, and the old ones stay in force: " + settings_refusal_,
+                           "Mend the file and reload. Until then gimpsd could not start again"});
+}
+
+void Inspector::speed_changed(size_t device, double ratio_of_times) {
+  if (ratio_of_times < 0.8) book_.withdraw(subject_of(device, "slow"));
+  if (ratio_of_times <= 1) return;
+  about_device(device, "slow", Kind::slow_device, warning,
+               fmt::format("runs at {:.0f}% of its usual speed", 100 / ratio_of_times),
+               "Look for a new driver, a lower power limit, heat, or another program on the GPU", days(3));
+}
+
+void Inspector::checks_keep_failing(size_t device, size_t count) {
+  about_device(device, "errors", Kind::sick_device, warning, fmt::format("has failed {} checks within a day", count),
+               "The work was repeated, but the card is not sound. Lower its clocks, and look at its cooling and power",
+               days(1));
+}
+
+void Inspector::job_troubled(size_t device, const std::string& message) {
+  // A job's message starts with its number and the kind of trouble. What follows may differ each time.
+  const std::string kind = message.substr(0, message.find(':', message.find(':') + 1));
+  about_device(device, kind, Kind::job, warning, "reports of " + message,
+               "The job goes on. If this recurs, see that the disk has room and is sound, and run `gimpsd selftest`",
+               days(1));
+}
+
+void Inspector::store_troubled(const std::string& trouble) {
+  book_.raise("store",
+              {Kind::low_disk, critical, "", trouble,
+               "Nothing is lost, and it is tried again. See that the state folder has room and may be written"},
+              10min);
+}
+
+}  // namespace gimpsd::service

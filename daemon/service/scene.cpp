@@ -1,0 +1,154 @@
+// The service's state in the words of the status report.
+#include "daemon/service/scene.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "daemon/log.h"
+
+namespace gimpsd::service {
+namespace {
+
+using status::DeviceState;
+using store::Delivery;
+
+std::string worktype_of(const auto& work) { return std::string(worktype(kind_of(work))); }
+
+std::optional<double> if_known(double measure) { return measure > 0 ? std::optional(measure) : std::nullopt; }
+
+std::pair<DeviceState, std::string> state_of(const Scene& scene, size_t device) {
+  const Card& card = scene.cards[device];
+  const Health& health = card.health;
+  const bool running = scene.scheduler.running(device) > 0;
+  if (const auto off = scene.scheduler.off_duty(device)) {
+    const char* why = off == Stop::Reason::paused ? "Until `gimpsd resume`" : "For its daily pause";
+    return {DeviceState::paused, running ? "Saving a checkpoint" : why};
+  }
+  if (running) {
+    const Run& first = scene.scheduler.runs().lower_bound({device})->second;
+    if (first.order.self_test && !first.iterating_since) return {DeviceState::testing, ""};
+    if (!card.thermostat.easing())
+      return {DeviceState::working, health.set_aside() ? "On trial, since it " + health.trouble() : ""};
+    return {DeviceState::cooling, fmt::format("Working {:.0f}% of the time", 100 * card.thermostat.share())};
+  }
+  const Seconds rest = health.rests_until() - scene.now;
+  const bool resting = rest > Seconds(0) && !health.left_out();
+  if (!resting && !health.set_aside()) return {DeviceState::idle, ""};
+  return {health.set_aside() ? DeviceState::set_aside : DeviceState::resting,
+          fmt::format("It {}{}", health.trouble(), resting ? ". Next try in " + log::duration(rest.count()) : "")};
+}
+
+status::Job job_of(const Scene& scene, const Run& run, const Forecast& forecast) {
+  const primenet::Assignment& work = run.order.assignment;
+  status::Job job{.exponent = work.exponent,
+                  .worktype = worktype_of(work),
+                  .stage = run.progress.stage.empty() ? "starting" : run.progress.stage,
+                  .progress = run.progress.fraction,
+                  .us_per_iteration = if_known(run.progress.us_per_iteration),
+                  .errors = run.progress.errors};
+  if (const auto used = scene.joules.find(run.name); used != scene.joules.end()) job.energy_joules = used->second;
+  for (const Forecast::Job& entry : forecast.jobs) {
+    if (!entry.claimed) break;
+    if (entry.measured && entry.device == run.order.device && job::name(*entry.assignment) == run.name)
+      job.eta_seconds = entry.ends_in.count();
+  }
+  return job;
+}
+
+std::vector<status::Device> devices_of(const Scene& scene) {
+  const Forecast forecast = scene.scheduler.forecast(scene.now);
+  std::vector<status::Device> devices;
+  for (size_t d = 0; d < scene.cards.size(); ++d) {
+    const DeviceSetup& setup = scene.setup.devices[d];
+    const Card& card = scene.cards[d];
+    auto [state, detail] = state_of(scene, d);
+    devices.push_back({.id = setup.record.id,
+                       .number = setup.info.number,
+                       .name = setup.info.name,
+                       .state = state,
+                       .detail = std::move(detail),
+                       .finishing = card.notes.finishing,
+                       .temperature_celsius = card.reading.temperature_celsius,
+                       .power_watts = card.reading.power_watts,
+                       .errors = card.notes.errors,
+                       .queue_seconds = forecast.queues[d].jobs > 0 ? forecast.queues[d].length.count() : 0});
+  }
+  for (const auto& [seat, run] : scene.scheduler.runs())
+    devices[seat.device].jobs.push_back(job_of(scene, run, forecast));
+  for (const Forecast::Job& job : forecast.jobs) {
+    status::Device& device = devices[job.device];
+    if (job.claimed || ++device.queue_length > status::most_queued) continue;
+    const bool known = scene.scheduler.timed(job.device) && !scene.cards[job.device].notes.paused;
+    device.queue.push_back(
+        {job.assignment->exponent, worktype_of(*job.assignment), if_known(known ? job.ends_in.count() : 0)});
+  }
+  return devices;
+}
+
+status::Finding finding_of(const primenet::Result& result) {
+  using enum status::Finding;
+  using primenet::WorkKind;
+  const WorkKind kind = kind_of(result);
+  if (kind == WorkKind::cert) return certified;
+  if (kind == WorkKind::trial_factoring || kind == WorkKind::p_minus_1)
+    return factors_found(result).empty() ? no_factor : factor;
+  const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
+  return is_prime(result) || (prp && prp->probable_prime) ? prime : composite;
+}
+
+status::Delivery delivery_of(const store::ResultRecord& record, bool online) {
+  if (record.delivery >= Delivery::uploaded) return status::Delivery::delivered;
+  if (record.is_held())
+    return record.delivery == Delivery::held ? status::Delivery::held : status::Delivery::proof_held;
+  if (!online) return status::Delivery::offline;
+  return record.delivery == Delivery::to_upload ? status::Delivery::proof_waiting : status::Delivery::waiting;
+}
+
+status::Result result_of(const store::ResultRecord& record, bool online) {
+  const primenet::Result& result = record.result;
+  const primenet::Factors factors = factors_found(result);
+  return {.exponent = result.exponent,
+          .worktype = worktype_of(result),
+          .finding = finding_of(result),
+          .value = factors.empty() ? res64_of(result) : fmt::to_string(fmt::join(factors, ", ")),
+          .time = result.time,
+          .device = record.notes.device,
+          .delivery = delivery_of(record, online),
+          .detail = record.detail,
+          .credit_ghz_days = record.credit,
+          .energy_joules = record.notes.joules};
+}
+
+status::PrimeNet primenet_of(const Scene& scene) {
+  using enum status::PrimeNetState;
+  status::PrimeNet primenet{
+      .state = scene.primenet, .user = scene.setup.settings.primenet.user, .last_contact = scene.contact.last_answer()};
+  if (primenet.state == unreachable || primenet.state == refused) primenet.detail = scene.contact.last_complaint();
+  for (const store::ResultRecord& record : *scene.store.open_results) {
+    const status::Delivery delivery = delivery_of(record, scene.setup.settings.online());
+    primenet.results_waiting += delivery == status::Delivery::waiting;
+    primenet.proofs_waiting += delivery == status::Delivery::proof_waiting;
+    primenet.results_held += record.is_held();
+  }
+  return primenet;
+}
+
+}  // namespace
+
+status::Report report_on(const Scene& scene) {
+  status::Report report{.computer = scene.setup.computer.computer,
+                        .time = scene.date.unix_time,
+                        .uptime_seconds = (scene.now - scene.started).count(),
+                        .disk = status::Disk{scene.store.survey->free_bytes},
+                        .primenet = primenet_of(scene),
+                        .totals = {scene.store.totals.results, scene.store.totals.credit},
+                        .devices = devices_of(scene)};
+  for (const auto& [name, files] : scene.store.survey->jobs) report.disk->used_bytes += files.residue_bytes;
+  for (const store::ResultRecord& record : *scene.store.recent_results)
+    report.results.push_back(result_of(record, scene.setup.settings.online()));
+  return report;
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,59 @@
+// How fast a device is, with one job and with two, and so how long any work would take it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <utility>
+
+#include "daemon/job/job.h"
+#include "daemon/service/clock.h"
+
+namespace gimpsd::service {
+
+// A squaring by transforms takes time in proportion to p log p, so this is much the same at every exponent.
+inline double cost_of(const job::Progress& progress, uint32_t p) {
+  return progress.us_per_iteration / 1e6 / (p * std::log2(p));
+}
+
+inline bool counts_squarings(const job::Progress& progress) {
+  return progress.stage == "PRP" || progress.stage == "CERT" || progress.stage == "LL" || progress.stage == "S1";
+}
+
+// The first two are of a job alone, and 0 until they are measured.
+struct Speed {
+  double cost = 0;
+  double seconds_per_candidate = 0;  // of trial factoring
+  double gain = 1;                   // the work that two jobs do together, over that of one alone
+
+  // How many times longer a job takes than it would alone.
+  double drag(bool shared) const { return shared ? 2 / gain : 1; }
+
+  void learn_gain(double us_alone, double us_shared) { gain = std::clamp(2 * us_alone / us_shared, 0.5, 2.0); }
+
+  void learn(const primenet::Assignment& work, const job::Progress& progress, bool shared) {
+    if (counts_squarings(progress)) {
+      cost = cost_of(progress, work.exponent) / drag(shared);
+    } else if (const double left = job::effort(work).candidates * (1 - progress.fraction);
+               left > 0 && progress.eta_seconds > 0) {
+      seconds_per_candidate = progress.eta_seconds / left / drag(shared);
+    }
+  }
+
+  // For all the steps of the work alone, when that fraction of the first is done.
+  Seconds time_for(const primenet::Assignment& work, double fraction) const {
+    constexpr Seconds unknown = std::chrono::days(7);  // as other clients report it
+    job::Effort left;
+    for (double share = 1 - fraction; const primenet::Assignment& step : steps(work)) {
+      const job::Effort whole = job::effort(step);
+      left.squarings += share * whole.squarings;
+      left.candidates += std::exchange(share, 1) * whole.candidates;
+    }
+    // Beside a test, trial factoring is too little to make the whole unknown.
+    if (left.squarings > 0 ? cost == 0 : left.candidates > 0 && seconds_per_candidate == 0) return unknown;
+    return Seconds(cost * work.exponent * std::log2(work.exponent) * left.squarings +
+                   seconds_per_candidate * left.candidates);
+  }
+};
+
+}  // namespace gimpsd::service

@@ -1,0 +1,130 @@
+// The tables of the notes and the charts.
+#include "daemon/store/notes.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <sstream>
+
+#include "daemon/store/cells.h"
+#include "daemon/store/database.h"
+
+namespace gimpsd::store {
+namespace {
+
+using fmt::to_string;
+using Row = Sqlite::Row;
+
+constexpr std::array span_names{"day", "month"};
+
+Row to_row(const std::string& id, const DeviceNotes& notes) {
+  std::string costs;
+  for (const auto& [load, cost] : notes.usual_costs) costs += fmt::format("{} {}\n", load, cost);
+  return {id,
+          notes.driver,
+          to_string(notes.tested),
+          to_string(notes.crashes),
+          to_string(notes.hangs),
+          to_string(notes.rests_until),
+          to_string(notes.errors),
+          to_string(notes.paused),
+          to_string(notes.finishing),
+          costs};
+}
+
+DeviceNotes device_notes(const Row& row) {
+  DeviceNotes notes{.driver = row[1],
+                    .tested = row[2] == "true",
+                    .crashes = static_cast<unsigned>(std::stoul(row[3])),
+                    .hangs = static_cast<unsigned>(std::stoul(row[4])),
+                    .rests_until = std::stoll(row[5]),
+                    .errors = std::stoull(row[6]),
+                    .paused = row[7] == "true",
+                    .finishing = row[8] == "true"};
+  std::istringstream costs(row[9]);
+  for (std::string load; costs >> load;) costs >> notes.usual_costs[load];
+  return notes;
+}
+
+Row to_row(const std::string& job, double joules) { return {job, to_cell(joules)}; }
+
+Row to_row(const std::string& subject, const AlertNote& note) {
+  const alerts::Alert& alert = note.alert;
+  return {subject,
+          std::string(name(alert.kind)),
+          std::string(name(alert.severity)),
+          alert.device,
+          alert.message,
+          alert.advice,
+          to_string(alert.since),
+          to_string(note.stands),
+          to_string(note.until),
+          to_string(fmt::join(note.owed, " "))};
+}
+
+AlertNote alert_note(const Row& row) {
+  return {.alert = {from_name<alerts::Kind>(alerts::kind_names, row[1]),
+                    from_name<alerts::Severity>(alerts::severity_names, row[2]), row[3], row[4], row[5],
+                    std::stoll(row[6])},
+          .stands = row[7] == "true",
+          .until = std::stoll(row[8]),
+          .owed = from_words<std::string>(row[9])};
+}
+
+template <typename Note>
+void update(Sqlite& sqlite, const char* table, const char* key_column, const std::map<std::string, Note>& notes,
+            const std::map<std::string, Note>& saved) {
+  for (const auto& [key, note] : notes) {
+    if (!saved.contains(key) || saved.at(key) != note) sqlite.put(table, to_row(key, note));
+  }
+  for (const auto& [key, note] : saved) {
+    if (!notes.contains(key)) sqlite.run(fmt::format("DELETE FROM {} WHERE {} = ?", table, key_column), {key});
+  }
+}
+
+}  // namespace
+
+Notes Database::notes() {
+  Notes notes;
+  for (const Row& row : sqlite_.get("device_notes")) notes.devices[row[0]] = device_notes(row);
+  for (const Row& row : sqlite_.get("energy")) notes.joules[row[0]] = from_cell(row[1]).value_or(0);
+  for (const Row& row : sqlite_.get("alerts")) {
+    // A later version may know more kinds.
+    if (std::ranges::count(alerts::kind_names, row[1]) > 0) notes.alerts[row[0]] = alert_note(row);
+  }
+  return notes;
+}
+
+void Database::save(const Notes& notes, const Notes& saved) {
+  sqlite_.transaction([&] {
+    update(sqlite_, "device_notes", "id", notes.devices, saved.devices);
+    update(sqlite_, "energy", "job", notes.joules, saved.joules);
+    update(sqlite_, "alerts", "subject", notes.alerts, saved.alerts);
+  });
+}
+
+std::vector<ChartPoint> Database::chart_points() {
+  std::vector<ChartPoint> points;
+  for (const Row& row : sqlite_.get("charts")) {
+    points.push_back({row[2],
+                      from_name<status::Span>(span_names, row[0]),
+                      {std::stoll(row[1]), from_cell(row[3]).value_or(0), from_cell(row[4]), from_cell(row[5]),
+                       from_cell(row[6]), static_cast<unsigned>(std::stoul(row[7]))}});
+  }
+  return points;
+}
+
+void Database::save(const std::vector<ChartPoint>& points) {
+  sqlite_.transaction([&] {
+    for (const auto& [device, span, point] : points) {
+      const char* span_name = span_names.at(static_cast<size_t>(span));
+      sqlite_.put("charts",
+                  {span_name, to_string(point.time), device, to_cell(point.busy), to_cell(point.us_per_iteration),
+                   to_cell(point.temperature_celsius), to_cell(point.power_watts), to_string(point.errors)});
+      sqlite_.run("DELETE FROM charts WHERE span = ? AND time < ?",
+                  {span_name, to_string(point.time - span_seconds(span))});
+    }
+  });
+}
+
+}  // namespace gimpsd::store

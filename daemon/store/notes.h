@@ -1,0 +1,50 @@
+// What the service has learnt by watching, kept so that a restart forgets none of it. No work depends on these.
+#pragma once
+
+#include <cstdint>
+#include <ctime>
+#include <map>
+#include <set>
+#include <string>
+
+#include "daemon/alerts/alert.h"
+#include "daemon/status/history.h"
+
+namespace gimpsd::store {
+
+struct DeviceNotes {
+  std::string driver;           // as last seen
+  bool tested = false;          // with that driver
+  unsigned crashes = 0;         // of the service while this device was starting, in a row
+  unsigned hangs = 0;           // since it last worked well
+  std::time_t rests_until = 0;  // after the last of those
+  uint64_t errors = 0;          // in all its history
+  bool paused = false;
+  bool finishing = false;
+  std::map<std::string, double> usual_costs;  // by a word for what it runs
+  bool operator==(const DeviceNotes&) const = default;
+};
+
+struct AlertNote {
+  alerts::Alert alert;
+  bool stands = false;
+  std::time_t until = 0;       // the time that it stands for at least, or at which it ended
+  std::set<std::string> owed;  // the channels that have yet to take it
+  bool operator==(const AlertNote&) const = default;
+};
+
+struct Notes {
+  std::map<std::string, DeviceNotes> devices;  // by id, with those that are absent
+  std::map<std::string, double> joules;        // by job, for those that are begun
+  std::map<std::string, AlertNote> alerts;     // by subject
+  bool operator==(const Notes&) const = default;
+};
+
+// One step of a device's chart.
+struct ChartPoint {
+  std::string device;
+  status::Span span = status::Span::day;
+  status::Point point;
+};
+
+}  // namespace gimpsd::store
