@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "engine/factoring/kernel_searcher.h"
+#include "engine/opencl/queue.h"
 #include "engine/opencl/transform_engine.h"
 
 namespace gimpsd::opencl {
@@ -81,6 +82,7 @@ class OpenClDevice final : public Device {
     if (request.arithmetic == Arithmetic::integer) throw NoUsablePlan("this version has no integer arithmetic");
     if (!info_.has_fp64) throw NoUsablePlan("the device has no double precision, which this version needs");
     const DeviceLimits limits = limits_of(device_);
+    const Queue probe(device_);  // A lost device fails here, and is not taken for one that no plan suits.
     return open_first(request, limits, [&](const Plan& plan) {
       return open_transform_engine(device_, limits, plan, request.exponent, cache_.get());
     });

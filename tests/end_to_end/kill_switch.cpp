@@ -1,6 +1,6 @@
 // Preloaded into gimpsd, this kills it at the KILL_AT-th of its steps: the calls by which a change becomes lasting or
 // a request goes out. A killed process loses no write, so the syncs themselves are left out, which saves time.
-// With DRIVER set to "hangs" or "crashes", an OpenCL driver does so as soon as it is asked for a context.
+// With DRIVER set to "hangs", "crashes" or "is lost", that befalls an OpenCL driver when it is asked for a context.
 #include <dlfcn.h>
 #include <unistd.h>
 
@@ -30,7 +30,7 @@ int on_remove(const char* path) asm("remove");
 int on_unlink(const char* path) asm("unlink");
 int on_connect(int socket, const void* address, unsigned size) asm("connect");
 int on_fdatasync(int) asm("fdatasync");
-void on_create_context() asm("clCreateContext");
+void* on_create_context(void*, unsigned, void*, void*, void*, int* error) asm("clCreateContext");
 
 // Around every rename, and after every append.
 int on_fsync(int) {
@@ -40,9 +40,14 @@ int on_fsync(int) {
 
 int on_remove(const char* path) { return step_then("remove", path); }
 
-void on_create_context() {
-  if (std::string_view(std::getenv("DRIVER")) == "crashes") std::abort();  // NOLINT(concurrency-mt-unsafe)
-  for (;;) ::pause();
+void* on_create_context(void*, unsigned, void*, void*, void*, int* error) {
+  const std::string_view habit = std::getenv("DRIVER");  // NOLINT(concurrency-mt-unsafe)
+  if (habit == "crashes") std::abort();
+  if (habit == "hangs") {
+    for (;;) ::pause();
+  }
+  *error = -2;  // CL_DEVICE_NOT_AVAILABLE
+  return nullptr;
 }
 
 // SQLite commits by unlinking its journal.

@@ -176,3 +176,11 @@ TEST_CASE_METHOD(BadDriver, "a device whose driver crashes the process at every 
   CHECK_THAT(last.err, contains("crashed the service at 3 starts in a row"));
   CHECK(results().size() == 2);
 }
+
+TEST_CASE_METHOD(BadDriver, "a device that is still lost when it is opened rests, and is not said to lack a plan") {
+  driver("is lost");
+  replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=1009\n");
+  Process service = start_both();
+  CHECK(logs(service, "the device rests for"));
+  CHECK_THAT(service.err(), !contains("no plan"));
+}
