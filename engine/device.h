@@ -38,6 +38,7 @@ struct EngineRequest {
   uint64_t longer_than = 0;          // a length, in words, that has proved too short
   std::optional<double> memory_gib;  // the most that a job, with its proof, may take of the device
   std::function<void(const std::string& why)> on_fallback;  // told, if set, that the best plan did not work
+  bool beside_another = false;                              // it will share the device with a second job
 };
 
 // The request's plan is malformed, or cannot hold its exponent.

@@ -31,6 +31,7 @@ struct Options {
   Arithmetic arithmetic = Arithmetic::automatic;
   std::optional<double> memory_gib;
   std::string plan;
+  bool beside_another = false;       // job, on the same device
   std::optional<uint64_t> stop_at;   // ends a PRP or LL test as Reached, after so many iterations from its start
   std::optional<uint64_t> fault_at;  // flips one bit at this iteration, once
 };
@@ -43,6 +44,7 @@ struct Progress {
   double eta_seconds = 0;         // to the end of the job, proof included; 0 until the speed is known
   unsigned errors = 0;            // failed checks since the start of the job
   bool room_for_another = false;  // the device would get more done with a second job beside this one
+  bool parked = false;            // it has freed the device, and waits for the host
 };
 
 // Any may be empty. A job also writes to the log itself, alerts included.

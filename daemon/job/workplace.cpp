@@ -35,7 +35,8 @@ Workplace::Workplace(const primenet::Assignment& work, const Device& on, const O
           {.exponent = exponent,
            .arithmetic = options.arithmetic,
            .plan = options.plan,
-           .memory_gib = options.memory_gib},
+           .memory_gib = options.memory_gib,
+           .beside_another = options.beside_another},
           stop, notify),
       observer_(observer),
       lock_(paths.folder) {
@@ -44,6 +45,7 @@ Workplace::Workplace(const primenet::Assignment& work, const Device& on, const O
 
 void Workplace::report(Progress progress) const {
   progress.room_for_another = progress.room_for_another || rig.room_for_another();
+  progress.parked = rig.parked();
   if (observer_.progress) observer_.progress(progress);
 }
 

@@ -141,7 +141,8 @@ void Crew::start(const Start& order) {
                              .checkpoint_seconds = setup.settings.storage.checkpoint_seconds,
                              .proof_power = order.proof_power,
                              .arithmetic = arithmetic_for(setup.settings, own.info),
-                             .memory_gib = own.settings.memory_gib};
+                             .memory_gib = own.settings.memory_gib,
+                             .beside_another = order.beside_another};
   const bool has_driver = own.info.kind != DeviceInfo::Kind::gmp;  // GMP is what the others are tested against.
   const fs::path mark_file = has_driver ? start_mark(folders_.state, own.record.worker) : "";
   const Seat seat = order;

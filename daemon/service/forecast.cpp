@@ -92,7 +92,7 @@ Forecast Scheduler::forecast(Time now) const {
       entry.measured = run->progress.eta_seconds > 0;
       entry.stage = run->progress.stage;
       // The job's own ETA covers its step, and the device's speed those that follow.
-      const bool trusted = entry.measured && (run->waiting || run->steady);
+      const bool trusted = entry.measured && (run->progress.parked || run->steady);
       const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(claim->second)) : 0);
       outlooks[d].begin(entry, step + devices_[d].speed.time_for(*job.assignment, trusted ? 1 : entry.fraction));
     } else {  // It is finished, and its result is on its way to the store.

@@ -16,8 +16,7 @@ constexpr Seconds longest_silence = std::chrono::minutes(10);
 
 }  // namespace
 
-Journal::Journal(const Setup& setup, Clock clock)
-    : setup_(setup), clock_(std::move(clock)), progress_(setup.devices.size()) {}
+Journal::Journal(const Setup& setup, Clock clock) : setup_(setup), clock_(std::move(clock)) {}
 
 void Journal::read(const primenet::Worktodo& worktodo) {
   std::set<std::string> present;
@@ -52,9 +51,10 @@ void Journal::held(const std::vector<store::ResultRecord>& records) const {
 
 void Journal::started(const Start& start) {
   const Assignment& assignment = start.assignment;
-  progress_[start.device] = {};
+  progress_[start] = {};
   idle_ = false;
-  log::info("{}: starting the {}", label(start.device), describe_step(assignment));
+  log::info("{}: starting the {}{}", label(start.device), describe_step(assignment),
+            start.beside_another ? ", beside another job" : "");
   if (start.proof_power < start.wanted_power) {
     log::error("M{}: the disk has no room for a proof of power {} within the [storage] settings, so {}",
                assignment.exponent, start.wanted_power,
@@ -66,11 +66,11 @@ void Journal::stopping(const Stop& stop, const Assignment& assignment) const {
   log::info("{}: stopping the {} at a checkpoint, {}", label(stop.device), describe(assignment), stop.why());
 }
 
-void Journal::progressed(size_t device, const Assignment& assignment, const job::Progress& progress) {
-  Pace& pace = progress_[device];
+void Journal::progressed(Seat seat, const Assignment& assignment, const job::Progress& progress) {
+  Pace& pace = progress_[seat];
   if (progress.us_per_iteration == 0 || clock_() < pace.next) return;
   pace = {clock_() + pace.interval, std::min(2 * pace.interval, longest_silence)};
-  log::info("{}: M{} {} {:.2f}%, {:.1f} us per iteration, {} left{}", label(device), assignment.exponent,
+  log::info("{}: M{} {} {:.2f}%, {:.1f} us per iteration, {} left{}", label(seat.device), assignment.exponent,
             progress.stage, 100 * progress.fraction, progress.us_per_iteration, log::duration(progress.eta_seconds),
             progress.errors ? fmt::format(", {} failed checks", progress.errors) : "");
 }

@@ -1,6 +1,7 @@
 // What the log tells an operator about the queue and the jobs.
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,7 +20,7 @@ class Journal {
 
   void started(const Start& start);
   void stopping(const Stop& stop, const primenet::Assignment& assignment) const;
-  void progressed(size_t device, const primenet::Assignment& assignment, const job::Progress& progress);
+  void progressed(Seat seat, const primenet::Assignment& assignment, const job::Progress& progress);
   void failed(size_t device, const primenet::Assignment& assignment, const std::string& why, Setback setback) const;
   void finished(size_t device, const primenet::Assignment& assignment, const job::Finished& finished) const;
   void idle();
@@ -35,7 +36,7 @@ class Journal {
     Time next;
     Seconds interval{15};
   };
-  std::vector<Pace> progress_;  // by device; frequent at first, while somebody may be watching
+  std::map<Seat, Pace> progress_;  // frequent at first, while somebody may be watching
   bool idle_ = false;
 };
 

@@ -118,7 +118,7 @@ bool Scheduler::may_start_second(size_t device, Time now) const {
     return false;
   const Run& first = runs_.lower_bound({device})->second;
   const Card& card = cards_[device];
-  return (first.waiting || wants_two(device, now)) && first.progress.us_per_iteration > 0 && !first.stopping &&
+  return (first.progress.parked || wants_two(device, now)) && first.progress.us_per_iteration > 0 && !first.stopping &&
          !card.health.set_aside() && !card.thermostat.easing() && may_start(device, now);
 }
 
@@ -161,7 +161,7 @@ bool Scheduler::fits_beside(const Run& first, const Start& second) const {
     return device.settings.memory_gib ? *device.settings.memory_gib * (1 << 30) : share * memory;
   };
   return second.proof_power == second.wanted_power &&
-         (memory == 0 || first.waiting || needed(first.order.assignment) + needed(second.assignment) <= memory);
+         (memory == 0 || first.progress.parked || needed(first.order.assignment) + needed(second.assignment) <= memory);
 }
 
 // Jobs that are stopping anyway come first, so that one certification never stops two.
@@ -181,6 +181,7 @@ Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) {
   Start order{seat, *job.assignment};
   const WorkKind kind = kind_of(order.assignment);
   order.self_test = kind != WorkKind::trial_factoring && cards_[seat.device].health.needs_self_test();
+  order.beside_another = running(seat.device) > 0;
   if (kind != WorkKind::prp) return order;
   const uint32_t exponent = order.assignment.exponent;
   const unsigned prescribed = snapshot_.account.proof_power;
@@ -210,16 +211,15 @@ void Scheduler::progressed(Seat seat, job::Progress progress, Time now) {
   const bool advanced = progress.fraction != run.progress.fraction || progress.stage != run.progress.stage;
   if (advanced) cards_[seat.device].last_advance = now;
   if (advanced && now - run.since > Health::good_run) health.worked_well();
-  const bool waiting = progress.room_for_another && !advanced;
-  if (std::exchange(run.waiting, waiting) != waiting) company_changed(seat, now);
+  if (progress.parked != run.progress.parked) company_changed(seat, now);
   if (progress.stage != run.progress.stage) run.us_alone = 0;
   run.progress = std::move(progress);
-  run.steady = run.progress.us_per_iteration > 0 && !waiting && now >= run.steady_from;
+  run.steady = run.progress.us_per_iteration > 0 && !run.progress.parked && now >= run.steady_from;
   if (!run.steady) return;
   if (!shares(seat)) run.us_alone = run.progress.us_per_iteration;
   if (shares(seat) && run.us_alone > 0) device.speed.learn_gain(run.us_alone, run.progress.us_per_iteration);
   device.speed.learn(run.order.assignment, run.progress, shares(seat));
-  if (run.progress.fraction < 1) device.gains_by_two = run.progress.room_for_another;
+  device.gains_by_two = run.progress.room_for_another;
 }
 
 Run Scheduler::release(Seat seat, Time now) {

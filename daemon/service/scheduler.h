@@ -37,6 +37,7 @@ struct Start : Seat {
   unsigned proof_power = 0;
   unsigned wanted_power = 0;  // higher if the disk is short
   bool self_test = false;     // of the device, first
+  bool beside_another = false;
 };
 
 struct Stop : Seat {
@@ -54,10 +55,9 @@ struct Run {
   Time since;
   job::Progress progress;  // without a speed, until that rests on some seconds of work
   std::optional<Time> iterating_since;
-  Time steady_from;      // until then its speed still shows the company that it had before
-  bool steady = false;   // its latest report has a speed to go by
-  double us_alone = 0;   // for an iteration of this stage, when it last had the device to itself
-  bool waiting = false;  // for the host, which leaves the device to others
+  Time steady_from;     // until then its speed still shows the company that it had before
+  bool steady = false;  // its latest report has a speed to go by
+  double us_alone = 0;  // for an iteration of this stage, when it last had the device to itself
   bool line_removed = false;
   bool stopping = false;
 
@@ -132,7 +132,7 @@ class Scheduler {
   bool hopeless(const Job& job) const;
   std::optional<size_t> owner(const Job& job, Time now) const;
   unsigned worker_of(const Job& job, size_t device) const;
-  bool shares(Seat seat) const { return companion(seat) && !companion(seat)->waiting; }  // the device's time
+  bool shares(Seat seat) const { return companion(seat) && !companion(seat)->progress.parked; }  // the device's time
 
   const Setup& setup_;
   Cards& cards_;

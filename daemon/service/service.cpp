@@ -122,7 +122,7 @@ void Service::progressed(Seat seat, const job::Progress& progress) {
   const bool was_measured = scheduler_.cost(seat.device) > 0;
   scheduler_.progressed(seat, progress, clock_());
   const Run& run = scheduler_.runs().at(seat);
-  journal_.progressed(seat.device, run.order.assignment, run.progress);
+  journal_.progressed(seat, run.order.assignment, run.progress);
   if (!was_measured) save_speed(seat.device);
   watch_.progressed(seat, clock_());
 }

@@ -43,6 +43,7 @@ class Rig {
 
   // Frees the device while only the host has work left.
   void park();
+  bool parked() const { return parked_; }
   bool room_for_another() const { return engine_ ? engine_->method().room_for_another : parked_; }
 
   // Moves to a longer transform. False if there is none.

@@ -186,7 +186,8 @@ void VirtualFarm::report_progress(Seat seat, Seconds again) {
                               .us_per_iteration = job.duration / 1us / iterations,
                               .eta_seconds = job.duration.count() * (1 - done),
                               .errors = devices[seat.device].errors,
-                              .room_for_another = devices[seat.device].room_for_another});
+                              .room_for_another = devices[seat.device].room_for_another,
+                              .parked = devices[seat.device].parked});
   for_this_job(seat, again, [this, seat] { report_progress(seat, 6 * tick); });
 }
 

@@ -47,6 +47,7 @@ class VirtualFarm : public gimpsd::service::Workers {
     std::optional<gimpsd::job::Failed::Kind> fails;
     bool hangs = false;
     bool room_for_another = false;
+    bool parked = false;  // as its jobs report
     unsigned errors = 0;
     std::optional<double> celsius;  // with which it has sensors
     double share = 1;               // as it is told

@@ -5,12 +5,16 @@
 #include <gmpxx.h>
 
 #include <algorithm>
+#include <atomic>
 #include <ctime>
+#include <map>
+#include <mutex>
 #include <thread>
 
 #include "daemon/files.h"
 #include "daemon/log.h"
 #include "daemon/store/database.h"
+#include "engine/gmp/reference.h"
 #include "tests/support/catch.h"
 #include "tests/support/faulty_device.h"
 #include "tests/support/scratch.h"
@@ -37,14 +41,17 @@ struct Card : FaultyDevice {
 
   const DeviceInfo& info() const override { return about; }
   std::unique_ptr<Engine> open(const EngineRequest& request) const override {
+    const std::scoped_lock lock(opening);
     opened.push_back(request.exponent);
     if (before_opening) before_opening(request);
-    return FaultyDevice::open(request);
+    // A faulty device counts for one thread only.
+    return request.beside_another ? gmp::open(request.exponent) : FaultyDevice::open(request);
   }
   long openings(uint32_t p) const { return std::ranges::count(opened, p); }
 
   DeviceInfo about;
   std::function<void(const EngineRequest&)> before_opening;
+  mutable std::mutex opening;
   mutable std::vector<uint32_t> opened;
 };
 
@@ -144,6 +151,22 @@ TEST_CASE_METHOD(Host, "a fallback plan raises an alert, and a device with no pl
   CHECK(run({a, b}) == Ending::done);
   CHECK(a->opened.size() == 1);
   CHECK_THAT(alert(alerts::Kind::job), contains("slower plan"));
+}
+
+TEST_CASE_METHOD(Host, "two jobs run on one device at once, and the second one's engine is told so") {
+  settings.every_device.jobs = 2;
+  std::map<uint32_t, bool> beside_another;
+  std::atomic<bool> has_company = false;
+  a->before_opening = [&](const EngineRequest& request) {
+    beside_another[request.exponent] = request.beside_another;
+    if (request.exponent == 10'009) has_company = true;
+  };
+  a->after_squaring = [&](const FaultyDevice::Product& product) {
+    if (product.exact.exponent() == exponent && !has_company) std::this_thread::sleep_for(2ms);
+  };
+  CHECK(run({a}, "PRP=10007\nPRP=10009\n") == Ending::done);
+  CHECK((!beside_another.at(exponent) && beside_another.at(10'009)));
+  CHECK(std::ranges::count_if(database().recent_results(2), is_right) == 2);
 }
 
 TEST_CASE_METHOD(Host, "while a device works, the service takes under 5% of a core") {

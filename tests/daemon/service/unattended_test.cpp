@@ -45,7 +45,7 @@ Seconds worst_eta(VirtualFarm& farm) {
     for (const auto& job : device.jobs) promised[job.exponent] = farm.time.now() + Seconds(job.eta_seconds.value());
     for (const auto& job : device.queue) promised[job.exponent] = farm.time.now() + Seconds(job.eta_seconds.value());
   }
-  farm.time.pass(days(5));
+  for (int hour = 0; hour < 120 && farm.finished.size() < promised.size(); ++hour) farm.time.pass(1h);
   REQUIRE(promised.size() == farm.finished.size());
   Seconds worst{0};
   for (const auto& [p, end] : promised) worst = std::max(worst, std::chrono::abs(end - farm.finished.at(p)));
@@ -199,7 +199,9 @@ TEST_CASE("a daily pause stops a device, and its ETAs allow for that") {
   CHECK(shown(farm, 0).state == DeviceState::paused);
   farm.time.pass(GENERATE(2h, 6h));
   CHECK(worst_eta(farm) < 5min);
-  CHECK(farm.passed_on(Kind::stall) == 1);  // once the work has run out
+  CHECK(farm.passed_on(Kind::stall) == 0);
+  farm.time.pass(12h);
+  CHECK(farm.passed_on(Kind::stall) == 1);  // since the work has run out
 }
 
 TEST_CASE("two jobs share a device when that is asked for, or gains, and if they fit") {
@@ -236,6 +238,30 @@ TEST_CASE("every device has one job before any has two, and a reload can take th
   farm.service().reload([&] { return settings; });
   farm.time.pass(1min);
   CHECK((farm.running(0) == first && farm.running(1) == second && farm.jobs.size() == 2));
+}
+
+TEST_CASE("a job that only waits for the host lets the next begin, unless one job is asked for") {
+  OfflineFarm farm(1);
+  const bool one = GENERATE(true, false);
+  if (one) farm.setup.devices[0].settings.jobs = 1;
+  farm.setup.devices[0].info.memory_bytes = 2ULL << 30;  // too little for two
+  farm.devices[0].room_for_another = true;
+  farm.boot();
+  farm.set_speed(0, Seconds(1e30));  // so that its reports show no advance
+  farm.time.pass(10min);
+  CHECK(farm.jobs.size() == 1);
+  farm.devices[0].parked = true;
+  farm.time.pass(10min);
+  CHECK(farm.jobs.size() == (one ? 1 : 2));
+}
+
+TEST_CASE("the range of bit levels goes into the requests for work") {
+  VirtualFarm farm(1);
+  farm.setup.devices[0].settings.max_bits = 77;
+  farm.boot();
+  farm.time.pass(1min);
+  const auto request = farm.primenet.requests<primenet::GetWork>().at(0);
+  CHECK((!request.min_bits && request.max_bits == 77U));
 }
 
 TEST_CASE("a queue of two at once is filled by the work done, and to both places") {
