@@ -19,6 +19,9 @@ std::vector<uint64_t> every_proof_point(uint32_t p) {
   return proof_points(p, std::min(max_proof_power, highest_proof_power(p)));
 }
 
+// PRPLL aborts on a save with blocks of any other length.
+bool suits_prpll(uint32_t block) { return block == 200 || block == 400 || block == 500 || block == 1000; }
+
 class ResiduesOut final : public Journal {
  public:
   ResiduesOut(fs::path folder, uint32_t p) : folder_(std::move(folder)), p_(p) {}
@@ -72,7 +75,7 @@ void export_prp(const Home& home, const Assignment& test, const Target& target) 
   for (auto found = ours.latest(); found && found->position() > 0; found = ours.latest(found->position() - 1)) {
     ChainState chain = found->chain;
     const uint64_t end = chain.iteration + (chain.block - chain.iteration % chain.block) % chain.block;
-    if (end >= p || chain.origin != 0) continue;
+    if (end >= p || chain.origin != 0 || !suits_prpll(chain.block)) continue;
     if (target.is_as_far(home, end)) return;
 
     Pacer pacer;

@@ -26,6 +26,8 @@ install(FILES ${made}/gimpsd.toml DESTINATION /etc/gimpsd ${system})
 install(FILES ${made}/changelog.gz DESTINATION share/doc/gimpsd ${system})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/gimpsd RENAME copyright ${system})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/gimpsd ${system})
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/systemd/ DESTINATION share/gimpsd ${system}
+  FILES_MATCHING PATTERN *.json PATTERN *.yml)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_DEB_COMPONENT_INSTALL ON)

@@ -268,6 +268,15 @@ TEST_CASE("an exported test is what PRPLL would have saved, and never sets PRPLL
   CHECK(prpll.read()["worktodo-0.txt"] == "# " + prp_line());
 }
 
+TEST_CASE("a test whose blocks PRPLL cannot take is exported without its progress, and that is said") {
+  const Offline home;
+  import_from(home,
+              Folder({{"worktodo.txt", prp_line()}, {"9973/9973-000000500.prp", peer::gpuowl_save(9973, 500, 250)}}));
+  const Folder back;
+  CHECK_THAT(succeed(home, {"export", back.path()}), contains("no checkpoint suits PRPLL"));
+  CHECK(back.read() == Files{{"worktodo-0.txt", prp_line()}});
+}
+
 TEST_CASE("a certification comes and goes with its start value") {
   const std::string line = fmt::format("Cert={},1,2,9973,-1,312\n", key), start = peer::words(3, 9973).substr(0, 1247);
   const Offline home;
