@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "daemon/log.h"
@@ -77,10 +78,12 @@ std::vector<status::Device> devices_of(const Scene& scene) {
   }
   for (const auto& [seat, run] : scene.scheduler.runs())
     devices[seat.device].jobs.push_back(job_of(scene, run, forecast));
+  std::set<size_t> guessed;  // devices whose forecast rests on a guess from here on
   for (const Forecast::Job& job : forecast.jobs) {
     status::Device& device = devices[job.device];
+    if (!job.measured && !scene.scheduler.can_time(job.device, *job.assignment)) guessed.insert(job.device);
     if (job.claimed || ++device.queue_length > status::most_queued) continue;
-    const bool known = scene.scheduler.timed(job.device) && !scene.cards[job.device].notes.paused;
+    const bool known = !guessed.contains(job.device) && !scene.cards[job.device].notes.paused;
     device.queue.push_back(
         {job.assignment->exponent, worktype_of(*job.assignment), if_known(known ? job.ends_in.count() : 0)});
   }

@@ -90,7 +90,7 @@ class Scheduler {
 
   Forecast forecast(Time now) const;
   double cost(size_t device) const { return devices_[device].speed.cost; }
-  bool timed(size_t device) const { return cost(device) > 0 || devices_[device].speed.seconds_per_candidate > 0; }
+  bool can_time(size_t device, const primenet::Assignment& work) const { return devices_[device].speed.knows(work); }
   uint64_t disk_share() const { return budget_.capacity(*snapshot_.survey) / devices_.size(); }
 
   // Nothing runs, and nothing will without new work or a device's recovery.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <utility>
+#include <variant>
 
 #include "daemon/job/job.h"
 #include "daemon/service/clock.h"
@@ -38,6 +39,10 @@ struct Speed {
                left > 0 && progress.eta_seconds > 0) {
       seconds_per_candidate = progress.eta_seconds / left / drag(shared);
     }
+  }
+
+  bool knows(const primenet::Assignment& work) const {
+    return (std::holds_alternative<primenet::TrialFactoring>(work.work) ? seconds_per_candidate : cost) > 0;
   }
 
   // For all the steps of the work alone, when that fraction of the first is done.

@@ -255,6 +255,15 @@ TEST_CASE("a job that only waits for the host lets the next begin, unless one jo
   CHECK(farm.jobs.size() == (one ? 1 : 2));
 }
 
+TEST_CASE("work at a speed that is not yet known has no ETA, and nor has what follows it") {
+  OfflineFarm farm(1, "PRP=140000041\nPRP=140000053\nFactor=140000059,76,77\nPRP=140000059\n");
+  farm.boot();
+  farm.time.pass(1h);
+  const auto queue = shown(farm, 0).queue;
+  REQUIRE(queue.size() == 3);
+  CHECK((queue[0].eta_seconds && !queue[1].eta_seconds && !queue[2].eta_seconds));
+}
+
 TEST_CASE("the range of bit levels goes into the requests for work") {
   VirtualFarm farm(1);
   farm.setup.devices[0].settings.max_bits = 77;
