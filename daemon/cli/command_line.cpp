@@ -1,6 +1,7 @@
 #include "daemon/cli/command_line.h"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <csignal>
@@ -50,9 +51,11 @@ class CommandLine {
     add("run", "Run the service", [this] {
       return cli::run(common_, until_idle_);
     }).add_flag("--until-idle", until_idle_, "Exit once no work is left or on offer, and all is delivered");
-    add(
-        "demo", "Watch the service at work for a practice server on this machine", [this] { return demo(common_); },
-        Reports::yes);
+    CLI::App& watch = add(
+        "demo", "Watch the service at work for a practice server on this machine",
+        [this] { return demo(common_, std::chrono::seconds(linger_)); }, Reports::yes);
+    add_number(watch, "--linger", linger_, 0,
+               "Seconds for which the status page stays up after the work [60 on a terminal, else 0]");
     add("init", "Write a commented settings file", [this] { return init(common_, user_); })
         .add_option("--user", user_, "Your PrimeNet user id [none: offline]")
         ->type_name("NAME");
@@ -212,6 +215,7 @@ class CommandLine {
   std::function<Exit()> chosen_;
   CommonOptions common_;
   bool until_idle_ = false;
+  unsigned linger_ = ::isatty(STDOUT_FILENO) == 1 ? 60 : 0;
   std::string user_;
   std::vector<std::string> urls_;
   std::string line_;

@@ -1,6 +1,7 @@
 // The commands, each in a file of its name, with their own options. command_line.cpp lists them.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -37,7 +38,7 @@ Exit devices(const CommonOptions& common);
 Exit selftest(const CommonOptions& common);
 
 Exit run(const CommonOptions& common, bool until_idle);
-Exit demo(const CommonOptions& common);
+Exit demo(const CommonOptions& common, std::chrono::seconds linger);
 Exit init(const CommonOptions& common, const std::string& user);
 Exit check(const CommonOptions& common);
 Exit show_status(const CommonOptions& common, const std::vector<std::string>& urls);

@@ -138,7 +138,7 @@ Json to_json(const std::vector<Row>& rows, const std::vector<Finding>& findings,
 
 }  // namespace
 
-Exit demo(const CommonOptions& common) {
+Exit demo(const CommonOptions& common, std::chrono::seconds linger) {
   ::setenv("no_proxy", "*", 1);  // NOLINT(concurrency-mt-unsafe): no other thread runs yet.
   service::take_signals();
   const Devices devices = choose_devices(common.devices, WithoutGpu::use_cpu);
@@ -151,7 +151,8 @@ Exit demo(const CommonOptions& common) {
             tests + other_work.size());
 
   const config::Settings settings = demo_settings(common, host);
-  const bool ran = service::run({TemporaryFolder().path(), settings, devices, true}) == service::Ending::done;
+  const bool ran =
+      service::run({TemporaryFolder().path(), settings, devices, true, {}, linger}) == service::Ending::done;
 
   const Ledger ledger = server.ledger();
   const std::vector<Row> rows = rows_of(ledger, devices);
