@@ -121,7 +121,7 @@ void expose_jobs(Exposition& out, const std::vector<Device>& devices) {
       jobs.emplace_back(labels, &job);
     }
   }
-  out.each(jobs, "job_iteration_seconds", "Time for one iteration.",
+  out.each(jobs, "job_iteration_seconds", "Time for one iteration, or for a million candidates.",
            [](const Job& job) { return job.us_per_iteration ? Value(*job.us_per_iteration / 1e6) : Value(); });
   out.each(jobs, "job_eta_seconds", "Time until the job ends.", &Job::eta_seconds);
   out.each(jobs, "job_errors", "Failed checks since the job began.", &Job::errors);

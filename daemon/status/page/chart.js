@@ -60,7 +60,10 @@ function curves({ shape, values, lower }, y) {
   const floor = shape === "area" ? [] : (lower ?? values);
   const line = runs.map((run) => `M${run.map(on(values)).join("L")}h0`); // A run of one step is a dot.
   const fill = runs.map((run) => `M${[...run.map(on(values)), ...run.map(on(floor)).reverse()].join("L")}Z`);
-  return [svg("path", { class: "fill", d: fill.join("") }), svg("path", { class: "line", d: line.join("") })];
+  const latest = `M${on(values)(values.findLastIndex((value) => value !== null))}h0`;
+  return Object.entries({ fill: fill.join(""), line: line.join(""), latest }).map(([name, d]) =>
+    svg("path", { class: name, d }),
+  );
 }
 
 /**

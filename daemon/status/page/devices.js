@@ -22,13 +22,25 @@ export const stateOf = (device) => states[device.state];
 /** @param {Device} device */
 export const anchor = (device) => `device-${device.number}`;
 
+/** @param {Job} job */
+function workOf({ worktype, stage }) {
+  const words = stage.replace(/^S(\d)$/, "stage $1").replace(/^TF(\d+)$/, "to $1 bits");
+  return stage === worktype ? worktype : `${worktype} · ${words}`;
+}
+
+/** @param {Job} job */
+function speedOf({ stage, us_per_iteration: us }) {
+  if (us === null) return null;
+  return stage.startsWith("TF") ? measure(1e6 / us, "M\u00a0tried/s") : measure(us, "µs/it");
+}
+
 /**
  * @param {Job} job
  * @param {number} now
  */
 function jobView(job, now) {
-  const work = job.stage === job.worktype ? job.worktype : `${job.worktype} · ${job.stage}`;
-  const speed = job.us_per_iteration === null ? null : measure(job.us_per_iteration, "µs/it");
+  const work = workOf(job);
+  const speed = speedOf(job);
   const spent = job.energy_joules === null ? null : energy(job.energy_joules);
   const eta = job.eta_seconds;
   return html(

@@ -33,7 +33,7 @@ export function chartsOf(history, subject) {
       title: "Time per iteration",
       shape: "line",
       values: across("us_per_iteration", sum),
-      format: (value) => measure(value, "µs"),
+      format: (value) => (value < 1000 ? measure(value, "µs") : measure(value / 1000, "ms")),
     },
     {
       title: "Time at work",
@@ -42,7 +42,7 @@ export function chartsOf(history, subject) {
       format: percent,
     },
     {
-      title: several ? "Temperature, coolest to hottest" : "Temperature",
+      title: several ? "Temperatures" : "Temperature",
       shape: "line",
       values: across("temperature_celsius", (degrees) => Math.max(...degrees)),
       lower: across("temperature_celsius", (degrees) => Math.min(...degrees)),
