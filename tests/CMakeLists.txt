@@ -42,6 +42,9 @@ add_dependencies(soak gimpsd)
 
 add_library(kill_switch MODULE end_to_end/kill_switch.cpp)
 add_dependencies(end_to_end_tests kill_switch)
+add_library(fake_nvml MODULE daemon/sensors/fake_nvml.cpp)
+add_dependencies(daemon_tests fake_nvml)
+add_subdirectory(monitoring)
 
 # Oclgrind exits with 0 whatever it finds, but each report names a kernel.
 set_tests_properties(engine/oclgrind_test PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel:")
