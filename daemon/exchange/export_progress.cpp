@@ -26,7 +26,7 @@ class ResiduesOut final : public Journal {
  public:
   ResiduesOut(fs::path folder, uint32_t p) : folder_(std::move(folder)), p_(p) {}
 
-  void keep(uint64_t point, std::function<mpz_class()> x) override {
+  void keep(uint64_t point, std::function<mpz_class()>&& x) override {
     replace_file(folder_ / std::to_string(point), proof_residue_file(x(), p_));
   }
 

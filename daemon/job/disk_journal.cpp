@@ -26,7 +26,7 @@ void DiskJournalOf<State>::save(const State& checkpoint) {
 }
 
 template <typename State>
-void DiskJournalOf<State>::keep(uint64_t point, std::function<mpz_class()> x) {
+void DiskJournalOf<State>::keep(uint64_t point, std::function<mpz_class()>&& x) {
   in_background([this, point, x = std::move(x)] {
     residues_->store(point, x());
     write_checkpoints();

@@ -23,7 +23,7 @@ class DiskJournalOf final : public JournalOf<State> {
 
   std::optional<State> load(bool verified, uint64_t at_most) override;
   void save(const State& checkpoint) override;
-  void keep(uint64_t point, std::function<mpz_class()> x) override;
+  void keep(uint64_t point, std::function<mpz_class()>&& x) override;
   void retract() override;
   void reached(uint64_t iteration, unsigned errors) override { meter_.reached(iteration, errors); }
 

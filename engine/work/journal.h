@@ -20,7 +20,7 @@ class JournalOf {
   // These two reach the disk in the order of the calls. A point is kept again after a rollback. Its value comes as
   // from Engine::fetch(), so that the run need not wait for it.
   virtual void save(const State& /*checkpoint*/) {}
-  virtual void keep(uint64_t /*point*/, std::function<mpz_class()> /*x*/) {}
+  virtual void keep(uint64_t /*point*/, std::function<mpz_class()>&& /*x*/) {}
   // The checkpoint that is not verified has proved wrong.
   virtual void retract() {}
   virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
