@@ -18,10 +18,10 @@ std::optional<bool> suits_preference(const primenet::Assignment& assignment, uns
 std::string assignment_fields(const primenet::Assignment& assignment);
 
 // The work that an `ra` names. Nothing if it is of a type that cannot be registered.
-std::optional<primenet::Assignment> work_to_register(const Parameters& request);
+std::optional<primenet::Assignment> work_to_register(const Parameters& in);
 
 // The result of an `ar`, which travels twice, as JSON and as parameters. The two must agree.
-primenet::Result agreed_result(const Parameters& request);
+primenet::Result agreed_result(const Parameters& in);
 
 // Whether the assignment can have such a result, and whether it is then over, as `d` has to say.
 bool belongs_to(const primenet::Result& result, const primenet::Assignment& assignment);
