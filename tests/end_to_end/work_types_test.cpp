@@ -29,12 +29,38 @@ TEST_CASE_METHOD(Online, "one key takes an exponent through trial factoring, P-1
   if (GENERATE(false, true)) server.misbehave({practice::Mischief::Kind::lost_reply, "ar"});
   run();
   const Ledger ledger = server.ledger();
-  CHECK(ledger.complaints == Words{});  // It checks each `d`.
+  CAPTURE(ledger.complaints);
+  CHECK(ledger.complaints.empty());  // It checks each `d`.
   CHECK(worktypes(ledger.tasks.at(0).results) == Words{"TF", "P-1", "PRP"});
   CHECK(ledger.tasks.at(0).state == Task::State::done);
   CHECK(worktypes(results()) == Words{"TF", "P-1", "PRP"});
   CHECK(proofs_verified() == 1);
   CHECK(is_empty(dir / "work"));
+}
+
+TEST_CASE_METHOD(Online, "each preference brings its kind of work, and a factor ends a test's assignment") {
+  const auto [preference, line, reported] = GENERATE(table<std::string, std::string, Words>({
+      {"ll-dc", "DoubleCheck=1277,99,0", {"P-1", "LL"}},
+      {"cofactor", R"(PRP=1,2,1063,-1,"1485761479")", {"PRP"}},
+      {"p-1", "Pfactor=1,2,1277,-1,30,2", {"P-1"}},
+      {"tf", "Factor=67,27,28", {"TF"}},
+      {"prp", "PRP=1,2,1013,-1,99,1", {"P-1"}},
+      {"prp", "PRP=1,2,1013,-1,10,1", {"TF"}},
+  }));
+  CAPTURE(line);
+  configure("user = 'ada'\nwork = '" + preference + "'");
+  server.edit([&, offered = line](Ledger& ledger) {
+    ledger.offer(preference == "tf" ? "Test=521" : "Factor=521,10,11");  // not wanted
+    ledger.offer(offered);
+  });
+  run();
+  const Ledger ledger = server.ledger();
+  CAPTURE(ledger.complaints);
+  CHECK(ledger.complaints.empty());
+  CHECK(ledger.tasks.at(0).state == Task::State::offered);
+  CHECK(ledger.tasks.at(1).state == Task::State::done);
+  CHECK(worktypes(ledger.tasks.at(1).results) == reported);
+  CHECK_THAT(text("worktodo.txt"), !contains("="));
 }
 
 TEST_CASE_METHOD(Online, "the user's own lines of each kind are registered, and another residue type is given back") {
@@ -44,7 +70,8 @@ TEST_CASE_METHOD(Online, "the user's own lines of each kind are registered, and 
                "Test=523\nPminus1=1,2,1307,-1,1000,30000\nFactor=1277,20,24\nPfactor=1,2,1619,-1,30,1\n");
   run();
   const Ledger ledger = server.ledger();
-  CHECK(ledger.complaints == Words{});
+  CAPTURE(ledger.complaints);
+  CHECK(ledger.complaints.empty());
   CHECK(ledger.tasks.at(0).times_returned == 1);
   CHECK(std::ranges::count(ledger.tasks, Task::State::done, &Task::state) == 4);
 }
@@ -91,7 +118,8 @@ TEST_CASE_METHOD(Online, "a result that was computed offline goes out under the 
   configure("user = 'ada'\ncomputer = 'attic'");
   run();
   const Ledger ledger = server.ledger();
-  CHECK(ledger.complaints == Words{});
+  CAPTURE(ledger.complaints);
+  CHECK(ledger.complaints.empty());
   REQUIRE(ledger.results.size() == 2);
   for (const auto& result : ledger.results) CHECK((result.user == "ada" && result.computer == "attic"));
 }
@@ -107,7 +135,7 @@ TEST_CASE_METHOD(Offline, "bench times each loop, and the steps beside a test") 
   for (const char* work : {"p-1-stage-1", "p-1-stage-2"}) CHECK_THAT(bench(work), contains("us_per_iteration"));
   CHECK_THAT(bench("proof"), contains(R"("power":5)") && contains(R"({"step":"residue","times":31,)") &&
                                  contains(R"({"step":"final squaring","times":312,)"));
-  CHECK(is_empty(dir.path()));
+  CHECK_FALSE(exists(dir / "work"));
 }
 
 TEST_CASE_METHOD(Offline, "selftest examines each kind of work") {

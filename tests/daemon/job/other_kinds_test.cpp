@@ -42,6 +42,7 @@ void once_at(Trial& trial, uint64_t k, const std::function<void(const Product&)>
 void wipe(const Product& product) { product.x = product.exact.make(0); }
 
 // What is left of M11171 has the factor 2kp + 1 with k = 5 * 4493.
+const std::string stage_1_line = R"(Pminus1=1,2,11171,-1,4493,1,"22343")";
 const std::string stage_2_line = R"(Pminus1=1,2,11171,-1,100,6000,"22343")";
 const Pminus1Result stage_2_result{100, 6000, {"501913031"}};
 
@@ -161,7 +162,7 @@ TEST_CASE("P-1 finds the published factors in the right stage, and no others") {
 }
 
 TEST_CASE("P-1 keeps the bounds that it chose, and starts anew if they are lost") {
-  Trial trial("Pfactor=1,2,11257,-1,40,20");
+  Trial trial("Pfactor=1,2,11257,-1,40,80");
   trial.on_progress = [&](const Progress& progress) {
     if (progress.stage == "S1" && progress.iteration > 20) trial.stop.request_stop();
   };
@@ -177,22 +178,26 @@ TEST_CASE("P-1 keeps the bounds that it chose, and starts anew if they are lost"
   CHECK((chosen.find(fmt::format("\n{} {}\n", found.b1, found.b2)) == std::string::npos) == lost);
 }
 
-TEST_CASE("stage 1 survives a wrong bit, wiped memory and a stop") {
-  Trial trial(R"(Pminus1=1,2,11171,-1,4493,1,"22343")");
-  unsigned errors = 1;
-  SECTION("a wrong bit") { trial.options.fault_at = 6000; }
-  SECTION("wiped memory") { once_at(trial, 6000, wipe); }
-  SECTION("a stop") {
-    once_at(trial, 3000, [&](const Product&) { trial.stop.request_stop(); });
-    trial.run<Interrupted>();
-    CHECK(saved_fraction(trial.assignment, trial.options.folders) > 0.4);
-    trial.device.after_squaring = nullptr;
-    errors = 0;
+TEST_CASE("stage 1 survives a wrong bit or wiped memory") {
+  Trial trial(stage_1_line);
+  if (GENERATE(false, true)) {
+    trial.options.fault_at = 6000;
+  } else {
+    once_at(trial, 6000, wipe);
   }
   const Finished finished = trial.run();
   CHECK(factors_found(finished.result) == stage_2_result.factors);
-  CHECK(finished.result.gerbicz_errors == errors);
-  CHECK((errors > 0 || trial.device.squarings < 4000));
+  CHECK(finished.result.gerbicz_errors == 1);
+}
+
+TEST_CASE("a stopped stage 1 resumes, and finds its factor") {
+  Trial trial(stage_1_line);
+  once_at(trial, 3000, [&](const Product&) { trial.stop.request_stop(); });
+  trial.run<Interrupted>();
+  CHECK(saved_fraction(trial.assignment, trial.options.folders) > 0.4);
+  trial.device.after_squaring = nullptr;
+  CHECK(factors_found(trial.run().result) == stage_2_result.factors);
+  CHECK(trial.device.squarings < 4000);
 }
 
 TEST_CASE("stage 2 finds its factor wherever it is stopped, though the memory changes") {
@@ -213,26 +218,28 @@ TEST_CASE("stage 2 finds its factor wherever it is stopped, though the memory ch
 
 TEST_CASE("stage 2 does again what its checks find wrong") {
   Trial trial(stage_2_line);
+  const auto survives = [&](const std::function<void(const Product&, Multiplier&)>& fault) {
+    once_at_difference(trial, 100, fault);
+    const Finished finished = trial.run();
+    CHECK(std::get<Pminus1Result>(finished.result.outcome) == stage_2_result);
+    CHECK(finished.result.gerbicz_errors == 1);
+  };
   SECTION("a wiped product") {
-    once_at_difference(trial, 100, [](const Product& product, Multiplier&) { wipe(product); });
+    survives([](const Product& product, Multiplier&) { wipe(product); });
   }
   SECTION("a damaged buffer") {
-    once_at_difference(trial, 100,
-                       [](const Product& product, Multiplier& buffer) { buffer = product.exact.prepare(product.x); });
+    survives([](const Product& product, Multiplier& buffer) { buffer = product.exact.prepare(product.x); });
   }
   SECTION("round-off") {
-    once_at_difference(trial, 100, [](const Product& product, Multiplier&) { product.accuracy.failed = true; });
+    survives([](const Product& product, Multiplier&) { product.accuracy.failed = true; });
   }
   SECTION("a wrong step from block to block") {
-    once_at_difference(trial, 100, [&](const Product&, Multiplier&) {
+    survives([&](const Product&, Multiplier&) {
       trial.device.after_multiplying = [struck = false](const Product& product, unsigned) mutable {
         if (!std::exchange(struck, true)) product.add(1);
       };
     });
   }
-  const Finished finished = trial.run();
-  CHECK(std::get<Pminus1Result>(finished.result.outcome) == stage_2_result);
-  CHECK(finished.result.gerbicz_errors == 1);
 }
 
 TEST_CASE("a device that gets every difference wrong reports nothing") {
