@@ -145,7 +145,7 @@ void Crew::start(const Start& order) {
                              .beside_another = order.beside_another};
   const bool has_driver = own.info.kind != DeviceInfo::Kind::gmp;  // GMP is what the others are tested against.
   const fs::path mark_file = has_driver ? start_mark(folders_.state, own.record.worker) : "";
-  const Seat seat = order;
+  const Seat& seat = order;
 
   jobs_[seat] = launch(
       [=, gate = gate_, device = devices_[seat.device], share = shares_[seat.device]](const std::stop_token& stop) {

@@ -94,7 +94,7 @@ Forecast Scheduler::forecast(Time now) const {
       // The job's own ETA covers its step, and the device's speed those that follow.
       const bool trusted = entry.measured && (run->progress.parked || run->steady);
       const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(claim->second)) : 0);
-      outlooks[d].begin(entry, step + devices_[d].speed.time_for(*job.assignment, trusted ? 1 : entry.fraction));
+      outlooks[d].begin(entry, step + devices_[d].speed.time_for(job.workload, trusted ? 1 : entry.fraction));
     } else {  // It is finished, and its result is on its way to the store.
       forecast.jobs.push_back(entry);
     }
@@ -123,7 +123,7 @@ Forecast Scheduler::forecast(Time now) const {
                        .worker = worker_of(*job, d),
                        .fraction = job->fraction,
                        .begun = job->fraction > 0},
-                      devices_[d].speed.time_for(*job->assignment, job->fraction));
+                      devices_[d].speed.time_for(job->workload, job->fraction));
     await_turn(d);
   }
   for (Outlook& outlook : outlooks) outlook.run_down_to(0);

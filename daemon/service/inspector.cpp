@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -119,9 +120,9 @@ void Inspector::results(const Scene& scene) {
   }
 
   // The newest stands for them all.
-  const auto& open = *scene.store.open_results;
-  const auto held = std::find_if(open.rbegin(), open.rend(), [](const auto& record) { return record.is_held(); });
-  if (held == open.rend()) return;
+  const auto open = std::views::reverse(*scene.store.open_results);
+  const auto held = std::ranges::find_if(open, &store::ResultRecord::is_held);
+  if (held == open.end()) return;
   const auto others = std::ranges::count_if(open, &store::ResultRecord::is_held) - 1;
   book_.raise(
       fmt::format("held {}", held->id),

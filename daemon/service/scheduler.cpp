@@ -58,7 +58,8 @@ void Scheduler::list_jobs() {
   for (const Worktodo::Line& line : snapshot_.worktodo->lines()) {
     if (line.kind != Worktodo::Line::Kind::runnable) continue;
     std::string name = job::name(*line.assignment);
-    if (names.insert(name).second) jobs_.push_back({std::move(name), &*line.assignment, line.worker});
+    if (names.insert(name).second)
+      jobs_.push_back({std::move(name), &*line.assignment, line.worker, Workload(*line.assignment)});
   }
   std::ranges::stable_partition(jobs_, [](const Job& job) { return is_cert(*job.assignment); });
   for (Card& card : cards_) card.health.keep_jobs(names);
@@ -93,7 +94,7 @@ std::optional<Reason> Scheduler::off_duty(size_t device) const {
 
 std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
   if (run.line_removed) return Reason::line_removed;
-  const Seat seat = run.order;
+  const Seat& seat = run.order;
   if (setup_.devices[seat.device].settings.jobs == 1U && running(seat.device) > 1 && companion(seat)->since < run.since)
     return Reason::one_job;
   return off_duty(seat.device);
@@ -191,7 +192,7 @@ Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) {
 }
 
 Start Scheduler::start(const Start& order, const Job& job, Time now) {
-  const Seat seat = order;
+  const Seat& seat = order;
   claimed_[job.name] = seat;
   runs_[seat] = {order, job.name, now, {.fraction = job.fraction}};
   ++devices_[seat.device].running;

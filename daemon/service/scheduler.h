@@ -103,6 +103,7 @@ class Scheduler {
     std::string name;
     const primenet::Assignment* assignment = nullptr;  // in the snapshot
     primenet::Worktodo::Worker worker;
+    Workload workload;
     double fraction = 0;
     bool ready = true;  // a certification is not until it has its start value
   };

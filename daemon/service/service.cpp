@@ -105,7 +105,7 @@ void Service::run_devices() {
     } else {
       const Stop& stop = std::get<Stop>(order);
       journal_.stopping(stop, scheduler_.runs().at(stop).order.assignment);
-      workers_.stop(stop);
+      workers_.stop({stop.device, stop.place});
     }
   }
 }

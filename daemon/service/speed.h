@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <utility>
 #include <variant>
+#include <vector>
 
 #include "daemon/job/job.h"
 #include "daemon/service/clock.h"
@@ -20,6 +20,22 @@ inline double cost_of(const job::Progress& progress, uint32_t p) {
 inline bool counts_squarings(const job::Progress& progress) {
   return progress.stage == "PRP" || progress.stage == "CERT" || progress.stage == "LL" || progress.stage == "S1";
 }
+
+// The effort of a line's steps. Every forecast needs it for every line, so it is worked out once.
+struct Workload {
+  explicit Workload(const primenet::Assignment& work) : exponent(work.exponent), first(job::effort(work)) {
+    const std::vector<primenet::Assignment> all = steps(work);
+    for (size_t i = 1; i < all.size(); ++i) {
+      const job::Effort effort = job::effort(all[i]);
+      later.squarings += effort.squarings;
+      later.candidates += effort.candidates;
+    }
+  }
+
+  uint32_t exponent;
+  job::Effort first;
+  job::Effort later;
+};
 
 // The first two are of a job alone, and 0 until they are measured.
 struct Speed {
@@ -46,14 +62,10 @@ struct Speed {
   }
 
   // For all the steps of the work alone, when that fraction of the first is done.
-  Seconds time_for(const primenet::Assignment& work, double fraction) const {
+  Seconds time_for(const Workload& work, double fraction) const {
     constexpr Seconds unknown = std::chrono::days(7);  // as other clients report it
-    job::Effort left;
-    for (double share = 1 - fraction; const primenet::Assignment& step : steps(work)) {
-      const job::Effort whole = job::effort(step);
-      left.squarings += share * whole.squarings;
-      left.candidates += std::exchange(share, 1) * whole.candidates;
-    }
+    const job::Effort left{(1 - fraction) * work.first.squarings + work.later.squarings,
+                           (1 - fraction) * work.first.candidates + work.later.candidates};
     // Beside a test, trial factoring is too little to make the whole unknown.
     if (left.squarings > 0 ? cost == 0 : left.candidates > 0 && seconds_per_candidate == 0) return unknown;
     return Seconds(cost * work.exponent * std::log2(work.exponent) * left.squarings +

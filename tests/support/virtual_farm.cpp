@@ -161,7 +161,7 @@ void VirtualFarm::share_out(size_t device) {
 }
 
 void VirtualFarm::start(const service::Start& order) {
-  const Seat seat = order;
+  const Seat& seat = order;
   const auto same_job = [&](const auto& other) { return other.second.order.assignment == order.assignment; };
   if (jobs.contains(seat) || std::ranges::any_of(jobs, same_job)) throw std::logic_error("a double claim");
   starts.push_back(order);
