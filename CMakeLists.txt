@@ -15,6 +15,7 @@ option(GIMPSD_TESTS "Build the tests" OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict)  # g++ 12 reports it inside std::string.
+  add_compile_options(-Wno-mismatched-new-delete)  # g++ reports it, below -O2, of the frames of Asio's coroutines.
 endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
