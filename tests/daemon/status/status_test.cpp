@@ -1,5 +1,5 @@
-// The replies of the status server and of the control socket. tests/monitoring/ checks them against openapi.json, Prometheus
-// and a browser.
+// The replies of the status server and of the control socket. tests/monitoring/ checks them against openapi.json,
+// Prometheus and a browser.
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/read.hpp>
