@@ -15,6 +15,7 @@ namespace {
 
 // Entry n takes the schema from version n to n + 1. An entry that has been released never changes.
 std::vector<std::vector<std::string>> migrations() {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma)
   return {
       {"CREATE TABLE results (id INTEGER PRIMARY KEY, assignment TEXT, line TEXT, filing TEXT, delivery TEXT,"
        " detail TEXT, checksum INTEGER)",
@@ -31,6 +32,7 @@ std::vector<std::vector<std::string>> migrations() {
        "CREATE TABLE charts (span TEXT, time INTEGER, device TEXT, busy TEXT, us_per_iteration TEXT, celsius TEXT,"
        " watts TEXT, errors INTEGER, checksum INTEGER, PRIMARY KEY (span, time, device))"},
   };
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 // In the order of the enumerations.
