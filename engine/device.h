@@ -7,6 +7,7 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <vector>
 
 #include "engine/engine.h"
 
@@ -59,8 +60,10 @@ class Device {
  public:
   virtual ~Device() = default;
   virtual const DeviceInfo& info() const = 0;
-  // Each engine has a context of its own, so any thread may open one at any time.
+  // Any thread may open an engine at any time.
   virtual std::unique_ptr<Engine> open(const EngineRequest& request) const = 0;
+  // The plans that are worth timing for a request that names none, the likeliest first. The first is open()'s own.
+  virtual std::vector<std::string> plans(const EngineRequest& /*request*/) const { return {}; }
   // The same for trial factoring, with candidates below 2^bits. A device without kernels for it uses GMP.
   virtual std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const;
 };

@@ -57,13 +57,13 @@ struct Difference {
 // How an engine computes.
 struct Method {
   std::string plan;               // as `--plan` takes it
-  std::string arithmetic;         // "fp64" or "gmp"
+  std::string arithmetic;         // "fp64", "integer" or "gmp"
   uint64_t length = 0;            // words in the transform; 0 if it has none
   uint64_t multiplier_bytes = 0;  // of the device's memory, for each Multiplier or Residue
   bool room_for_another = false;  // the device gets more done with a second job beside this one
 };
 
-// What the arithmetic saw of its own errors.
+// What the arithmetic saw of its own errors. For exact integers the round-off is a coefficient's share of the modulus.
 struct Accuracy {
   double max_roundoff = 0;   // the farthest a watched product was from an integer; at 0.5 it is meaningless
   double mean_roundoff = 0;  // the root mean square of those distances

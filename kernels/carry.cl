@@ -5,7 +5,7 @@ typedef struct {
   uint max_roundoff, max_carry;  // the bits of floats, which order as integers do
   uint gave_up;                  // a work-group waited in vain for another
   uint next_ticket;
-  float2 squared_roundoff[COLUMN_PAIRS];  // a sum and a count, from one work-item of each column pair
+  float2 squared_roundoff[COLUMN_PAIRS];  // a sum and a count, from one run of each column pair
 } Watch;
 
 // x <- factor x + amount 2^(the first bit of word), after a product.
@@ -21,7 +21,7 @@ typedef struct {
 
 INLINE Part part_of(const Z* x, int i, int j) { return j % 2 ? x[j / 2 * RUNS + i].y : x[j / 2 * RUNS + i].x; }
 
-INLINE void weigh_digits(Z* x, const Digits* digits, Words words) {
+BULKY void weigh_digits(Z* x, const Digits* digits, Words words) {
   EACH (point, POINTS) {
     const int i = point % RUNS, j = point / RUNS * 2;
     x[point] = join(weigh(digits->of[i][j], words, i, j), weigh(digits->of[i][j + 1], words, i, j + 1));
@@ -29,42 +29,57 @@ INLINE void weigh_digits(Z* x, const Digits* digits, Words words) {
 }
 
 // Rounds each run and carries through it.
-INLINE void carry_quickly(Digits* digits, long* carry_out, const Z* x, Words words) {
+BULKY void carry_quickly(Digits* digits, long* carry_out, const Z* x, Words words) {
   EACH (i, RUNS) {
-    double carry = rounder(words, i, 0);
-    EACH (j, RUN) {
-      digits->of[i][j] = unweigh(part_of(x, i, j), carry, words, i, j);
-      carry = carry_from(&digits->of[i][j], words, i, j);
-    }
-    carry_out[i] = units_in(carry, rounder(words, i, RUN));
+    Carry carry = no_carry(words, i);
+    EACH (j, RUN) carry = carry_product(&digits->of[i][j], part_of(x, i, j), carry, words, i, j);
+    carry_out[i] = carry_out_of_run(carry, words, i);
   }
 }
 
-INLINE void raise_to(global uint* maximum, float value) {
-  if (as_uint(value) > peek((global int*)maximum)) atomic_max(maximum, as_uint(value));
+// What one work-item saw of the arithmetic's errors.
+typedef struct {
+  float max_roundoff, max_carry;
+  float squared_roundoff;  // of its first run
+} Findings;
+
+// The same, with a factor, and looking at every word.
+BULKY Findings carry_carefully(Digits* digits, long* carry_out, const Z* x, Words words, int factor) {
+  Findings findings = {0, 0, 0};
+  uint2 max_error = (uint2)(0, 0);
+  EACH (i, RUNS) {
+    Carry carry = no_carry(words, i);
+    EACH (j, RUN) {
+      const uint2 error = error_of(part_of(x, i, j), words, i, j);
+      max_error = max(max_error, error);
+      if (i == 0) findings.squared_roundoff += error_size(error) * error_size(error);
+      carry = carry_multiple(&digits->of[i][j], factor, part_of(x, i, j), carry, words, i, j);
+    }
+    carry_out[i] = carry_out_of_run(carry, words, i);
+    findings.max_carry = fmax(findings.max_carry, fabs((float)carry_out[i]));
+  }
+  findings.max_roundoff = error_size(max_error);
+  return findings;
 }
 
-// The same, but applies `affine` and reports to `watch`, if any.
-INLINE void carry_carefully(Digits* digits, long* carry_out, const Z* x, Words words, Affine affine,
-                            global Watch* watch) {
-  float max_error = 0, squared_error = 0, max_carry = 0;
+INLINE void raise_to(global uint* maximum, uint so_far, float value) {
+  if (as_uint(value) > so_far) atomic_max(maximum, as_uint(value));
+}
+
+INLINE void report(global Watch* watch, Findings findings, Words words) {
+  const uint max_roundoff = peek((global int*)&watch->max_roundoff), max_carry = peek((global int*)&watch->max_carry);
+  raise_to(&watch->max_roundoff, max_roundoff, findings.max_roundoff);
+  raise_to(&watch->max_carry, max_carry, findings.max_carry);
+  if (words.t == words.g % COLUMN_GROUP) watch->squared_roundoff[words.g] += (float2)(findings.squared_roundoff, RUN);
+}
+
+// The addend goes to its word after the carry. One digit of a few times the usual size does no harm.
+INLINE void add_amount(Digits* digits, Affine affine, Words words) {
+  const uint at = affine.word - word_number(words.g, words.t, 0, 0);
+  if (at >= WORDS || at % (WORDS / RUNS) >= RUN) return;
   EACH (i, RUNS) {
-    const uint addend_at = affine.word - word_number(words.g, words.t, i, 0);
-    double carry = rounder(words, i, 0);
-    EACH (j, RUN) {
-      const Digit product = unweigh(part_of(x, i, j), rounder(words, i, j), words, i, j);
-      const float error = roundoff(part_of(x, i, j), product, words, i, j);
-      max_error = fmax(max_error, error), squared_error += error * error;
-      if (addend_at == j) carry = as_double(as_ulong(carry) + affine.amount);
-      digits->of[i][j] = fma(product, affine.factor, carry - rounder(words, i, j));
-      carry = carry_from(&digits->of[i][j], words, i, j);
-    }
-    carry_out[i] = units_in(carry, rounder(words, i, RUN));
-    max_carry = fmax(max_carry, fabs((float)carry_out[i]));
+    EACH (j, RUN) digits->of[i][j] += to_digit(at == word_number(0, 0, i, j) ? affine.amount : 0, words, i, j);
   }
-  if (!watch) return;
-  raise_to(&watch->max_roundoff, max_error), raise_to(&watch->max_carry, max_carry);
-  if (words.t == words.g % COLUMN_GROUP) watch->squared_roundoff[words.g] += (float2)(squared_error, RUNS * RUN);
 }
 
 // Adds each run's incoming carry to its first `reach` words. The last of them keeps what is left, and so may end a
@@ -73,7 +88,7 @@ INLINE void absorb_carries(Digits* digits, const long* carry_in, Words words, in
   EACH (i, RUNS) {
     Digit* run = digits->of[i];
     run[0] += to_digit(carry_in[i], words, i, 0);
-    EACH (j, reach - 1) run[j + 1] += carry_from(&run[j], words, i, j) - rounder(words, i, j + 1);
+    EACH (j, reach - 1) run[j + 1] += carry_as_digit(carry_from(&run[j], words, i, j), words, i, j + 1);
   }
 }
 

@@ -2,38 +2,38 @@
 // A work-group takes two neighbouring columns as its lanes. A residue rests in memory as this pass leaves it.
 
 // Where work-item t of column pair g has x[i] on the frequency side of the transform.
-INLINE global Z* in_column(global Z* matrix, uint g, uint t, int i) {
+INLINE size_t in_column(uint g, uint t, int i) {
   const int last = stages(COLUMN_SHAPE) - 1, radix = radix_of(COLUMN_SHAPE, last);
   const Butterfly b = butterfly_of(COLUMN_SHAPE, last, t, i / radix);
-  return matrix + place(b.high, 2 * g + b.lane) + place(i % radix * (HEIGHT / radix), 0);
+  return (size_t)place(b.high, 2 * g + b.lane) + place(i % radix * (HEIGHT / radix), 0);
 }
 
 // A product comes from the row pass, and each column has its own twist. A residue has the twist of column 0: none.
-INLINE void inverse_columns(Z* x, local Cell* cells, global Z* in, global const Z* roots, bool is_product, uint g,
-                            uint t) {
-  EACH (i, POINTS) x[i] = load(in_column(in, g, t, i));
+INLINE void inverse_columns(Z* x, local Cell* cells, global Stored* in, global const Root* roots, bool is_product,
+                            uint g, uint t) {
+  EACH (i, POINTS) x[i] = load(in, in_column(g, t, i));
   const Transform inverse = {COLUMN_SHAPE, INVERSE, true, roots, is_product && g < COLUMN_PAIRS ? 2 * g : 0,
                              is_product};
   transform(x, cells, inverse, t);
 }
 
-INLINE void forward_columns(global Z* out, const Digits* digits, local Cell* cells, global const Z* roots,
+INLINE void forward_columns(global Stored* out, const Digits* digits, local Cell* cells, global const Root* roots,
                             Words words) {
   Z x[POINTS];
   weigh_digits(x, digits, words);
   const Transform forward = {COLUMN_SHAPE, FORWARD, false, roots, 0, 0};
   transform(x, cells, forward, words.t);
-  EACH (i, POINTS) store(in_column(out, words.g, words.t, i), x[i]);
+  EACH (i, POINTS) store(out, in_column(words.g, words.t, i), x[i]);
 }
 
 // Every column kernel begins with the arguments that never change.
 #define COLUMN_KERNEL kernel GROUP_OF(COLUMN_GROUP) void
-#define TABLES                                                                                                         \
-  const Base base, const Places places, global const Weight *restrict weights, global const Z *restrict forward_roots, \
-      global const Z *restrict inverse_roots
+#define TABLES                                                                 \
+  const Base base, const Places places, global const Weight *restrict weights, \
+      global const Root *restrict forward_roots, global const Root *restrict inverse_roots
 
 // Digits in their natural order become a residue, and the reverse.
-COLUMN_KERNEL columns_import(TABLES, global Z* out, global const int* in) {
+COLUMN_KERNEL columns_import(TABLES, global Stored* out, global const PlainDigit* in) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
   const Words words = words_of(base, &places, weights, get_group_id(0), WORK_ITEM(COLUMN_GROUP));
   Digits digits;
@@ -43,7 +43,7 @@ COLUMN_KERNEL columns_import(TABLES, global Z* out, global const int* in) {
   forward_columns(out, &digits, cells, forward_roots, words);
 }
 
-COLUMN_KERNEL columns_export(TABLES, global int* out, uint first_digit, global Z* in) {
+COLUMN_KERNEL columns_export(TABLES, global PlainDigit* out, uint first_digit, global Stored* in) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
   const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
   Z x[POINTS];
@@ -51,8 +51,8 @@ COLUMN_KERNEL columns_export(TABLES, global int* out, uint first_digit, global Z
   const Words words = without_row_growth(words_of(base, &places, weights, g, t));
   EACH (i, RUNS) {
     EACH (j, RUN) {
-      const Digit digit = unweigh(part_of(x, i, j), rounder(words, i, j), words, i, j);
-      out[first_digit + word_number(g, t, i, j)] = (int)from_digit(digit, words, i, j);
+      const Digit digit = unweigh(part_of(x, i, j), words, i, j);
+      out[first_digit + word_number(g, t, i, j)] = from_digit(digit, words, i, j);
     }
   }
 }
@@ -63,30 +63,34 @@ COLUMN_KERNEL columns_export(TABLES, global int* out, uint first_digit, global Z
 // from the copy of pair 0, and one more at the end does pair 0 itself and only receives.
 enum { COLUMN_TASKS = COLUMN_PAIRS + 1 };
 
-INLINE void column_task(global Z* matrix, bool careful, Affine affine, Base base, const Places* places,
-                        global const Weight* weights, global const Z* forward_roots, global const Z* inverse_roots,
-                        global int* boxes, global Watch* watch, local Cell* cells, uint task, uint t) {
+INLINE void column_task(global Stored* matrix, bool careful, Affine affine, Base base, const Places* places,
+                        global const Weight* weights, global const Root* forward_roots,
+                        global const Root* inverse_roots, global int* boxes, global Watch* watch, local Cell* cells,
+                        uint task, uint t) {
   const uint g = task < COLUMN_PAIRS ? task : 0;
-  const bool is_short = CARRY_BITS == 32 && !careful;
+  const bool is_short = CARRY_BITS == 32 && (!careful || affine.factor == 1);
   Z x[POINTS];
   Digits digits;
   long carry[RUNS];
   inverse_columns(x, cells, matrix, inverse_roots, true, task == 0 ? COLUMN_PAIRS : g, t);
   const Words words = words_of(base, places, weights, g, t);
+  Findings findings;
   if (careful) {
-    carry_carefully(&digits, carry, x, words, affine, task > 0 ? watch : 0);
+    findings = carry_carefully(&digits, carry, x, words, affine.factor);
+    if (is_short && findings.max_carry >= 0x1p31f) findings.max_roundoff = 1;
   } else {
     carry_quickly(&digits, carry, x, words);
   }
   if (task < COLUMN_PAIRS) send_carries(boxes, carry, g, t, is_short);
   if (task == 0) return;
+  if (careful) report(watch, findings, words), add_amount(&digits, affine, words);
   receive_carries(carry, boxes, g, t, is_short, watch);
   absorb_carries(&digits, carry, words, 2);
   forward_columns(matrix, &digits, cells, forward_roots, words);
 }
 
 #define FUSED_PASS(name, careful)                                                                                   \
-  COLUMN_KERNEL name(TABLES, global Z* matrix, const Affine affine, global int* boxes, global Watch* watch) {       \
+  COLUMN_KERNEL name(TABLES, global Stored* matrix, const Affine affine, global int* boxes, global Watch* watch) {  \
     local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                       \
     const uint t = WORK_ITEM(COLUMN_GROUP), task = starting_order(watch, (local uint*)cells, t);                    \
     column_task(matrix, careful, affine, base, &places, weights, forward_roots, inverse_roots, boxes, watch, cells, \
@@ -99,8 +103,8 @@ FUSED_PASS(columns_careful, true)
 
 // The long carry takes two kernels, with the digits and carries in memory between them. No work-group waits for
 // another, and a carry spreads over a whole run.
-COLUMN_KERNEL columns_carry_out(TABLES, global Z* in, const Affine affine, global int* runs, global long* carries,
-                                global Watch* watch) {
+COLUMN_KERNEL columns_carry_out(TABLES, global Stored* in, const Affine affine, global PlainDigit* runs,
+                                global long* carries, global Watch* watch) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
   const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
   Z x[POINTS];
@@ -108,14 +112,15 @@ COLUMN_KERNEL columns_carry_out(TABLES, global Z* in, const Affine affine, globa
   Digits digits;
   long carry[RUNS];
   const Words words = words_of(base, &places, weights, g, t);
-  carry_carefully(&digits, carry, x, words, affine, watch);
+  report(watch, carry_carefully(&digits, carry, x, words, affine.factor), words);
+  add_amount(&digits, affine, words);
   EACH (i, RUNS) {
-    EACH (j, RUN) runs[j * BOXES + carry_source(g, t, i)] = (int)from_digit(digits.of[i][j], words, i, j);
+    EACH (j, RUN) runs[j * BOXES + carry_source(g, t, i)] = from_digit(digits.of[i][j], words, i, j);
     carries[carry_target(g, t, i)] = carry[i];
   }
 }
 
-COLUMN_KERNEL columns_carry_in(TABLES, global Z* out, global const int* runs, global const long* carries) {
+COLUMN_KERNEL columns_carry_in(TABLES, global Stored* out, global const PlainDigit* runs, global const long* carries) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
   const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
   const Words words = words_of(base, &places, weights, g, t);

@@ -1,12 +1,13 @@
 // Questions about whole buffers, answered without moving them to the host.
 
 // Carries through the run that starts at word `first` of a - b. Clears `exact` if any digit of the run is left.
-INLINE long carry_through(Base base, global const int* a, global const int* b, uint first, long carry, bool* exact) {
+INLINE long carry_through(Base base, global const PlainDigit* a, global const PlainDigit* b, uint first, long carry,
+                          bool* exact) {
   EACH (j, RUN) {
     const int width = width_of(base, first + j);
     const long sum = carry + a[first + j] - b[first + j];
-    *exact &= (sum & ((1 << width) - 1)) == 0;
-    carry = (sum + (1 << (width - 1))) >> width;
+    *exact &= (sum & ((1L << width) - 1)) == 0;
+    carry = (sum + (1L << (width - 1))) >> width;
   }
   return carry;
 }
@@ -14,9 +15,9 @@ INLINE long carry_through(Base base, global const int* a, global const int* b, u
 // `digits` holds two numbers, and *differ is set unless they are equal modulo 2^p - 1. Digits are not unique, but the
 // difference is 0 exactly when some cycle of carries clears every one of them. If there is such a cycle, a run's carry
 // out is the same whatever small carry comes in, so each work-item can find its own from the run before it.
-kernel void compare(const Base base, global const int* digits, global uint* differ) {
+kernel void compare(const Base base, global const PlainDigit* digits, global uint* differ) {
   const uint first = RUN * get_global_id(0);
-  global const int *a = digits, *b = digits + WORDS;
+  global const PlainDigit *a = digits, *b = digits + WORDS;
   bool exact = true, ignored = true;
   const long carry_in = carry_through(base, a, b, (first + WORDS - RUN) % WORDS, 0, &ignored);
   const long carry_out = carry_through(base, a, b, first, carry_in, &exact);

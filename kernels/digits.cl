@@ -8,6 +8,13 @@ enum { RUNS = 8, RUN = 4 };
 
 INLINE uint word_number(uint g, uint t, int i, int j) { return 2 * COLUMNS * t + RUN * g + WORDS / RUNS * i + j; }
 
+// A digit in its natural place in device memory.
+#if INTEGER
+typedef long PlainDigit;
+#else
+typedef int PlainDigit;
+#endif
+
 // The exponent is an argument, so that one program serves every exponent of its length.
 typedef struct {
   ulong fraction_step;  // the fraction of word 1, in units of 2^-64

@@ -1,21 +1,35 @@
-// The number type Z: complex numbers in double precision. The transforms and the passes use only these operations.
+// The number type for cards with strong FP64: complex numbers in double precision.
+#if !INTEGER
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF  // Every variant of a kernel rounds alike.
 
 typedef double Part;
-typedef double2 Z;
-
-// The sign of the exponent in a transform's roots.
-enum { FORWARD = -1, INVERSE = 1 };
-
-INLINE Z load(global const Z* from) { return as_double2(stream_in((global const ulong2*)from)); }
-INLINE void store(global Z* to, Z z) { stream_out((global ulong2*)to, as_ulong2(z)); }
-
+typedef double2 Z, Root;
 INLINE Z join(Part x, Part y) { return (Z)(x, y); }
+
+typedef ulong2 Stored;
+INLINE Z load(global const Stored* buffer, size_t at) { return as_double2(stream_in(buffer + at)); }
+INLINE void store(global Stored* buffer, size_t at, Z z) { stream_out(buffer + at, as_ulong2(z)); }
+INLINE void fetch(global const Stored* buffer, size_t at) { fetch_ahead(buffer + at); }
+
+#if WHOLE_POINTS
+typedef Z Piece;
+enum { PIECES = 1 };
+INLINE Piece piece_of(Z z, int k) { return z; }
+INLINE Z from_pieces(const Piece* pieces) { return pieces[0]; }
+#else
+typedef Part Piece;
+enum { PIECES = 2 };
+INLINE Piece piece_of(Z z, int k) { return k == 0 ? z.x : z.y; }
+INLINE Z from_pieces(const Piece* pieces) { return join(pieces[0], pieces[1]); }
+#endif
+
+INLINE Z reduce(Z a) { return a; }
 INLINE Z add(Z a, Z b) { return a + b; }
 INLINE Z sub(Z a, Z b) { return a - b; }
 INLINE Z conj_if(bool wanted, Z a) { return join(a.x, as_double(as_ulong(a.y) ^ (ulong)wanted << 63)); }
-INLINE Z mul(Z a, Z b) { return join(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)); }
+INLINE Root as_root(Z a) { return a; }
+INLINE Z mul(Z a, Root b) { return join(fma(a.x, b.x, -a.y * b.y), fma(a.x, b.y, a.y * b.x)); }
 INLINE Z sqr(Z a) { return join(fma(a.x, a.x, -a.y * a.y), (a.x + a.x) * a.y); }
 
 // a b + c, a^2 + c, and k a + c for a real k.
@@ -26,15 +40,34 @@ INLINE Z scale_add(Part k, Z a, Z c) { return join(fma(k, a.x, c.x), fma(k, a.y,
 // a times the direction's fourth root of unity.
 INLINE Z turn(Z a, int direction) { return direction == FORWARD ? join(a.y, -a.x) : join(-a.y, a.x); }
 
+// A delta is a root near 1, stored less 1 to keep its precision.
+INLINE Root times_delta(Root w, Root delta) { return mul_add(w, delta, w); }
+
 // -(1 + w) / 4.
 INLINE Z minus_quarter_of_one_plus(Z w) { return join(fma(w.x, -0.25, -0.25), w.y * -0.25); }
 
-// cos and sin of 2 pi e / RADIX.
+// a <- a + k b and b <- a - k b, for a real k. For the eighth roots k is the root of a half.
+INLINE void scaled_butterfly(Z* a, Z* b, Part k) {
+  const Z sum = scale_add(k, *b, *a);
+  *b = scale_add(-k, *b, *a), *a = sum;
+}
+INLINE void eighth_butterfly(Z* a, Z* b) { scaled_butterfly(a, b, M_SQRT1_2); }
+
+// cos and sin of 2 pi e / RADIX. The terms of a sum of sines leave out the first's factor, and its butterfly has it.
 constant Z radix_roots[] = {RADIX_ROOTS};
-#define HALF_SQRT2 M_SQRT1_2
+INLINE Z times_radix_root(Z a, int e) { return mul(a, radix_roots[e]); }
+INLINE Z add_cosine_term(Z sum, Z a, int e) { return scale_add(radix_roots[e].x, a, sum); }
+INLINE Z sine_turn(Z a, int direction) { return turn(a, direction); }
+INLINE Z first_sine_term(Z a, int first) { return a; }
+INLINE Z add_sine_term(Z sum, Z a, int e, int first) {
+  return scale_add(radix_roots[e].y / radix_roots[first].y, a, sum);
+}
+INLINE void sine_butterfly(Z* a, Z* b, int first) { scaled_butterfly(a, b, radix_roots[first].y); }
+
+#define MERGED_ROOTS 1
 
 // a <- a + w b and b <- a - w b, in six fused multiply-adds.
-INLINE void butterfly(Z* a, Z* b, Z w) {
+INLINE void butterfly(Z* a, Z* b, Root w) {
   const Z sum = mul_add(w, *b, *a);
   *b = scale_add(2, *a, -sum);
   *a = sum;
@@ -42,9 +75,10 @@ INLINE void butterfly(Z* a, Z* b, Z w) {
 
 // The same for a folded root, which is w = cos (1 + i tan) stored as (cos, tan). It rounds half as often.
 // E. Linzer and E. Feig, "Implementation of efficient FFT algorithms on fused multiply-add architectures", 1993.
-INLINE void folded_butterfly(Z* a, Z* b, Z w) {
-  const Z tilted = scale_add(w.y, turn(*b, INVERSE), *b);
-  *b = scale_add(-w.x, tilted, *a);
-  *a = scale_add(w.x, tilted, *a);
+INLINE void folded_butterfly(Z* a, Z* b, Root w) {
+  *b = scale_add(w.y, turn(*b, INVERSE), *b);
+  scaled_butterfly(a, b, w.x);
 }
-INLINE Z unfold(Z w) { return join(w.x, w.x * w.y); }
+INLINE Z unfold(Root w) { return join(w.x, w.x * w.y); }
+
+#endif

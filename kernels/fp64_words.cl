@@ -4,6 +4,7 @@
 // in it, which is twice too large where their fractions add up to 1. Rather than correct it, we let each word count in
 // a unit of its own: a power of two that takes up that factor and the word's first bit within its run. The words of a
 // run then add as they are, and a carry is whatever is a whole number of the next word's unit.
+#if !INTEGER
 
 typedef struct {
   double forward, inverse;
@@ -66,22 +67,46 @@ INLINE double inverse_weight(Words words, int i, int j) {
   return words.weight.inverse * words.places->weight[i][j].inverse;
 }
 
-// The digit nearest to the unweighted part, plus `carry`, which is given with its rounder added.
-INLINE Digit unweigh(Part part, double carry, Words words, int i, int j) {
-  return fma(part, inverse_weight(words, i, j), carry) - rounder(words, i, j);
-}
+// What one word passes to the next, with that word's rounder added.
+typedef double Carry;
+INLINE Carry no_carry(Words words, int i) { return rounder(words, i, 0); }
+INLINE long carry_out_of_run(Carry carry, Words words, int i) { return units_in(carry, rounder(words, i, RUN)); }
 
-// How far the part was from its digit, in units; or 1 if it was too large to be rounded.
-INLINE float roundoff(Part part, Digit digit, Words words, int i, int j) {
-  const int high = as_int2(rounder(words, i, j)).y;
-  const double per_unit = as_double((int2)(0, (2 * 1023 + 52 - (high >> 20)) << 20));
-  const float error = (float)(fma(part, inverse_weight(words, i, j), -digit) * per_unit);
-  return fabs(digit) * per_unit < 0x1p51 ? fabs(error) : 1;
-}
-
-// Leaves a balanced digit in word j. Returns the rest, with the rounder of word j + 1 added.
-INLINE double carry_from(Digit* digit, Words words, int i, int j) {
+// Leaves a balanced digit in word j, and returns the rest.
+INLINE Carry carry_from(Digit* digit, Words words, int i, int j) {
   const double carry = *digit + rounder(words, i, j + 1);
   *digit -= carry - rounder(words, i, j + 1);
   return carry;
 }
+INLINE Digit carry_as_digit(Carry carry, Words words, int i, int j) { return carry - rounder(words, i, j); }
+
+// The digit nearest to the unweighted part.
+INLINE Digit unweigh(Part part, Words words, int i, int j) {
+  return fma(part, inverse_weight(words, i, j), rounder(words, i, j)) - rounder(words, i, j);
+}
+
+// Word j takes the unweighted part and the carry, and passes on what it cannot hold.
+INLINE Carry carry_product(Digit* digit, Part part, Carry carry, Words words, int i, int j) {
+  *digit = fma(part, inverse_weight(words, i, j), carry) - rounder(words, i, j);
+  return carry_from(digit, words, i, j);
+}
+INLINE Carry carry_multiple(Digit* digit, int factor, Part part, Carry carry, Words words, int i, int j) {
+  *digit = fma(unweigh(part, words, i, j), factor, carry_as_digit(carry, words, i, j));
+  return carry_from(digit, words, i, j);
+}
+
+// High halves of doubles order as integers do, and subtracting the rounder's divides by the unit. x stands for the
+// part's distance from its digit. y is large if the part has carried the rounder out of its power of two.
+#define ERROR_BIAS 0x50000000
+INLINE uint2 error_of(Part part, Words words, int i, int j) {
+  const double weight = inverse_weight(words, i, j), rounded = fma(part, weight, rounder(words, i, j));
+  const uint high = as_uint2(rounder(words, i, j)).y;
+  const uint distance = as_uint2(fma(part, weight, -unweigh(part, words, i, j))).y & INT_MAX;
+  return (uint2)(distance + (ERROR_BIAS - high), as_uint2(rounded).y ^ high);
+}
+INLINE float error_size(uint2 error) {
+  const int high = error.x - ERROR_BIAS + as_uint2(0x1.8p52).y;
+  return error.y >> 20 ? 1 : (float)as_double((int2)(0, max(high, 0)));
+}
+
+#endif

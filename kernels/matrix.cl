@@ -18,9 +18,9 @@ enum {
 INLINE uint place(uint row, uint column) { return row / 2 * (2 * PITCH) + column / 4 * 8 + row % 2 * 4 + column % 4; }
 
 // The fused carry transforms the first two columns twice, so the pass before it leaves a copy of them past the last.
-INLINE void store_for_carry(global Z* at, bool is_in_first_pair, Z point) {
-  store(at, point);
-  if (FUSED_CARRY && is_in_first_pair) store(at + place(0, COLUMNS), point);
+INLINE void store_for_carry(global Stored* matrix, size_t at, bool is_in_first_pair, Z point) {
+  store(matrix, at, point);
+  if (FUSED_CARRY && is_in_first_pair) store(matrix, at + place(0, COLUMNS), point);
 }
 
 // The stored row of the frequency opposite to that of `row`. The top digit of a stored row is the top digit of its

@@ -34,16 +34,19 @@ INLINE void send_carries(global int* boxes, const long* carry, uint g, uint t, b
   }
 }
 
-INLINE uint box_offset(int k) { return k / RUNS * BOXES + k % RUNS * COLUMN_GROUP; }
-
 INLINE void receive_carries(long* carry, global int* boxes, uint g, uint t, bool is_short, global Watch* watch) {
   boxes += carry_source(g, t, 0);
-  const int count = is_short ? RUNS : 2 * RUNS;
-  int content[2 * RUNS], least, looks = 0;
+  int low[RUNS], high[RUNS], least, looks = 0;
   do {
     least = 0;
-    EACH (k, count) content[k] = peek(boxes + box_offset(k)), least = min(least, content[k]);
+    EACH (i, RUNS) {
+      low[i] = peek(boxes + i * COLUMN_GROUP), high[i] = is_short ? 0 : peek(boxes + BOXES + i * COLUMN_GROUP);
+      least = min(least, min(low[i], high[i]));
+    }
   } while (least == EMPTY && keep_waiting(++looks, watch));
-  EACH (k, count) post(boxes + box_offset(k), EMPTY);
-  EACH (i, RUNS) carry[i] = is_short ? content[i] : content[RUNS + i] * (1L << 31) + content[i];
+  EACH (i, RUNS) {
+    post(boxes + i * COLUMN_GROUP, EMPTY);
+    if (!is_short) post(boxes + BOXES + i * COLUMN_GROUP, EMPTY);
+    carry[i] = high[i] * (1L << 31) + low[i];
+  }
 }

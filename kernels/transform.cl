@@ -10,7 +10,7 @@ typedef struct {
   int direction;
   bool twisted;
   // Laid out by engine/opencl/roots.cpp: each step's roots for line 0, then what each line has of its own.
-  global const Z* roots;
+  global const Root* roots;
   uint line, lines_between_lanes;
 } Transform;
 
@@ -23,14 +23,14 @@ INLINE int table_size(Transform f, int step) {
   return classes(f, step) * root_count(radix_of(f.shape, stage_at(f, step)));
 }
 
-// A line has its own table for a step if that is small enough, and otherwise a delta for each level.
+// A line has its own table for a step if that is small enough, and otherwise its deltas.
 INLINE bool is_computed(Transform f, int step) { return f.twisted && table_size(f, step) > LARGEST_TABLE; }
 
 // The entries that the steps before `step` take, in the shared part or in a line's own.
 INLINE int entries_before(Transform f, int step, bool own) {
   int sum = 0;
   EACH (k, MOST_STAGES) {
-    if (k < step) sum += own && is_computed(f, k) ? levels(radix_of(f.shape, stage_at(f, k))) : table_size(f, k);
+    if (k < step) sum += own && is_computed(f, k) ? delta_count(radix_of(f.shape, stage_at(f, k))) : table_size(f, k);
   }
   return sum;
 }
@@ -38,8 +38,8 @@ INLINE int entries_before(Transform f, int step, bool own) {
 INLINE Shift shift_of(Transform f, int step, Butterfly b) {
   const int last = stages(f.shape);
   const uint line = f.line + b.lane * f.lines_between_lanes, which = f.direction == FORWARD ? b.high : b.low;
-  global const Z* shared = f.roots + entries_before(f, step, false);
-  global const Z* own =
+  global const Root* shared = f.roots + entries_before(f, step, false);
+  global const Root* own =
       f.roots + line * entries_before(f, last, true) + entries_before(f, last, false) + entries_before(f, step, true);
   const bool computed = is_computed(f, step);
   const Shift shift = {(f.twisted && !computed ? own : shared) + which, classes(f, step), computed, own};
@@ -53,6 +53,7 @@ INLINE void transform_step(Z* x, local Cell* cells, Transform f, int step, uint 
   if (!holds_points(f.shape, s, t)) return;
   EACH (b, butterflies(f.shape, s)) {
     if (step == 0 && !f.twisted) {
+      EACH (n, 8) x[8 * b + n] = reduce(x[8 * b + n]);
       dft8(x + 8 * b, f.direction);  // Every shape has radix 8 at this end, and the shift is 1.
     } else {
       shifted_dft(x + radix * b, radix, f.direction, shift_of(f, step, butterfly_of(f.shape, s, t, b)));

@@ -31,6 +31,14 @@ INLINE ulong2 stream_in(global const ulong2* from) {
 INLINE void stream_out(global ulong2* to, ulong2 bits) {
   __asm volatile("st.global.L1::no_allocate.v2.b64 [%2], {%0, %1};" ::"l"(bits.x), "l"(bits.y), "l"(to));
 }
+INLINE ulong stream_half_in(global const ulong* from) {
+  ulong bits;
+  __asm volatile("ld.relaxed.gpu.global.L1::no_allocate.b64 %0, [%1];" : "=l"(bits) : "l"(from));
+  return bits;
+}
+INLINE void stream_half_out(global ulong* to, ulong bits) {
+  __asm volatile("st.global.L1::no_allocate.b64 [%1], %0;" ::"l"(bits), "l"(to));
+}
 INLINE void fetch_ahead(global const void* from) { __asm volatile("prefetch.global.L2 [%0];" ::"l"(from)); }
 
 // One word passed between work-groups.
@@ -42,6 +50,34 @@ INLINE void count_as_finished(global int* counter) {
   __asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
+// a b + c in one instruction. Left to itself, the compiler widens the factors or adds the products up separately.
+INLINE uint2 split(ulong a) {
+  uint low, high;
+  __asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(a));
+  return (uint2)(low, high);
+}
+INLINE ulong joined(uint low, uint high) {
+  ulong a;
+  __asm("mov.b64 %0, {%1, %2};" : "=l"(a) : "r"(low), "r"(high));
+  return a;
+}
+INLINE long long_mad(int a, int b, long c) {
+  __asm(
+      "{ .reg .s32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.s32 low, %1, %2, low; madc.hi.s32 high, %1, %2, high; "
+      "mov.b64 %0, {low, high}; }"
+      : "+l"(c)
+      : "r"(a), "r"(b));
+  return c;
+}
+INLINE ulong ulong_mad(uint a, uint b, ulong c) {
+  __asm(
+      "{ .reg .u32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.u32 low, %1, %2, low; madc.hi.u32 high, %1, %2, high; "
+      "mov.b64 %0, {low, high}; }"
+      : "+l"(c)
+      : "r"(a), "r"(b));
+  return c;
+}
+
 #else
 
 #define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
@@ -49,9 +85,15 @@ INLINE void count_as_finished(global int* counter) {
 INLINE void synchronize(int team) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 INLINE ulong2 stream_in(global const ulong2* from) { return *from; }
 INLINE void stream_out(global ulong2* to, ulong2 bits) { *to = bits; }
+INLINE ulong stream_half_in(global const ulong* from) { return *from; }
+INLINE void stream_half_out(global ulong* to, ulong bits) { *to = bits; }
 INLINE void fetch_ahead(global const void* from) {}
 INLINE void post(volatile global int* box, int value) { atomic_xchg(box, value); }
 INLINE int peek(volatile global int* box) { return atomic_or(box, 0); }
 INLINE void count_as_finished(global int* counter) { atomic_inc(counter); }  // enough for a CPU's coherent caches
+INLINE uint2 split(ulong a) { return as_uint2(a); }
+INLINE ulong joined(uint low, uint high) { return upsample(high, low); }
+INLINE long long_mad(int a, int b, long c) { return (ulong)((long)a * b) + c; }
+INLINE ulong ulong_mad(uint a, uint b, ulong c) { return (ulong)a * b + c; }
 
 #endif

@@ -2,15 +2,22 @@
 
 #include <bit>
 #include <cmath>
+#include <cstring>
 
+#include "engine/opencl/fields.h"
 #include "engine/work/numbers.h"
 
 namespace gimpsd::opencl::arguments {
 namespace {
 
-Weight weight_of(const IrrationalBase& base, uint32_t word, uint32_t growth = 1) {
-  const long double weight = std::exp2(static_cast<long double>(base.fraction(word)) / base.length);
-  return {static_cast<double>(weight), static_cast<double>(1 / (weight * growth))};
+// An entry for each work-item, and then one for each column pair.
+template <typename Weight>
+std::vector<Weight> weight_table(const IrrationalBase& base, const Matrix& matrix) {
+  std::vector<Weight> table;
+  table.reserve(matrix.column_group() + matrix.columns() / 2);
+  for (uint32_t t = 0; t < matrix.column_group(); ++t) table.emplace_back(base, 2 * matrix.columns() * t);
+  for (uint32_t g = 0; g < matrix.columns() / 2; ++g) table.emplace_back(base, run * g, matrix.points());
+  return table;
 }
 
 }  // namespace
@@ -20,26 +27,54 @@ Base::Base(const IrrationalBase& base)
       wide_below(static_cast<uint32_t>((uint64_t{base.p % base.length} << 32) / base.length)),
       narrow_width(base.p / base.length) {}
 
-Places::Places(const IrrationalBase& base) {
-  const uint64_t fraction_step = Base(base).fraction_step;
+Fp64Places::Weight::Weight(const IrrationalBase& base, uint32_t word, uint32_t growth) {
+  const long double exact = std::exp2(static_cast<long double>(base.fraction(word)) / base.length);
+  forward = static_cast<double>(exact);
+  inverse = static_cast<double>(1 / (exact * growth));
+}
+
+Fp64Places::Fp64Places(const IrrationalBase& base) {
+  const Base argument(base);
   for (uint32_t i = 0; i < runs; ++i) {
     const uint32_t first = base.length / runs * i;
     for (uint32_t j = 0; j <= run; ++j) {
       const auto bit = static_cast<int>(base.first_bit(first + j) - base.first_bit(first));
-      wraps_above[i][j] = ~(static_cast<uint32_t>((first + j) * fraction_step >> 32) + 1);
+      wraps_above[i][j] = ~argument.fraction_of(first + j);
       rounder_high[i][j] = static_cast<uint32_t>(std::bit_cast<uint64_t>(std::ldexp(0x1.8p52, bit)) >> 32);
-      const Weight plain = weight_of(base, first + j);
-      if (j < run) weight[i][j] = {std::ldexp(plain.forward, -bit), std::ldexp(plain.inverse, bit)};
+      if (j == run) break;
+      Weight& scaled = weight[i][j] = Weight(base, first + j);
+      scaled.forward = std::ldexp(scaled.forward, -bit), scaled.inverse = std::ldexp(scaled.inverse, bit);
     }
   }
 }
 
-std::vector<Weight> weight_table(const IrrationalBase& base, const Matrix& matrix) {
-  std::vector<Weight> table;
-  table.reserve(matrix.column_group() + matrix.columns() / 2);
-  for (uint32_t t = 0; t < matrix.column_group(); ++t) table.push_back(weight_of(base, 2 * matrix.columns() * t));
-  for (uint32_t g = 0; g < matrix.columns() / 2; ++g) table.push_back(weight_of(base, 4 * g, matrix.points()));
-  return table;
+std::vector<Fp64Places::Weight> Fp64Places::table(const IrrationalBase& base, const Matrix& matrix) {
+  return weight_table<Weight>(base, matrix);
+}
+
+// The exponent is fraction / length, modulo the order of 2.
+IntegerPlaces::Weight::Weight(const IrrationalBase& base, uint32_t word, uint32_t growth) {
+  for (size_t k = 0; const uint32_t order : Gaussian::prime_bits) {
+    uint32_t exponent = 0;
+    while (exponent * (base.length % order) % order != base.fraction(word) % order) ++exponent;
+    forward[k] = (exponent + order - (growth > 0 ? 1 : 0)) % order;
+    inverse[k++] = (2 * order - exponent - (growth > 0 ? std::countr_zero(growth) : 0)) % order;
+  }
+}
+
+IntegerPlaces::IntegerPlaces(const IrrationalBase& base) {
+  const Base argument(base);
+  for (uint32_t i = 0; i < runs; ++i) {
+    for (uint32_t j = 0; j < run; ++j) {
+      const uint32_t word = base.length / runs * i + j;
+      weight[i][j] = Weight(base, word, 1);
+      fraction[i][j] = argument.fraction_of(word);
+    }
+  }
+}
+
+std::vector<IntegerPlaces::Weight> IntegerPlaces::table(const IrrationalBase& base, const Matrix& matrix) {
+  return weight_table<Weight>(base, matrix);
 }
 
 Affine::Affine(const IrrationalBase& base, const gimpsd::Affine& affine)
@@ -58,9 +93,12 @@ Accuracy accuracy_from(const Watch& watch, std::span<const SquaredRoundoff> samp
           .failed = watch.max_roundoff > 0.48 || mean > 0.1};
 }
 
-uint64_t checksum(std::span<const int32_t> words) {
+uint64_t checksum(std::span<const std::byte> bytes) {
   uint32_t plain = 0, weighted = 0;
-  for (uint32_t odd = 1; const uint32_t word : words) plain += word, weighted += word * odd, odd += 2;
+  for (uint32_t i = 0, word = 0; i < bytes.size() / sizeof word; ++i) {
+    std::memcpy(&word, &bytes[i * sizeof word], sizeof word);
+    plain += word, weighted += word * (2 * i + 1);
+  }
   return uint64_t{weighted} << 32 | plain;
 }
 

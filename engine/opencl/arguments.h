@@ -17,21 +17,44 @@ constexpr uint32_t runs = 8, run = 4;
 // kernels/digits.cl
 struct Base {
   explicit Base(const IrrationalBase& base);
+  uint32_t fraction_of(uint32_t word) const { return static_cast<uint32_t>(word * fraction_step >> 32) + 1; }
+
   uint64_t fraction_step;
   uint32_t wide_below;
   uint32_t narrow_width;
 };
 
+template <typename Item, size_t Words = run>
+using ForEachPlace = std::array<std::array<Item, Words>, runs>;
+
 // kernels/fp64_words.cl
-struct Weight {
-  double forward, inverse;
+struct Fp64Places {
+  struct Weight {
+    Weight() = default;
+    Weight(const IrrationalBase& base, uint32_t word, uint32_t growth = 1);
+    double forward = 0, inverse = 0;
+  };
+  explicit Fp64Places(const IrrationalBase& base);
+  static std::vector<Weight> table(const IrrationalBase& base, const Matrix& matrix);
+
+  ForEachPlace<Weight> weight;
+  ForEachPlace<uint32_t, run + 1> wraps_above, rounder_high;
 };
-struct Places {
-  explicit Places(const IrrationalBase& base);
-  std::array<std::array<Weight, run>, runs> weight;
-  std::array<std::array<uint32_t, run + 1>, runs> wraps_above, rounder_high;
+
+// kernels/integer_words.cl
+struct IntegerPlaces {
+  struct Weight {
+    Weight() = default;
+    // With a growth, it is the second term of a sum, whose forward exponent is one too low.
+    Weight(const IrrationalBase& base, uint32_t word, uint32_t growth = 0);
+    std::array<uint32_t, 2> forward{}, inverse{};
+  };
+  explicit IntegerPlaces(const IrrationalBase& base);
+  static std::vector<Weight> table(const IrrationalBase& base, const Matrix& matrix);
+
+  ForEachPlace<Weight> weight;
+  ForEachPlace<uint32_t> fraction;
 };
-std::vector<Weight> weight_table(const IrrationalBase& base, const Matrix& matrix);
 
 // kernels/carry.cl
 struct Affine {
@@ -51,6 +74,6 @@ struct SquaredRoundoff {  // one for each column pair follows the Watch
 Accuracy accuracy_from(const Watch& watch, std::span<const SquaredRoundoff> samples);
 
 // kernels/compare.cl
-uint64_t checksum(std::span<const int32_t> words);
+uint64_t checksum(std::span<const std::byte> bytes);
 
 }  // namespace gimpsd::opencl::arguments

@@ -5,7 +5,7 @@
 
 namespace gimpsd::opencl {
 
-// Above this, round-off is likely to spoil a whole test, or a carry to overflow.
+// Above this, round-off is likely to spoil a whole test, or a coefficient or a carry to overflow.
 double most_bits_per_word(const Plan& plan);
 double most_bits_with_short_carries(const Matrix& matrix);
 

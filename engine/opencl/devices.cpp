@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <mutex>
 #include <set>
 #include <utility>
 
@@ -53,12 +54,24 @@ DeviceInfo info_of(const cl::Device& device, size_t number) {
           .has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0};
 }
 
+// No query tells, so this goes by the kind of card. It is only the guess that serves until plans have been timed.
+bool has_strong_fp64(const cl::Device& device) {
+  if (const auto minor = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)) {
+    return *minor == 0 && ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) <= 10U;
+  }
+  const std::string name = device.getInfo<CL_DEVICE_NAME>();
+  return !is_gpu(device) || name.starts_with("gfx9") || name.find("Data Center GPU Max") != std::string::npos;
+}
+
 DeviceLimits limits_of(const cl::Device& device) {
   DeviceLimits limits{.is_gpu = is_gpu(device),
                       .group_size = static_cast<uint32_t>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
                       .local_bytes = static_cast<uint32_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>())};
   limits.roomy_local_bytes = limits.local_bytes / 2;
   limits.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+  limits.fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0 ? Fp64::none
+                : has_strong_fp64(device)                         ? Fp64::strong
+                                                                  : Fp64::weak;
   if (const auto major = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)) {
     // Before Volta there is no warp barrier, so those cards take the portable path.
     limits.is_nvidia = *major >= 7;
@@ -71,6 +84,15 @@ DeviceLimits limits_of(const cl::Device& device) {
   return limits;
 }
 
+bool answers(const std::shared_ptr<const Context>& context) {
+  try {
+    Queue(context).upload(std::vector{0});
+    return true;
+  } catch (const DeviceError&) {
+    return false;
+  }
+}
+
 class OpenClDevice final : public Device {
  public:
   OpenClDevice(cl::Device device, size_t number, std::shared_ptr<ProgramCache> cache)
@@ -79,13 +101,17 @@ class OpenClDevice final : public Device {
   const DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Engine> open(const EngineRequest& request) const override {
-    if (request.arithmetic == Arithmetic::integer) throw NoUsablePlan("this version has no integer arithmetic");
-    if (!info_.has_fp64) throw NoUsablePlan("the device has no double precision, which this version needs");
     const DeviceLimits limits = limits_of(device_);
-    const Queue probe(device_);  // A lost device fails here, and is not taken for one that no plan suits.
+    const std::shared_ptr<const Context> context = working_context();
     return open_first(request, limits, [&](const Plan& plan) {
-      return open_transform_engine(device_, limits, plan, request.exponent, cache_.get());
+      return open_transform_engine(context, limits, plan, request.exponent, cache_.get());
     });
+  }
+
+  std::vector<std::string> plans(const EngineRequest& request) const override {
+    std::vector<std::string> names;
+    for (const Plan& plan : candidates(request, limits_of(device_))) names.push_back(to_string(plan));
+    return names;
   }
 
   std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const override {
@@ -93,6 +119,16 @@ class OpenClDevice final : public Device {
   }
 
  private:
+  // The context of the engines that are open, unless it has been lost. It ends with the last, and frees its memory.
+  std::shared_ptr<const Context> working_context() const {
+    const std::scoped_lock lock(mutex_);
+    std::shared_ptr<const Context> context = shared_.lock();
+    if (!context || !answers(context)) shared_ = context = std::make_shared<Context>(device_);
+    return context;
+  }
+
+  mutable std::mutex mutex_;
+  mutable std::weak_ptr<const Context> shared_;
   cl::Device device_;
   DeviceInfo info_;
   std::shared_ptr<ProgramCache> cache_;

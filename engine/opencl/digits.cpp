@@ -25,9 +25,9 @@ class Widths {
 uint64_t mask(uint32_t bits) { return (uint64_t{1} << bits) - 1; }
 
 // The sum of the digits that begin at word `first`, with that word as the unit.
-mpz_class sum_of(std::span<const int32_t> digits, uint32_t first, const IrrationalBase& base) {
+mpz_class sum_of(std::span<const int64_t> digits, uint32_t first, const IrrationalBase& base) {
   mpz_class sum;
-  for (uint32_t word = first; const int32_t digit : digits) {
+  for (uint32_t word = first; const int64_t digit : digits) {
     sum += mpz_class(digit) << (base.first_bit(word++) - base.first_bit(first));
   }
   return sum;
@@ -36,15 +36,16 @@ mpz_class sum_of(std::span<const int32_t> digits, uint32_t first, const Irration
 }  // namespace
 
 // A word whose top bit is set becomes negative and lends 1 to the next. The last word lends it to the first.
-std::vector<int32_t> IrrationalBase::digits(const mpz_class& x) const {
-  std::vector<int32_t> result(length);
+template <typename Digit>
+std::vector<Digit> IrrationalBase::digits(const mpz_class& x) const {
+  std::vector<Digit> result(length);
   Widths widths(*this);
-  int32_t lent = mpz_tstbit(x.get_mpz_t(), p - 1);
-  for (uint32_t bit = 0; int32_t& digit : result) {
+  Digit lent = mpz_tstbit(x.get_mpz_t(), p - 1);
+  for (uint32_t bit = 0; Digit& digit : result) {
     const uint32_t width = widths.next();
     const uint64_t low = mpz_getlimbn(x.get_mpz_t(), bit / 64), high = mpz_getlimbn(x.get_mpz_t(), bit / 64 + 1);
-    const auto bits = static_cast<int32_t>((low >> bit % 64 | high << 1 << (63 - bit % 64)) & mask(width));
-    const int32_t top = bits >> (width - 1);
+    const auto bits = static_cast<Digit>((low >> bit % 64 | high << 1 << (63 - bit % 64)) & mask(width));
+    const Digit top = bits >> (width - 1);
     digit = bits - (top << width) + lent;
     lent = top;
     bit += width;
@@ -52,14 +53,15 @@ std::vector<int32_t> IrrationalBase::digits(const mpz_class& x) const {
   return result;
 }
 
-mpz_class IrrationalBase::number(std::span<const int32_t> digits) const {
+template <typename Digit>
+mpz_class IrrationalBase::number(const std::vector<Digit>& digits) const {
   mpz_class x;
   const mp_size_t size = p / 64 + 1;
   mp_limb_t* limbs = mpz_limbs_write(x.get_mpz_t(), size);
   Widths widths(*this);
   int64_t carry = 0;
   uint64_t limb = 0;
-  for (uint32_t filled = 0; const int32_t digit : digits) {
+  for (uint32_t filled = 0; const Digit digit : digits) {
     const uint32_t width = widths.next();
     const uint64_t bits = (carry + digit) & mask(width);
     carry = (carry + digit) >> width;
@@ -77,8 +79,13 @@ mpz_class IrrationalBase::number(std::span<const int32_t> digits) const {
   return reduced(std::move(x), p);
 }
 
+template std::vector<int32_t> IrrationalBase::digits(const mpz_class&) const;
+template std::vector<int64_t> IrrationalBase::digits(const mpz_class&) const;
+template mpz_class IrrationalBase::number(const std::vector<int32_t>&) const;
+template mpz_class IrrationalBase::number(const std::vector<int64_t>&) const;
+
 // With V the sum of all digits, the number is V - q (2^p - 1) for q = floor(V / (2^p - 1)), which the top words show.
-std::optional<uint64_t> IrrationalBase::res64(std::span<const int32_t> lowest, std::span<const int32_t> highest) const {
+std::optional<uint64_t> IrrationalBase::res64(std::span<const int64_t> lowest, std::span<const int64_t> highest) const {
   const uint32_t first = length - end_words, top_bits = p - first_bit(first);
   const mpz_class top = sum_of(highest, first, *this), doubt = mpz_class(1) << 32;  // what lower words may add
   const mpz_class q = (top - doubt) >> top_bits;

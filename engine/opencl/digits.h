@@ -21,12 +21,15 @@ struct IrrationalBase {
     return static_cast<uint32_t>(uint64_t{first_bit(word)} * length - uint64_t{p} * word);
   }
 
-  std::vector<int32_t> digits(const mpz_class& x) const;    // for x in [0, 2^p)
-  mpz_class number(std::span<const int32_t> digits) const;  // in [0, 2^p - 1), whatever the digits
+  // Digit is int32_t or int64_t.
+  template <typename Digit>
+  std::vector<Digit> digits(const mpz_class& x) const;  // for x in [0, 2^p)
+  template <typename Digit>
+  mpz_class number(const std::vector<Digit>& digits) const;  // in [0, 2^p - 1), for digits of any size below 2^62
 
   // number() mod 2^64 from the words at both ends alone. Nothing if the number is so near 0 that the rest matter.
   static constexpr uint32_t end_words = 32;
-  std::optional<uint64_t> res64(std::span<const int32_t> lowest, std::span<const int32_t> highest) const;
+  std::optional<uint64_t> res64(std::span<const int64_t> lowest, std::span<const int64_t> highest) const;
 };
 
 }  // namespace gimpsd::opencl

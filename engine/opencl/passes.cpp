@@ -8,6 +8,7 @@ namespace {
 
 constexpr cl_uint column_arguments = 5;  // those that every column kernel begins with
 constexpr cl_int empty_box = INT_MIN;    // kernels/shuttle.cl
+constexpr size_t most_steps = 1 << 14;   // on the device at once
 
 Kernel load(const cl::Program& program, const char* name, size_t groups, size_t group_size) {
   return {create<cl::Kernel>("load a kernel", program, name), groups, group_size};
@@ -19,7 +20,7 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
     : queue_(queue),
       plan_(plan),
       base_(base),
-      scratch_(queue.allocate(buffer_bytes())),
+      scratch_(queue.allocate(size_t{2} * base.length * plan.digit_bytes())),
       watch_(queue.allocate(sizeof(arguments::Watch) + plan.matrix.columns() / 2 * sizeof(arguments::SquaredRoundoff))),
       answer_(queue.allocate(sizeof(uint64_t))),
       carries_(queue.allocate(base.length / 4 * sizeof(cl_long))),
@@ -28,12 +29,8 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
   queue_.fill(watch_, 0);
   queue_.fill(carries_, empty_box);
   load_row_kernels(program);
-  load_column_kernels(program);
-}
-
-size_t Passes::buffer_bytes() const {
-  const size_t matrix_words = size_t{plan_.matrix.height} * (plan_.matrix.columns() + 4) * 4;  // kernels/matrix.cl
-  return std::max<size_t>(matrix_words, multiplier_words()) * sizeof(cl_uint);
+  plan.numbers == Numbers::fp64 ? load_column_kernels<arguments::Fp64Places>(program)
+                                : load_column_kernels<arguments::IntegerPlaces>(program);
 }
 
 cl::Buffer Passes::roots(Pass pass, Direction direction) {
@@ -49,7 +46,6 @@ void Passes::load_row_kernels(const cl::Program& program) {
   };
   square_ = product("rows_square");
   multiply_ = product("rows_multiply");
-  multiply_by_difference_ = product("rows_multiply_by_difference");
   prepare_ = load(program, "rows_prepare", m.row_groups(), m.row_group()).with(2, forward);
   if (m.depth == 1) return;
   const size_t groups = size_t{m.height} * m.width / 64;
@@ -57,19 +53,20 @@ void Passes::load_row_kernels(const cl::Program& program) {
   middle_inverse_ = load(program, "middle_inverse", groups, 64).with(2, roots(Pass::middle, Direction::inverse));
 }
 
+template <typename Places>
 void Passes::load_column_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
-  const cl::Buffer weights = tables_.emplace_back(queue_.upload(arguments::weight_table(base_, m)));
+  const cl::Buffer weights = tables_.emplace_back(queue_.upload(Places::table(base_, m)));
   const cl::Buffer forward = roots(Pass::columns, Direction::forward),
                    inverse = roots(Pass::columns, Direction::inverse);
   const auto columns = [&](const char* name, uint32_t extra_groups = 0) {
     return load(program, name, m.columns() / 2 + extra_groups, m.column_group())
-        .with(0, arguments::Base(base_), arguments::Places(base_), weights, forward, inverse);
+        .with(0, arguments::Base(base_), Places(base_), weights, forward, inverse);
   };
   import_ = columns("columns_import");
   export_ = columns("columns_export");
   if (plan_.carry == Carry::split) {
-    runs_ = queue_.allocate(base_.length * sizeof(cl_int));
+    runs_ = queue_.allocate(size_t{base_.length} * plan_.digit_bytes());
     carry_out_ = columns("columns_carry_out").with(column_arguments + 2, runs_, carries_, watch_);
     carry_in_ = columns("columns_carry_in").with(column_arguments + 1, runs_, carries_);
   } else {
@@ -78,8 +75,13 @@ void Passes::load_column_kernels(const cl::Program& program) {
   }
   if (plan_.launch != Launch::chain) return;
   finished_tasks_ = queue_.allocate(sizeof(cl_int));
-  chain_ = columns("square_chain")
-               .with(column_arguments + 1, forward_row_roots_, inverse_row_roots_, carries_, watch_, finished_tasks_);
+  steps_ = queue_.allocate(most_steps * sizeof(arguments::Affine));
+  const auto chain = [&](const char* name) {
+    return columns(name).with(column_arguments + 2, steps_, forward_row_roots_, inverse_row_roots_, carries_, watch_,
+                              finished_tasks_);
+  };
+  quick_chain_ = chain("chain_quick");
+  careful_chain_ = chain("chain_careful");
 }
 
 void Passes::import_digits(const cl::Buffer& residue, const cl::Buffer& digits) {
@@ -103,38 +105,43 @@ void Passes::rows(Kernel& kernel, const cl::Buffer& x) {
   if (has_middle) queue_.launch(middle_inverse_.with(0, x, x));
 }
 
-void Passes::rows_square(const cl::Buffer& x) { rows(square_, x); }
-void Passes::rows_multiply(const cl::Buffer& x, const cl::Buffer& y) { rows(multiply_.with(1, y), x); }
-void Passes::rows_multiply_by_difference(const cl::Buffer& x, const cl::Buffer& a, const cl::Buffer& b) {
-  rows(multiply_by_difference_.with(1, a, b), x);
+void Passes::columns(Kernel& fused, const cl::Buffer& x, const Affine& then) {
+  const arguments::Affine affine(base_, then);
+  if (plan_.carry != Carry::split) return queue_.launch(fused.with(column_arguments, x, affine));
+  queue_.launch(carry_out_.with(column_arguments, x, affine));
+  queue_.launch(carry_in_.with(column_arguments, x));
 }
 
-void Passes::columns(const cl::Buffer& x, const Affine& then, bool careful) {
-  const arguments::Affine affine(base_, then);
-  if (plan_.carry == Carry::split) {
-    queue_.launch(carry_out_.with(column_arguments, x, affine));
-    queue_.launch(carry_in_.with(column_arguments, x));
-    return;
+// A launch should last milliseconds: a card that also drives a display is reset after a few seconds.
+void Passes::run_chain(Kernel& chain, const cl::Buffer& x, uint64_t times) {
+  const uint64_t longest = std::min((1U << 29) / base_.length, 1024U);
+  for (uint64_t done = 0; done < times; done += longest) {
+    chain.groups = std::min(times - done, longest) * (square_.groups + quick_.groups);
+    queue_.fill(finished_tasks_, 0);
+    queue_.launch(chain.with(column_arguments, x, static_cast<cl_uint>(done)));
   }
-  queue_.launch((careful ? careful_ : quick_).with(column_arguments, x, affine));
 }
 
 void Passes::square_unwatched(const cl::Buffer& x, uint64_t times) {
-  // A launch should last milliseconds: a card that also drives a display is reset after a few seconds.
-  const uint32_t longest_chain = std::min((1U << 29) / base_.length, 1024U);
-  while (times > 0) {
-    if (plan_.launch == Launch::chain) {
-      const uint64_t count = std::min<uint64_t>(times, longest_chain);
-      chain_.groups = count * (square_.groups + quick_.groups);
-      queue_.fill(finished_tasks_, 0);
-      queue_.launch(chain_.with(column_arguments, x));
-      times -= count;
-    } else {
-      rows_square(x);
-      columns(x, {}, false);
-      --times;
-    }
+  if (plan_.launch == Launch::chain) return run_chain(quick_chain_, x, times);
+  for (; times > 0; --times) rows(square_, x), columns(quick_, x, {});
+}
+
+void Passes::square(const cl::Buffer& x, std::span<const Affine> steps) {
+  // Sending the steps makes the device wait, which a few do not repay.
+  while (plan_.launch == Launch::chain && steps.size() >= 16) {
+    std::vector<arguments::Affine> sent;
+    for (const Affine& step : steps.first(std::min(steps.size(), most_steps))) sent.emplace_back(base_, step);
+    queue_.write(steps_, std::as_bytes(std::span(sent)));
+    run_chain(careful_chain_, x, sent.size());
+    steps = steps.subspan(sent.size());
   }
+  for (const Affine& step : steps) rows(square_, x), columns(careful_, x, step);
+}
+
+void Passes::multiply(const cl::Buffer& x, const cl::Buffer& y, const cl::Buffer& minus, const Affine& then) {
+  rows(multiply_.with(1, y, minus), x);
+  columns(careful_, x, then);
 }
 
 bool Passes::digits_differ(const cl::Buffer& digits_of_two) {
@@ -143,9 +150,9 @@ bool Passes::digits_differ(const cl::Buffer& digits_of_two) {
   return queue_.read<cl_uint>(answer_, 1).front() != 0;
 }
 
-uint64_t Passes::checksum(const cl::Buffer& buffer, uint32_t words) {
+uint64_t Passes::checksum(const cl::Buffer& buffer, size_t bytes) {
   queue_.fill(answer_, 0);
-  queue_.launch(checksum_.with(0, buffer, words, answer_));
+  queue_.launch(checksum_.with(0, buffer, static_cast<cl_uint>(bytes / sizeof(cl_uint)), answer_));
   return queue_.read<uint64_t>(answer_, 1).front();
 }
 

@@ -28,6 +28,7 @@ void for_each_variant(const auto& visit) {
   visit(Variant<Exchange, 2>{"exchange", &Plan::exchange, {"whole", "halves"}});
   visit(Variant<Launch, 2>{"launch", &Plan::launch, {"pass", "chain"}});
   visit(Variant<Code, 2>{"code", &Plan::code, {"portable", "vendor"}});
+  visit(Variant<Numbers, 2>{"arithmetic", &Plan::numbers, {"fp64", "integer"}});
 }
 
 std::string name_of(const Matrix& m) {
@@ -42,6 +43,9 @@ bool has_length(const Matrix& m, std::string_view text) {
 }  // namespace
 
 uint32_t Matrix::radix() const { return width * 16 / std::bit_ceil(width); }
+
+// kernels/matrix.cl leaves four spare columns.
+uint32_t Matrix::buffer_points() const { return std::max(height * (columns() + 4), multiplier_points()); }
 
 // Radix 8 comes first, so that a work-item has both lanes at the carry. Radix 16 comes last, so that neighbouring
 // work-items store whole sectors.
@@ -87,13 +91,13 @@ bool Plan::can_chain() const {
 
 uint32_t Plan::local_bytes() const {
   const uint32_t cells = 2 * std::max(matrix.height, (matrix.width + 15) / 16 * 16);
-  return cells * (exchange == Exchange::whole ? 16 : 8);
+  return cells * (exchange == Exchange::whole ? point_bytes() : 8);
 }
 
 std::string to_string(const Plan& plan) {
   std::string text = name_of(plan.matrix);
   for_each_variant([&](const auto& variant) { text += "," + variant.text(static_cast<size_t>(plan.*variant.member)); });
-  return text;
+  return text.substr(0, text.find(",arithmetic=fp64"));
 }
 
 std::vector<Matrix> named_matrices(std::string_view text) {

@@ -28,12 +28,17 @@ struct Matrix {
   uint32_t row_group() const { return 2 * width / radix(); }
   uint32_t row_groups() const { return height * depth / 2 + 1; }
 
+  // What a multiplier takes, and what holds either that or a residue.
+  uint32_t multiplier_points() const { return 2 * row_groups() * width; }
+  uint32_t buffer_points() const;
+
   bool operator==(const Matrix&) const = default;
 };
 
 // Every matrix that the kernels can transform, by increasing length.
 const std::vector<Matrix>& all_matrices();
 
+enum class Numbers { fp64, integer };         // the type that kernels/number.cl describes
 enum class Carry { bits32, bits64, split };   // fused at either width, or in a kernel of its own
 enum class Roots { computed, mixed, table };  // from least memory traffic to least round-off
 enum class Exchange { whole, halves };        // `halves` needs half the local memory
@@ -47,14 +52,21 @@ struct Plan {
   Exchange exchange = Exchange::halves;
   Launch launch = Launch::pass;
   Code code = Code::portable;
+  Numbers numbers = Numbers::fp64;
 
+  // Modulo 2^31 - 1 there are no roots of order 5 or 13.
+  bool has_roots() const { return numbers == Numbers::fp64 || 16 * 9 * 7 * 11 % matrix.radix() == 0; }
   // A chain runs both passes in the same work-groups.
   bool can_chain() const;
   uint32_t local_bytes() const;
+  uint32_t point_bytes() const { return numbers == Numbers::fp64 ? 16 : 24; }
+  uint32_t digit_bytes() const { return numbers == Numbers::fp64 ? 4 : 8; }
+  size_t buffer_bytes() const { return size_t{matrix.buffer_points()} * point_bytes(); }
   bool operator==(const Plan&) const = default;
 };
 
 // As 2048x2048,carry=32,roots=mixed, and so on for every variant. A third pass makes the matrix 2048x16x2048.
+// The arithmetic is named only if it is not FP64.
 std::string to_string(const Plan& plan);
 
 // The matrices that a plan's first field names: one, or all of a length such as 7.5M. Both throw BadPlan.

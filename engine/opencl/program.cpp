@@ -18,39 +18,6 @@ uint32_t packed(const Shape& shape) {
   return bytes;
 }
 
-std::string radix_roots(uint32_t radix) {
-  std::string list;
-  for (uint32_t e = 0; e < radix; ++e) {
-    const std::complex<double> w(root_of_unity(e, radix));
-    list += fmt::format("(Z)({:a}, {:a}), ", w.real(), w.imag());
-  }
-  return list;
-}
-
-std::string source_for(const Plan& plan, const DeviceLimits& limits) {
-  const Matrix& m = plan.matrix;
-  std::string text;
-  const auto define = [&](std::string_view name, const auto& value) {
-    text += fmt::format("#define {} {}\n", name, value);
-  };
-  define("NVIDIA", int{plan.code == Code::vendor});
-  define("COMPUTE_UNITS", limits.compute_units);
-  define("HEIGHT", m.height);
-  define("DEPTH", m.depth);
-  define("WIDTH", m.width);
-  define("RADIX", m.radix());
-  define("RADIX_ROOTS", radix_roots(m.radix()));
-  define("COLUMN_SHAPE", packed(m.column_shape()));
-  define("ROW_SHAPE", packed(m.row_shape()));
-  define("LARGEST_TABLE", largest_table(plan.roots));
-  define("WHOLE_POINTS", int{plan.exchange == Exchange::whole});
-  define("FUSED_CARRY", int{plan.carry != Carry::split});
-  define("CHAIN", int{plan.launch == Launch::chain});
-  define("CARRY_BITS", plan.carry == Carry::bits32 ? 32 : 64);
-  define("MOST_LOOKS", 1 << (limits.is_gpu ? 22 : 28));  // Either makes a few seconds of waiting.
-  return text.append(kernels::transform_source());
-}
-
 std::string cache_key(const cl::Device& device, const std::string& options, const std::string& source) {
   return md5_hex(fmt::format("{}\n{}\n{}\n{}\n{}", device.getInfo<CL_DEVICE_NAME>(),
                              device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>(), options,
@@ -92,11 +59,37 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
   return program;
 }
 
+std::string transform_source(const Plan& plan, const DeviceLimits& limits) {
+  const Matrix& m = plan.matrix;
+  std::string text = root_macros(plan);
+  const auto define = [&](std::string_view name, const auto& value) {
+    text += fmt::format("#define {} {}\n", name, value);
+  };
+  define("NVIDIA", int{plan.code == Code::vendor});
+  define("INTEGER", int{plan.numbers == Numbers::integer});
+  define("IS_GPU", int{limits.is_gpu});
+  define("COMPUTE_UNITS", limits.compute_units);
+  define("HEIGHT", m.height);
+  define("DEPTH", m.depth);
+  define("WIDTH", m.width);
+  define("RADIX", m.radix());
+  define("BUFFER_POINTS", m.buffer_points());
+  define("COLUMN_SHAPE", packed(m.column_shape()));
+  define("ROW_SHAPE", packed(m.row_shape()));
+  define("LARGEST_TABLE", largest_table(plan.roots));
+  define("WHOLE_POINTS", int{plan.exchange == Exchange::whole});
+  define("FUSED_CARRY", int{plan.carry != Carry::split});
+  define("CHAIN", int{plan.launch == Launch::chain});
+  define("CARRY_BITS", plan.carry == Carry::bits32 ? 32 : 64);
+  define("MOST_LOOKS", 1 << (limits.is_gpu ? 22 : 28));  // Either makes a few seconds of waiting.
+  return text.append(kernels::transform_source());
+}
+
 cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
                           const Plan& plan, ProgramCache* cache) {
   // 128 registers let 512 work-items share a multiprocessor.
   const std::string options = plan.code == Code::vendor ? " -cl-nv-maxrregcount=128" : "";
-  return compile(context, device, source_for(plan, limits), options, cache);
+  return compile(context, device, transform_source(plan, limits), options, cache);
 }
 
 }  // namespace gimpsd::opencl

@@ -14,7 +14,10 @@ namespace gimpsd::opencl {
 cl::Program compile(const cl::Context& context, const cl::Device& device, const std::string& source,
                     const std::string& more_options, ProgramCache* cache);
 
-// The same, for the transform of a plan.
+// The OpenCL C of a plan, complete with its macros.
+std::string transform_source(const Plan& plan, const DeviceLimits& limits);
+
+// Compiles that.
 cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
                           const Plan& plan, ProgramCache* cache);
 

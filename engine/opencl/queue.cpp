@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 namespace gimpsd::opencl {
 namespace {
@@ -22,12 +23,16 @@ size_t size_of(const cl::Buffer& buffer) { return buffer.getInfo<CL_MEM_SIZE>();
 
 }  // namespace
 
-Queue::Queue(const cl::Device& device)
-    : context_(create<cl::Context>("open the device", device, nullptr, nullptr, nullptr)),
-      queue_(create<cl::CommandQueue>("open a queue", context_, device, cl_command_queue_properties{0})) {}
+Context::Context(const cl::Device& of)
+    : device(of), context(create<cl::Context>("open the device", of, nullptr, nullptr, nullptr)) {}
+
+Queue::Queue(std::shared_ptr<const Context> context)
+    : context_(std::move(context)),
+      queue_(create<cl::CommandQueue>("open a queue", context_->context, context_->device,
+                                      cl_command_queue_properties{0})) {}
 
 cl::Buffer Queue::allocate(size_t bytes) const {
-  return create<cl::Buffer>("allocate a buffer", context_, CL_MEM_READ_WRITE, bytes, nullptr);
+  return create<cl::Buffer>("allocate a buffer", context(), CL_MEM_READ_WRITE, bytes, nullptr);
 }
 
 void Queue::launch(const Kernel& kernel) {

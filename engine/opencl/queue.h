@@ -1,8 +1,9 @@
-// A context and its one in-order queue. It sleeps wherever it waits, because NVIDIA's blocking calls spin on a core.
+// An in-order queue to a device. It sleeps wherever it waits, because NVIDIA's blocking calls spin on a core.
 #pragma once
 
 #include <cstddef>
 #include <deque>
+#include <memory>
 #include <span>
 
 #include "engine/opencl/api.h"
@@ -22,10 +23,18 @@ struct Kernel {
   }
 };
 
+// The queues of one context run side by side, while a driver lets contexts take turns.
+struct Context {
+  explicit Context(const cl::Device& of);
+  cl::Device device;
+  cl::Context context;
+};
+
 class Queue {
  public:
-  explicit Queue(const cl::Device& device);
-  const cl::Context& context() const { return context_; }
+  explicit Queue(std::shared_ptr<const Context> context);
+  explicit Queue(const cl::Device& device) : Queue(std::make_shared<Context>(device)) {}
+  const cl::Context& context() const { return context_->context; }
 
   cl::Buffer allocate(size_t bytes) const;
   template <typename Item>
@@ -56,7 +65,7 @@ class Queue {
   void end_batch();
   void sleep_until_batches_left(size_t most);
 
-  cl::Context context_;
+  std::shared_ptr<const Context> context_;
   cl::CommandQueue queue_;
   std::deque<cl::Event> batches_;  // the end of each, oldest first
   size_t commands_in_batch_ = 0;

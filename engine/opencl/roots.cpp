@@ -3,16 +3,19 @@
 // w = exp(-+2 pi i K / (P r)).
 #include "engine/opencl/roots.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
+#include <complex>
 #include <numbers>
 #include <numeric>
 #include <span>
 
+#include "engine/opencl/fields.h"
+
 namespace gimpsd::opencl {
 namespace {
-
-using Precise = std::complex<long double>;
 
 // An output index, as far as it is known: `value` modulo `range`.
 struct Known {
@@ -43,18 +46,41 @@ Known row_frequency(const Matrix& matrix, uint32_t row) {
   return frequency_at(row % rest * shape.back() + row / rest, shape);
 }
 
-// Taking the tangent from the rounded cosine keeps that rounding out of the sine.
-std::complex<double> folded(Precise w) {
-  const auto cosine = static_cast<double>(w.real());
-  return {cosine, static_cast<double>(w.imag() / cosine)};
-}
+// Each number type gives the k-th power of its root of order n in the forms that its kernels take.
+struct Fp64Roots {
+  using Entry = std::complex<double>;
+  static constexpr bool merged = true;
+  static std::complex<long double> precise(int64_t k, int64_t n) {
+    return std::polar(1.0L,
+                      2 * std::numbers::pi_v<long double> * static_cast<long double>(k) / static_cast<long double>(n));
+  }
+  static Entry plain(int64_t k, int64_t n) { return Entry(precise(k, n)); }
+  static Entry delta(int64_t k, int64_t n) { return Entry(precise(k, n) - 1.0L); }
+  // Taking the tangent from the rounded cosine keeps that rounding out of the sine.
+  static Entry folded(int64_t k, int64_t n) {
+    const std::complex<long double> w = precise(k, n);
+    const auto cosine = static_cast<double>(w.real());
+    return {cosine, static_cast<double>(w.imag() / cosine)};
+  }
+};
 
+struct IntegerRoots {
+  using Entry = PackedRoot;
+  static constexpr bool merged = false;
+  FieldRoots exact;
+  Entry plain(int64_t k, int64_t n) const { return Entry(exact(k, n)); }
+  Entry delta(int64_t k, int64_t n) const { return plain(k, n); }
+};
+
+template <typename Unity>
 class TableBuilder {
  public:
   // With no lines, the transform is not twisted.
-  TableBuilder(const Plan& plan, Shape shape, Direction direction, const std::vector<Known>& lines, bool is_signed)
-      : shape_(std::move(shape)),
-        is_forward_(direction == Direction::forward),
+  TableBuilder(Unity unity, const Plan& plan, Shape shape, Direction direction, const std::vector<Known>& lines,
+               bool is_signed)
+      : unity_(std::move(unity)),
+        shape_(std::move(shape)),
+        sign_(direction == Direction::forward ? -1 : 1),
         is_signed_(is_signed),
         largest_table_(lines.empty() ? INT64_MAX : largest_table(plan.roots)) {
     for (size_t step = 0; step < shape_.size(); ++step) append_step(step, Known{});
@@ -64,64 +90,116 @@ class TableBuilder {
       }
     }
   }
-  RootTable take() { return std::move(table_); }
+  std::vector<std::byte> bytes() const {
+    const auto all = std::as_bytes(std::span(table_));
+    return {all.begin(), all.end()};
+  }
 
  private:
-  uint32_t radix(size_t step) const { return shape_[is_forward_ ? step : shape_.size() - 1 - step]; }
+  bool is_forward() const { return sign_ < 0; }
+  uint32_t radix(size_t step) const { return shape_[is_forward() ? step : shape_.size() - 1 - step]; }
   std::span<const uint32_t> earlier(size_t step) const {
-    return is_forward_ ? std::span(shape_).first(step) : std::span(shape_).last(step);
+    return is_forward() ? std::span(shape_).first(step) : std::span(shape_).last(step);
   }
-  uint32_t root_count(size_t step) const {
-    return std::has_single_bit(radix(step)) ? radix(step) / 2 : radix(step) - 1;
-  }
+  bool is_merged(size_t step) const { return Unity::merged && std::has_single_bit(radix(step)); }
+  uint32_t root_count(size_t step) const { return is_merged(step) ? radix(step) / 2 : radix(step) - 1; }
   bool is_computed(size_t step) const { return product(earlier(step)) * root_count(step) > largest_table_; }
-  Precise root(int64_t k, int64_t n) const { return root_of_unity(is_forward_ ? -k : k, n); }
 
-  // Root e of a shifted DFT, in the order of kernels/dft.cl.
-  Precise stage_root(size_t step, uint32_t e, Known known) const {
-    if (!std::has_single_bit(radix(step))) return root(known.value * (e + 1), known.range * radix(step));
-    const Known at_level = known.then({e - std::bit_floor(e), std::bit_ceil(e + 1)});
-    // The top bit of a signed frequency has a negative weight.
-    const bool is_sign_bit = is_signed_ && step == 0 && e == 0;
-    return root(is_sign_bit ? -at_level.value : at_level.value, 2 * at_level.range);
+  // Root e of a shifted DFT, in the order of kernels/shifted_dft.cl, as a share of a full turn. The top bit of a signed
+  // frequency has a negative weight.
+  Known angle(size_t step, uint32_t e, Known known) const {
+    const bool has_sign = is_signed_ && step == 0;
+    if (is_merged(step)) {
+      const Known at_level = known.then({e - std::bit_floor(e), std::bit_ceil(e + 1)});
+      return {sign_ * (has_sign && e == 0 ? -at_level.value : at_level.value), 2 * at_level.range};
+    }
+    const int64_t n = e + 1, r = radix(step);
+    return {sign_ * known.value * (has_sign && 2 * n >= r ? n - r : n), known.range * r};
   }
 
   void append_step(size_t step, Known line) {
     const int64_t classes = product(earlier(step));
-    const bool fold = std::has_single_bit(radix(step)) && !is_computed(step);
     for (uint32_t e = 0; e < root_count(step); ++e) {
       for (int64_t c = 0; c < classes; ++c) {
-        const Precise w =
-            stage_root(step, e, line.then(is_forward_ ? frequency_at(c, earlier(step)) : Known{c, classes}));
-        table_.push_back(fold ? folded(w) : std::complex<double>(w));
+        const auto [k, n] =
+            angle(step, e, line.then(is_forward() ? frequency_at(c, earlier(step)) : Known{c, classes}));
+        table_.push_back(entry(step, k, n));
       }
     }
   }
 
-  // A line's roots are those of line 0 times a root near 1, which is stored less 1 to keep its precision.
+  typename Unity::Entry entry(size_t step, int64_t k, int64_t n) const {
+    if constexpr (Unity::merged) {
+      if (is_merged(step) && !is_computed(step)) return unity_.folded(k, n);
+    }
+    return unity_.plain(k, n);
+  }
+
+  // A line's roots are those of line 0 times its own for class 0. Of merged roots, the first of each level will do.
   void append_deltas(size_t step, Known line) {
-    for (uint32_t level = 2; level <= radix(step); level *= 2) {
-      table_.emplace_back(root(line.value, line.range * product(earlier(step)) * level) - 1.0L);
+    for (uint32_t e = 0; e < root_count(step); e = is_merged(step) ? std::bit_ceil(e + 1) : e + 1) {
+      const auto [k, n] = angle(step, e, line.then({0, product(earlier(step))}));
+      table_.push_back(unity_.delta(k, n));
     }
   }
 
+  Unity unity_;
   Shape shape_;
-  bool is_forward_;
+  int64_t sign_;
   bool is_signed_;
   int64_t largest_table_;
-  RootTable table_;
+  std::vector<typename Unity::Entry> table_;
 };
+
+uint32_t odd_part(uint32_t n) { return n >> std::countr_zero(n); }
+
+// The row pass conjugates a line to get its opposite, which undoes a twist only if the twist's order is a power of two.
+// A line matters just modulo that power, so in the integer fields it stands for its multiple of the odd part too.
+int64_t line_factor(const Plan& plan) {
+  const int64_t odd = odd_part(plan.matrix.width), twos = plan.matrix.points() / odd;
+  int64_t factor = 1;
+  while (plan.numbers == Numbers::integer && factor % odd != 0) factor += twos;
+  return factor;
+}
+
+std::string fp64_macros(uint32_t radix) {
+  std::string text = "#define RADIX_ROOTS ";
+  for (uint32_t e = 0; e < radix; ++e) {
+    const std::complex<double> w = Fp64Roots::plain(e, radix);
+    text += fmt::format("(Z)({:a}, {:a}), ", w.real(), w.imag());
+  }
+  return text + "\n";
+}
+
+std::string real_part_as_scalar(const Gaussian& number) {
+  const PackedRoot k(number);
+  return fmt::format("(Halves)({}), {}U", fmt::join(k.wide_x, ", "), k.twice_narrow[0]);
+}
+
+std::string integer_macros(const Matrix& matrix) {
+  const FieldRoots root(matrix.points());
+  const Gaussian half = Gaussian::inverse_of(2);
+  std::string text = "#define RADIX_ROOTS ";
+  for (int64_t e = 0; e < matrix.radix(); ++e) {
+    const Gaussian w = root(e, matrix.radix()), inverse = root(-e, matrix.radix());
+    text += fmt::format("{{{{{}}}, {{{}}}, {{{}}}}}, ", real_part_as_scalar((w + inverse) * half),
+                        real_part_as_scalar((w - inverse) * half), real_part_as_scalar(w));
+  }
+  text += "\n#define SIXTEENTH_ROOTS ";
+  for (int64_t e = 0; e < 16; ++e) {
+    const PackedRoot w(root(e, 16));
+    text += fmt::format("{{(Halves)({}), (Halves)({}), (uint2)({}U)}}, ", fmt::join(w.wide_x, ", "),
+                        fmt::join(w.wide_y, ", "), fmt::join(w.twice_narrow, "U, "));
+  }
+  return text + fmt::format("\n#define INVERSE_OF_ODD_GROWTH {}\n",
+                            real_part_as_scalar(Gaussian::inverse_of(odd_part(matrix.width))));
+}
 
 }  // namespace
 
-std::complex<long double> root_of_unity(int64_t k, int64_t n) {
-  return std::polar(1.0L,
-                    2 * std::numbers::pi_v<long double> * static_cast<long double>(k) / static_cast<long double>(n));
-}
-
 uint32_t largest_table(Roots roots) { return roots == Roots::computed ? 16 : roots == Roots::mixed ? 128 : 4096; }
 
-RootTable root_table(const Plan& plan, Pass pass, Direction direction) {
+std::vector<std::byte> root_table(const Plan& plan, Pass pass, Direction direction) {
   const Matrix& m = plan.matrix;
   const Shape shape = pass == Pass::columns ? m.column_shape() : pass == Pass::rows ? m.row_shape() : Shape{m.depth};
   std::vector<Known> lines;
@@ -133,9 +211,15 @@ RootTable root_table(const Plan& plan, Pass pass, Direction direction) {
     const uint32_t count = pass == Pass::columns ? m.columns() : m.width;
     for (uint32_t column = 0; column < count; ++column) lines.push_back({column, count});
   }
+  for (const int64_t factor = line_factor(plan); Known& line : lines) line.value *= factor;
   // The row pass leaves signed frequencies for the pass after it.
   const bool is_signed = direction == Direction::inverse && pass == (m.depth > 1 ? Pass::middle : Pass::columns);
-  return TableBuilder(plan, shape, direction, lines, is_signed).take();
+  if (plan.numbers == Numbers::fp64) return TableBuilder(Fp64Roots{}, plan, shape, direction, lines, is_signed).bytes();
+  return TableBuilder(IntegerRoots{FieldRoots(m.points())}, plan, shape, direction, lines, is_signed).bytes();
+}
+
+std::string root_macros(const Plan& plan) {
+  return plan.numbers == Numbers::fp64 ? fp64_macros(plan.matrix.radix()) : integer_macros(plan.matrix);
 }
 
 }  // namespace gimpsd::opencl

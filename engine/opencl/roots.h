@@ -1,24 +1,24 @@
-// The tables of roots of unity for a plan's transforms, in the layout that kernels/transform.cl reads.
+// The roots of unity of a plan's transforms: tables in the layout that kernels/transform.cl reads, and constants.
 #pragma once
 
-#include <complex>
+#include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "engine/opencl/plan.h"
 
 namespace gimpsd::opencl {
 
-using RootTable = std::vector<std::complex<double>>;
 enum class Pass { columns, middle, rows };
 enum class Direction { forward, inverse };
 
-RootTable root_table(const Plan& plan, Pass pass, Direction direction);
+std::vector<std::byte> root_table(const Plan& plan, Pass pass, Direction direction);
 
 // The most entries that one line may have of its own for one stage. A larger stage has its roots computed.
 uint32_t largest_table(Roots roots);
 
-// exp(2 pi i k / n), more precise than a double.
-std::complex<long double> root_of_unity(int64_t k, int64_t n);
+// The macros that give the number type's file the roots of its small transforms.
+std::string root_macros(const Plan& plan);
 
 }  // namespace gimpsd::opencl

@@ -30,25 +30,33 @@ const cl::Buffer& buffer_of(const Handle<Kind>& handle) {
   return handle.template as<Lent>().buffer;
 }
 
+template <typename Digit>
 class TransformEngine final : public Engine {
  public:
-  TransformEngine(const cl::Device& device, const DeviceLimits& limits, const Plan& plan, uint32_t p,
-                  ProgramCache* cache)
+  TransformEngine(const std::shared_ptr<const Context>& context, const DeviceLimits& limits, const Plan& plan,
+                  uint32_t p, ProgramCache* cache)
       : plan_(plan),
         base_{p, plan.matrix.length()},
-        queue_(device),
-        passes_(queue_, build_program(queue_.context(), device, limits, plan, cache), plan, base_) {}
+        queue_(context),
+        passes_(queue_, build_program(context->context, context->device, limits, plan, cache), plan, base_) {}
 
   uint32_t exponent() const override { return base_.p; }
-  Method method() const override { return {to_string(plan_), "fp64", base_.length}; }
+  Method method() const override {
+    return {to_string(plan_), plan_.numbers == Numbers::fp64 ? "fp64" : "integer", base_.length, plan_.buffer_bytes()};
+  }
 
-  Residue make(const mpz_class& n) override {
-    const std::vector<int32_t> digits = base_.digits(reduced(n, base_.p));
-    queue_.write(passes_.scratch(), std::as_bytes(std::span(digits)));
-    check_transfer(digits);
-    Residue x(lend());
-    passes_.import_digits(buffer_of(x), passes_.scratch());
-    return x;
+  Residue make(const mpz_class& n) override { return stage(n)(); }
+
+  std::function<Residue()> stage(mpz_class n) override {
+    std::vector<Digit> digits = base_.digits<Digit>(reduced(std::move(n), base_.p));
+    const uint64_t sum = arguments::checksum(std::as_bytes(std::span(digits)));
+    return [this, digits = std::move(digits), sum] {
+      queue_.write(passes_.scratch(), std::as_bytes(std::span(digits)));
+      check_transfer(sum);
+      Residue x(lend());
+      passes_.import_digits(buffer_of(x), passes_.scratch());
+      return x;
+    };
   }
 
   Residue clone(const Residue& x) override {
@@ -64,38 +72,45 @@ class TransformEngine final : public Engine {
   }
 
   void square(Residue& x, uint64_t times, Affine then) override {
-    const cl::Buffer& buffer = buffer_of(x);
     if (times > 1 && !watch_every_squaring_ && then.factor == 1 && then.addend == 0) {
-      passes_.square_unwatched(buffer, std::exchange(times, 1) - 1);
+      passes_.square_unwatched(buffer_of(x), std::exchange(times, 1) - 1);
     }
-    for (; times > 0; --times) {
-      passes_.rows_square(buffer);
-      passes_.columns(buffer, then, true);
-      then.shift = 2 * then.shift % base_.p;
+    while (times > 0) {
+      std::vector<Affine> steps(std::min<uint64_t>(times, 1 << 16));
+      for (Affine& step : steps) step = then, then.shift = 2 * then.shift % base_.p;
+      passes_.square(buffer_of(x), steps);
+      times -= steps.size();
     }
+  }
+
+  void square_and_triple(Residue& x, const std::vector<bool>& bits) override {
+    std::vector<Affine> steps;
+    steps.reserve(bits.size());
+    for (const bool bit : bits) steps.push_back({.factor = bit ? 3 : 1});
+    passes_.square(buffer_of(x), steps);
   }
 
   void multiply(Residue& x, const Multiplier& y, Affine then) override {
-    passes_.rows_multiply(buffer_of(x), buffer_of(y));
-    passes_.columns(buffer_of(x), then, true);
+    passes_.multiply(buffer_of(x), buffer_of(y), {}, then);
   }
 
   void multiply_by_difference(Residue& x, const Multiplier& a, const Multiplier& b) override {
-    passes_.rows_multiply_by_difference(buffer_of(x), buffer_of(a), buffer_of(b));
-    passes_.columns(buffer_of(x), {}, true);
+    passes_.multiply(buffer_of(x), buffer_of(a), buffer_of(b), {});
   }
 
-  mpz_class value(const Residue& x) override {
+  mpz_class value(const Residue& x) override { return fetch(x)(); }
+
+  std::function<mpz_class()> fetch(const Residue& x) override {
     passes_.export_digits(passes_.scratch(), 0, buffer_of(x));
-    const std::vector<int32_t> digits = read_digits(0, base_.length);
-    check_transfer(digits);
-    return base_.number(digits);
+    std::vector<Digit> digits = read_digits(0, base_.length);
+    check_transfer(arguments::checksum(std::as_bytes(std::span(digits))));
+    return [base = base_, digits = std::move(digits)] { return base.number(digits); };
   }
 
   uint64_t res64(const Residue& x) override {
-    constexpr uint32_t count = IrrationalBase::end_words;
     passes_.export_digits(passes_.scratch(), 0, buffer_of(x));
-    const std::optional<uint64_t> quick = base_.res64(read_digits(0, count), read_digits(base_.length - count, count));
+    const std::optional<uint64_t> quick =
+        base_.res64(end_digits(0), end_digits(base_.length - IrrationalBase::end_words));
     return quick ? *quick : low64(value(x));
   }
 
@@ -109,7 +124,7 @@ class TransformEngine final : public Engine {
     return equals_second_digits(x);
   }
 
-  uint64_t checksum(const Multiplier& y) override { return passes_.checksum(buffer_of(y), passes_.multiplier_words()); }
+  uint64_t checksum(const Multiplier& y) override { return passes_.checksum(buffer_of(y), plan_.buffer_bytes()); }
   void wait() override { queue_.wait(); }
   void watch_every_squaring(bool on) override { watch_every_squaring_ = on; }
 
@@ -117,18 +132,26 @@ class TransformEngine final : public Engine {
 
  private:
   std::unique_ptr<Lent> lend() {
-    if (spare_.empty()) spare_.push_back(queue_.allocate(passes_.buffer_bytes()));
+    if (spare_.empty()) {
+      // A checksum also reads the few points that a multiplier leaves unused.
+      queue_.fill(spare_.emplace_back(queue_.allocate(plan_.buffer_bytes())), 0);
+    }
     auto lent = std::make_unique<Lent>(std::move(spare_.back()), spare_);
     spare_.pop_back();
     return lent;
   }
 
-  std::vector<int32_t> read_digits(uint32_t first, uint32_t count) {
-    return queue_.read<int32_t>(passes_.scratch(), count, first * sizeof(int32_t));
+  std::vector<Digit> read_digits(uint32_t first, uint32_t count) {
+    return queue_.read<Digit>(passes_.scratch(), count, first * sizeof(Digit));
   }
 
-  void check_transfer(std::span<const int32_t> digits) {
-    if (passes_.checksum(passes_.scratch(), base_.length) != arguments::checksum(digits)) {
+  std::vector<int64_t> end_digits(uint32_t first) {
+    const std::vector<Digit> digits = read_digits(first, IrrationalBase::end_words);
+    return {digits.begin(), digits.end()};
+  }
+
+  void check_transfer(uint64_t sum_on_host) {
+    if (passes_.checksum(passes_.scratch(), base_.length * sizeof(Digit)) != sum_on_host) {
       throw DeviceError("a number was damaged on its way between the host and the device");
     }
   }
@@ -148,9 +171,14 @@ class TransformEngine final : public Engine {
 
 }  // namespace
 
-std::unique_ptr<Engine> open_transform_engine(const cl::Device& device, const DeviceLimits& limits, const Plan& plan,
-                                              uint32_t exponent, ProgramCache* cache) {
-  std::unique_ptr<Engine> engine = std::make_unique<TransformEngine>(device, limits, plan, exponent, cache);
+std::unique_ptr<Engine> open_transform_engine(const std::shared_ptr<const Context>& context, const DeviceLimits& limits,
+                                              const Plan& plan, uint32_t exponent, ProgramCache* cache) {
+  std::unique_ptr<Engine> engine;
+  if (plan.digit_bytes() == sizeof(int32_t)) {
+    engine = std::make_unique<TransformEngine<int32_t>>(context, limits, plan, exponent, cache);
+  } else {
+    engine = std::make_unique<TransformEngine<int64_t>>(context, limits, plan, exponent, cache);
+  }
   // Drivers allocate, and some compile, only at first use.
   Residue x = engine->make(3);
   engine->square(x, 2);

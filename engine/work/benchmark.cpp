@@ -14,9 +14,15 @@ namespace {
 
 constexpr uint64_t usual_iterations = 20'000;
 
+EngineRequest for_jobs(const BenchmarkRequest& request) {
+  EngineRequest engine = request.engine;
+  engine.beside_another = request.jobs > 1;
+  return engine;
+}
+
 struct Runner {
   Runner(const Device& device, const BenchmarkRequest& request, std::function<void()> after_stride)
-      : engine(open_engine(device, request.engine)), pacer({}, std::move(after_stride)) {
+      : engine(open_engine(device, for_jobs(request))), pacer({}, std::move(after_stride)) {
     engine->watch_every_squaring(request.watch_every_squaring);
   }
 

@@ -44,14 +44,17 @@ int get_device_info(void* device, unsigned query, size_t size, void* answer, siz
   return status;
 }
 
-TEST_CASE("a device without FP64 gets one plain message, and leaves the job to another") {
+TEST_CASE("a device without FP64 gets integer plans, and one plain message if FP64 is demanded") {
   log::set_level(log::Level::silent);
-  hide_fp64 = true;
-  const Devices found = opencl::find_devices(nullptr);
-  hide_fp64 = false;
   const Scratch state;
-  const job::Outcome outcome =
-      job::run(primenet::parse_assignment("PRP=11213"), *found.at(0), {{state.path()}}, {}, {});
+  hide_fp64 = true;
+  const std::shared_ptr<Device> device = opencl::find_devices(nullptr).at(0);
+  const std::vector<std::string> plans = device->plans({.exponent = 11213});
+  const job::Outcome outcome = job::run(primenet::parse_assignment("PRP=11213"), *device,
+                                        {.folders = {state.path()}, .arithmetic = Arithmetic::fp64}, {}, {});
+  hide_fp64 = false;
+  CHECK(!plans.empty());
+  for (const std::string& plan : plans) CHECK_THAT(plan, contains("arithmetic=integer"));
   CHECK(std::get<job::Failed>(outcome).kind == job::Failed::Kind::no_plan);
   CHECK_THAT(std::get<job::Failed>(outcome).message, contains("no double precision"));
 }

@@ -85,8 +85,9 @@ TEST_CASE("digits of any size give their sum modulo M, and its res64 or nothing"
     }
     sum = (sum % m + m) % m;
     CHECK(base.number(digits) == sum);
-    CHECK(base.number(base.digits(sum)) == sum);
-    const std::span all(digits);
+    CHECK(base.number(base.digits<int32_t>(sum)) == sum);
+    const std::vector<int64_t> wide(digits.begin(), digits.end());
+    const std::span all(wide);
     if (const auto res64 = base.res64(all.first(base.end_words), all.last(base.end_words))) {
       CHECK(*res64 == mpz_get_ui(sum.get_mpz_t()));
       ++quick;

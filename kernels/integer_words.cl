@@ -1,0 +1,128 @@
+// Weights and carries for the integer transform.
+//
+// Modulo 2^61 - 1 and 2^31 - 1 the WORDS-th root of 2 is itself a power of two, so a weight is a rotation. The two
+// remainders of a coefficient give it exactly while it stays within 2^91, and how near it comes is this type's
+// round-off.
+#if INTEGER
+
+// Exponents of two, modulo 61 in x and modulo 31 in y.
+typedef struct {
+  uint2 forward, inverse;
+} Weight;
+
+// For word j of run i of work-item 0 in column pair 0. Each forward exponent is one too low.
+typedef struct {
+  Weight weight[RUNS][RUN];
+  uint fraction[RUNS][RUN];
+} Places;
+
+// A work-item's words.
+typedef struct {
+  const Places* places;
+  Base base;
+  uint g, t;
+  uint fraction;  // of the first word
+  Weight weight;
+  bool has_odd_growth;  // which no rotation undoes
+} Words;
+
+// a + b + one, for exponents that are below their moduli.
+INLINE uint2 exponent_sum(uint2 a, uint2 b, bool one) {
+  const uint2 sum = a + b + (uint2)(one, one);
+  return min(sum, sum - (uint2)(61, 31));
+}
+
+// The weight of a sum of two word numbers is the product of theirs, halved if their fractions add up to 1.
+INLINE Weight weight_of_sum(Weight a, Weight b, bool wraps) {
+  const Weight weight = {exponent_sum(a.forward, b.forward, !wraps), exponent_sum(a.inverse, b.inverse, wraps)};
+  return weight;
+}
+
+// `weights` has an entry for each work-item and then one for each column pair. That one's forward exponent is one too
+// low, and its inverse also undoes the powers of two in the growth of the transforms.
+INLINE Words words_of(Base base, const Places* places, global const Weight* weights, uint g, uint t) {
+  const uint of_item = fraction_of(base, word_number(0, t, 0, 0)), fraction = of_item + fraction_of(base, RUN * g);
+  const Weight weight = weight_of_sum(weights[t], weights[COLUMN_GROUP + g], fraction < of_item);
+  const Words words = {places, base, g, t, fraction, weight, RADIX != 16};
+  return words;
+}
+
+// For a residue, which has had the growth of the column transform alone.
+INLINE Words without_row_growth(Words words) {
+  const uint twos = 31 - clz(COLUMNS & -COLUMNS);
+  words.weight.inverse = exponent_sum(words.weight.inverse, (uint2)(twos, twos), false);
+  words.has_odd_growth = false;
+  return words;
+}
+
+INLINE uint fraction_at(Words words, int i, int j) { return words.fraction + words.places->fraction[i][j]; }
+INLINE Weight weight_at(Words words, int i, int j) {
+  return weight_of_sum(words.weight, words.places->weight[i][j], fraction_at(words, i, j) < words.fraction);
+}
+INLINE int width_at(Words words, int i, int j) {
+  return words.base.narrow_width + (fraction_at(words, i, j) < words.base.wide_below);
+}
+
+typedef long Digit, Carry;
+INLINE Digit to_digit(long n, Words words, int i, int j) { return n; }
+INLINE long from_digit(Digit digit, Words words, int i, int j) { return digit; }
+INLINE Carry no_carry(Words words, int i) { return 0; }
+INLINE long carry_out_of_run(Carry carry, Words words, int i) { return carry; }
+INLINE Digit carry_as_digit(Carry carry, Words words, int i, int j) { return carry; }
+
+BULKY Part weigh(Digit digit, Words words, int i, int j) {
+  const uint2 s = weight_at(words, i, j).forward;
+  return part(rotate61(digit, s.x), rotate31(narrow_of(digit), s.y));
+}
+
+// low + 2^61 high.
+typedef struct {
+  long low;
+  int high;
+} Coefficient;
+
+// The Chinese remainder theorem. With the remainders a and b, the coefficient is a + (2^61 - 1) k for k = 2 (a - b)
+// modulo 2^31 - 1, since there 2^61 - 1 is -1 / 2.
+BULKY Coefficient coefficient_of(Part part, Words words, int i, int j) {
+  const Scalar inverse_of_odd_growth = {INVERSE_OF_ODD_GROWTH};
+  if (words.has_odd_growth) part = part_mul(part, inverse_of_odd_growth);
+  const uint2 s = weight_at(words, i, j).inverse;
+  const long a = fold61(rotate61(part.wide, s.x));
+  const Narrow difference = narrow_sub(narrow_of(a), rotate31(part.narrow, s.y));
+  const Narrow k = narrow_add(difference, difference);
+  const int balanced = k > Q31 / 2 ? k - Q31 : k;
+  const Coefficient coefficient = {a - balanced, balanced};
+  return coefficient;
+}
+
+// For a coefficient that is known to be small.
+INLINE Digit unweigh(Part part, Words words, int i, int j) {
+  const Coefficient c = coefficient_of(part, words, i, j);
+  return c.low + ((ulong)c.high << 61);
+}
+
+// Leaves a balanced digit in word j, and returns the rest.
+INLINE Carry carry_from(Digit* digit, Words words, int i, int j) {
+  const int width = width_at(words, i, j);
+  const long sum = *digit;
+  *digit = (long)((ulong)sum << (64 - width)) >> (64 - width);
+  return (sum - *digit) >> width;
+}
+
+// Word j takes the coefficient and the carry, and passes on what it cannot hold.
+BULKY Carry carry_multiple(Digit* digit, int factor, Part part, Carry carry, Words words, int i, int j) {
+  const Coefficient c = coefficient_of(part, words, i, j);
+  *digit = factor * c.low + carry;
+  return carry_from(digit, words, i, j) + ((ulong)((long)factor * c.high) << (61 - width_at(words, i, j)));
+}
+INLINE Carry carry_product(Digit* digit, Part part, Carry carry, Words words, int i, int j) {
+  return carry_multiple(digit, 1, part, carry, words, i, j);
+}
+
+// The coefficient's share of the product of the primes. At a half it wraps round.
+INLINE uint2 error_of(Part part, Words words, int i, int j) {
+  return (uint2)(abs(coefficient_of(part, words, i, j).high), 0);
+}
+INLINE float error_size(uint2 error) { return error.x * 0x1p-31f; }
+
+#endif
