@@ -93,7 +93,9 @@ TEST_CASE_METHOD(Host, "a device that is lost in mid-block gets new contexts unt
     throw DeviceError("it fell off the bus");
   };
   a->before_opening = [&](const auto&) {
-    if (still_lost > 0 && still_lost-- > 0) throw DeviceError("cannot create a context");
+    if (still_lost == 0) return;
+    --still_lost;
+    throw DeviceError("cannot create a context");
   };
   CHECK(run({a}) == Ending::done);
   CHECK(is_right(last_result()));

@@ -405,7 +405,7 @@ TEST_CASE("the charts average each step, go on after a restart, and keep only th
   CHECK(std::abs(point.busy - 2.0 / 3) < 1e-9);
   CHECK_FALSE(point.power_watts);
 
-  run(300, 40 * 86'400, 300);
+  run(300, 40L * 86'400, 300);
   const service::Chronicle chronicle(database.chart_points());
   CHECK(chronicle.history(Span::day).at(0).points.size() == 289);
   CHECK(chronicle.history(Span::month).at(0).points.size() == 360);
