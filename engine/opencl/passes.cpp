@@ -20,7 +20,7 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
     : queue_(queue),
       plan_(plan),
       base_(base),
-      scratch_(queue.allocate(size_t{2} * base.length * plan.digit_bytes())),
+      scratch_(queue.allocate(std::max(size_t{2} * base.length * plan.digit_bytes(), plan.buffer_bytes()))),
       watch_(queue.allocate(sizeof(arguments::Watch) + plan.matrix.columns() / 2 * sizeof(arguments::SquaredRoundoff))),
       answer_(queue.allocate(sizeof(uint64_t))),
       carries_(queue.allocate(base.length / 4 * sizeof(cl_long))),

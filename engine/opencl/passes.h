@@ -25,7 +25,7 @@ class Passes {
   uint64_t checksum(const cl::Buffer& buffer, size_t bytes);
   Accuracy take_accuracy();
 
-  // Free for the caller's use between products. It holds the digits of two numbers.
+  // Free for the caller's use between products. It holds the digits of two numbers, or a residue.
   const cl::Buffer& scratch() const { return scratch_; }
 
  private:

@@ -9,7 +9,7 @@ typedef struct {
   Word limb[LIMBS];
 } Limbs;
 
-INLINE VECTOR(ulong) joined(Word high, Word low) { return CONVERT(ulong, high) << 32 | CONVERT(ulong, low); }
+INLINE VECTOR(ulong) two_words(Word high, Word low) { return CONVERT(ulong, high) << 32 | CONVERT(ulong, low); }
 
 // A sum of products: low + 2^64 high.
 typedef struct {
@@ -35,7 +35,7 @@ INLINE void add_product(Column* sum, Word a, Word b) {
 // Takes the lowest limb off the sum, and leaves the carry into the next column.
 INLINE Word take_limb(Column* sum) {
   const Word limb = CONVERT(uint, sum->low);
-  sum->low = joined(sum->high, CONVERT(uint, sum->low >> 32));
+  sum->low = two_words(sum->high, CONVERT(uint, sum->low >> 32));
   sum->high = 0;
   return limb;
 }
@@ -43,7 +43,7 @@ INLINE Word take_limb(Column* sum) {
 // x 2^shift, for a shift of 0 or 1.
 INLINE Limbs shifted(Limbs x, uint shift) {
   Limbs y;
-  EACH (i, LIMBS) y.limb[i] = CONVERT(uint, joined(x.limb[i], i > 0 ? x.limb[i - 1] : (Word)0) << shift >> 32);
+  EACH (i, LIMBS) y.limb[i] = CONVERT(uint, two_words(x.limb[i], i > 0 ? x.limb[i - 1] : (Word)0) << shift >> 32);
   return y;
 }
 
