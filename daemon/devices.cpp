@@ -7,8 +7,12 @@
 #include "daemon/log.h"
 #include "daemon/nvidia_icd.h"
 #include "daemon/program_cache.h"
+#include "daemon/tuning/timing_files.h"
 #include "daemon/user_folders.h"
 #include "engine/gmp/reference.h"
+#include "engine/work/hash.h"
+#include "engine/work/stopwatch.h"
+#include "kernels/source.h"
 
 namespace gimpsd {
 namespace {
@@ -36,6 +40,10 @@ const Devices& all_devices() {
   static const Devices devices = [] {
     const NvidiaIcd while_the_loader_starts;
     Devices found = opencl::find_devices(std::make_shared<DiskProgramCache>(cache_folder() / "programs"));
+    const tuning::Surroundings surroundings{std::make_shared<tuning::TimingFiles>(cache_folder() / "timings"),
+                                            md5_hex(kernels::transform_source()),
+                                            [stopwatch = Stopwatch()] { return stopwatch.seconds(); }};
+    for (auto& device : found) device = std::make_shared<tuning::Tuner>(device, surroundings);
     found.push_back(gmp::device());
     return found;
   }();

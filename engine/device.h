@@ -55,6 +55,9 @@ struct NoUsablePlan : DeviceError {
 namespace factoring {
 class Searcher;
 }
+namespace tuning {
+class Tuner;
+}
 
 class Device {
  public:
@@ -66,6 +69,8 @@ class Device {
   virtual std::vector<std::string> plans(const EngineRequest& /*request*/) const { return {}; }
   // The same for trial factoring, with candidates below 2^bits. A device without kernels for it uses GMP.
   virtual std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const;
+  // What times and chooses its plans, if anything does.
+  virtual const tuning::Tuner* tuner() const { return nullptr; }
 };
 
 }  // namespace gimpsd

@@ -113,6 +113,7 @@ class CommandLine {
         ->type_name("")
         ->required();
     add_bench();
+    add_tune();
     add("devices", "List the devices, with their selectors", [this] { return devices(common_); }, Reports::yes);
     add("selftest", "Check each device against known answers", [this] { return selftest(common_); }, Reports::yes);
   }
@@ -158,6 +159,16 @@ class CommandLine {
     add_number(command, "--bits", bench_.bits, 2, "For --work tf: the level's end [77]", factoring::most_bits);
     add_plan(command, bench_.plan);
     command.add_flag("--watch", bench_.watch, "Measure the round-off of every squaring, which is slower");
+  }
+
+  void add_tune() {
+    CLI::App& command = add(
+        "tune", "Time many plans on each device, and remember the best", [this] { return tune(common_, tune_); },
+        Reports::yes);
+    add_number(command, "--exponent", tune_.exponent, 3,
+               fmt::format("A prime of the length to tune [{}]", tune_.exponent));
+    add_number(command, "--seconds", tune_.seconds, 1,
+               fmt::format("The most time for each device [{}]", tune_.seconds));
   }
 
   // In decimal only: left to itself, CLI11 would read 0100 as octal.
@@ -223,6 +234,7 @@ class CommandLine {
   IdentityOptions identity_;
   TestOptions test_;
   BenchOptions bench_;
+  TuneOptions tune_;
   std::filesystem::path proof_;
   std::vector<std::filesystem::path> peer_folders_;
   std::filesystem::path export_folder_;

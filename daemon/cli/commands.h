@@ -33,6 +33,12 @@ struct BenchOptions {
 };
 Exit bench(const CommonOptions& common, const BenchOptions& options);
 
+struct TuneOptions {
+  uint32_t exponent = 148'000'003;
+  unsigned seconds = 600;
+};
+Exit tune(const CommonOptions& common, const TuneOptions& options);
+
 Exit verify(const CommonOptions& common, const std::filesystem::path& path);
 Exit devices(const CommonOptions& common);
 Exit selftest(const CommonOptions& common);

@@ -9,6 +9,7 @@
 #include "daemon/job/p_minus_1.h"
 #include "daemon/job/proof_stage.h"
 #include "daemon/job/trial_factoring.h"
+#include "daemon/job/tuning.h"
 #include "daemon/job/workplace.h"
 #include "daemon/sealed_file.h"
 #include "engine/work/factors.h"
@@ -113,6 +114,7 @@ Outcome take_step(Workplace& place) {
   if (place.options.stop_at && kind != prp && kind != lucas_lehmer) {
     throw std::invalid_argument("only a PRP test or an LL test can stop at an iteration");
   }
+  tune_if_due(place);
   switch (kind) {
     case prp:
       return Squarings(place).test();

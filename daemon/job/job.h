@@ -36,6 +36,8 @@ struct Options {
   std::optional<uint64_t> fault_at;  // flips one bit at this iteration, once
 };
 
+inline constexpr const char* tuning_stage = "tuning";  // It comes before the checkpoint is read.
+
 struct Progress {
   std::string stage;              // "PRP", "proof", "CERT", "LL", "S1" and "S2" of P-1, or as "TF77"
   double fraction = 0;            // of the stage
@@ -45,6 +47,7 @@ struct Progress {
   unsigned errors = 0;            // failed checks since the start of the job
   bool room_for_another = false;  // the device would get more done with a second job beside this one
   bool parked = false;            // it has freed the device, and waits for the host
+  bool minds_company = false;     // it would run on another plan if a second job came or went
 };
 
 // Any may be empty. A job also writes to the log itself, alerts included.

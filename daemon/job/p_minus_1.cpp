@@ -62,8 +62,7 @@ Checkpoint run_stage_1(Workplace& place, uint64_t b1, uint64_t products_later) {
 
 primenet::Result search(Workplace& place) {
   const auto buffers_now = [&] {
-    const Method method = place.rig.with_engine([](Engine& engine) { return engine.method(); });
-    return stage_2_buffers(method, place.device.info(), place.options.memory_gib);
+    return stage_2_buffers(place.rig.method(), place.device.info(), place.options.memory_gib);
   };
   const size_t buffers = buffers_now();
   const SmoothBounds bounds = settle_bounds(place, buffers);

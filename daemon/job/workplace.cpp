@@ -46,6 +46,7 @@ Workplace::Workplace(const primenet::Assignment& work, const Device& on, const O
 void Workplace::report(Progress progress) const {
   progress.room_for_another = progress.room_for_another || rig.room_for_another();
   progress.parked = rig.parked();
+  progress.minds_company = rig.minds_company();
   if (observer_.progress) observer_.progress(progress);
 }
 

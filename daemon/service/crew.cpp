@@ -94,6 +94,8 @@ Crew::Crew(Devices devices, job::Folders folders, std::function<const Setup&()> 
   gate_->post = std::move(post);
   for (size_t device = 0; device < devices_.size(); ++device) {
     shares_.push_back(std::make_shared<std::atomic<double>>(1));
+    companies_.push_back(std::make_shared<tuning::Company>());
+    companies_.push_back(std::make_shared<tuning::Company>());
     if (devices_[device]->info().kind == DeviceInfo::Kind::gpu) read_sensors(device);
   }
 }
@@ -146,6 +148,7 @@ void Crew::start(const Start& order) {
   const bool has_driver = own.info.kind != DeviceInfo::Kind::gmp;  // GMP is what the others are tested against.
   const fs::path mark_file = has_driver ? start_mark(folders_.state, own.record.worker) : "";
   const Seat& seat = order;
+  const std::shared_ptr<tuning::Company>& company = companies_[seat.device];
 
   jobs_[seat] = launch(
       [=, gate = gate_, device = devices_[seat.device], share = shares_[seat.device]](const std::stop_token& stop) {
@@ -163,7 +166,7 @@ void Crew::start(const Start& order) {
                                          }};
         std::optional<job::Outcome> outcome;
         if (order.self_test && has_driver) outcome = self_test(*device, order.assignment.exponent, options, stop);
-        if (!outcome) outcome = job::run(order.assignment, *device, options, observer, stop);
+        if (!outcome) outcome = company->run(seat.place, order.assignment, *device, options, observer, stop);
         mark.clear();
         gate->pass([seat, outcome = *std::move(outcome)](Service& service) { service.ended(seat, outcome); });
       });

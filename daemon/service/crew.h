@@ -14,6 +14,7 @@
 
 #include "daemon/devices.h"
 #include "daemon/service/service.h"
+#include "daemon/tuning/company.h"
 
 namespace gimpsd::service {
 
@@ -55,6 +56,7 @@ class Crew final : public Workers {
   std::function<const Setup&()> setup_;
   std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
   std::vector<std::shared_ptr<std::atomic<double>>> shares_;  // by device
+  std::vector<std::shared_ptr<tuning::Company>> companies_;   // likewise
   std::map<Seat, std::stop_source> jobs_;
   std::list<Thread> threads_;
 };

@@ -87,7 +87,6 @@ std::shared_ptr<Device> device() { return std::make_shared<GmpDevice>(); }
 namespace gimpsd {
 
 std::unique_ptr<Engine> open_engine(const Device& device, const EngineRequest& request) {
-  constexpr uint32_t least_for_a_transform = 10'000;
   return request.exponent < least_for_a_transform ? gmp::device()->open(request) : device.open(request);
 }
 

@@ -15,6 +15,8 @@ std::shared_ptr<Device> device();
 
 namespace gimpsd {
 
+inline constexpr uint32_t least_for_a_transform = 10'000;
+
 // Opens the request on the device, or on GMP if the exponent is too small for a transform.
 std::unique_ptr<Engine> open_engine(const Device& device, const EngineRequest& request);
 

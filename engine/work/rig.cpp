@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "engine/gmp/reference.h"
+#include "engine/tuning/tuner.h"
 #include "engine/work/self_test.h"
 
 namespace gimpsd {
@@ -25,9 +26,19 @@ Engine& Rig::engine() {
     if (const Method method = engine_->method(); method.length > 0) {
       notify_(Concern::news, fmt::format("plan {}: {} words of {:.2f} bits", method.plan, method.length,
                                          exponent() / static_cast<double>(method.length)));
+      if (const tuning::Tuner* tuner = device_.tuner()) {
+        room_for_another_ = tuner->choice(request_).room_for_another();
+        minds_company_ = tuner->minds_company(request_);
+      }
     }
   }
   return *engine_;
+}
+
+Method Rig::method() {
+  Method method = with_engine([](Engine& engine) { return engine.method(); });
+  method.room_for_another = room_for_another_;
+  return method;
 }
 
 void Rig::park() {
@@ -43,15 +54,14 @@ void Rig::recover_from(const DeviceError& error) {
 }
 
 bool Rig::lengthen() {
-  const auto length_of = [](Engine& engine) { return engine.method().length; };
-  const uint64_t length = with_engine(length_of);
+  const uint64_t length = method().length;
   if (length == 0) return false;
   const EngineRequest before = request_;
   request_.plan.clear();
   request_.longer_than = length;
   renew();
   try {
-    notify_(Concern::warning, fmt::format("{} words are too few; moved up to {}", length, with_engine(length_of)));
+    notify_(Concern::warning, fmt::format("{} words are too few; moved up to {}", length, method().length));
     return true;
   } catch (const NoUsablePlan&) {
     request_ = before;

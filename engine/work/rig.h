@@ -22,6 +22,7 @@ class Rig {
   Rig& operator=(const Rig&) = delete;
 
   uint32_t exponent() const { return request_.exponent; }
+  const EngineRequest& request() const { return request_; }
   void notify(Concern concern, const std::string& message) const { notify_(concern, message); }
 
   // Calls step(engine), and again with a new engine after a DeviceError. A device that is lost several times with no
@@ -44,7 +45,12 @@ class Rig {
   // Frees the device while only the host has work left.
   void park();
   bool parked() const { return parked_; }
-  bool room_for_another() const { return engine_ ? engine_->method().room_for_another : parked_; }
+
+  // The engine's, with what timing has shown of a second job.
+  Method method();
+  bool room_for_another() const { return engine_ ? room_for_another_ : parked_; }
+  // Whether it would have another plan if a second job came or went.
+  bool minds_company() const { return engine_ && minds_company_; }
 
   // Moves to a longer transform. False if there is none.
   bool lengthen();
@@ -63,6 +69,8 @@ class Rig {
   std::unique_ptr<Engine> engine_;
   unsigned losses_ = 0;
   bool parked_ = false;
+  bool room_for_another_ = false;
+  bool minds_company_ = false;
 };
 
 }  // namespace gimpsd

@@ -1,0 +1,36 @@
+#include "daemon/tuning/company.h"
+
+#include <variant>
+
+#include "daemon/log.h"
+#include "engine/work/stopwatch.h"
+
+namespace gimpsd::tuning {
+
+job::Outcome Company::run(size_t place, const primenet::Assignment& assignment, const Device& device,
+                          job::Options options, const job::Observer& observer, const std::stop_token& stop) {
+  for (;; options.beside_another = !options.beside_another) {
+    std::stop_source this_run;
+    const std::stop_callback pass_on(stop, [&] { this_run.request_stop(); });
+    Stopwatch alone;
+    job::Observer watchful = observer;
+    watchful.progress = [&](const job::Progress& progress) {
+      computing_.at(place) = !progress.parked;
+      const bool has_company = computing_.at(1 - place);
+      if (has_company) alone = {};
+      const bool changed = options.beside_another ? !has_company && alone.seconds() >= patience_seconds_ : has_company;
+      // A proof is soon done, and has no checkpoints.
+      if (changed && progress.minds_company && progress.stage != "proof") this_run.request_stop();
+      if (observer.progress) observer.progress(progress);
+    };
+
+    job::Outcome outcome = job::run(assignment, device, options, watchful, this_run.get_token());
+    if (stop.stop_requested() || !std::holds_alternative<job::Interrupted>(outcome)) {
+      computing_.at(place) = false;
+      return outcome;
+    }
+    log::info("M{}: changing to the plan for {}", assignment.exponent, options.beside_another ? "one job" : "two jobs");
+  }
+}
+
+}  // namespace gimpsd::tuning

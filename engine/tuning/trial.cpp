@@ -1,0 +1,135 @@
+#include "engine/tuning/trial.h"
+
+#include <algorithm>
+#include <array>
+#include <future>
+#include <list>
+#include <optional>
+#include <vector>
+
+#include "engine/work/chain.h"
+#include "engine/work/self_test.h"
+
+namespace gimpsd::tuning {
+namespace {
+
+constexpr double sample_seconds = 0.2;
+
+struct Job {
+  Job(const Device& device, const EngineRequest& request, const std::stop_token& stop)
+      : engine(device.open(request)), pacer(stop, {}) {}
+
+  std::unique_ptr<Engine> engine;
+  Pacer pacer;
+  std::optional<Chain> chain;
+};
+
+class Stand {
+ public:
+  Stand(const Device& device, const EngineRequest& request, unsigned jobs, const Clock& now,
+        const std::stop_token& stop)
+      : now_(now) {
+    Pacer(stop, {}).stop_if_asked();
+    while (jobs_.size() < jobs) jobs_.emplace_back(device, request, stop);
+  }
+
+  // Returns what is wrong, if anything. GMP shows that the engine works modulo M, which Gerbicz's check takes on trust.
+  std::string examine() {
+    try {
+      quick_self_test(*first().engine, first().pacer);
+      return "";
+    } catch (const DeviceError& error) {
+      return error.what();
+    }
+  }
+
+  // The value is of full length, since a card draws less power and runs faster on zeros.
+  void measure(Trial& trial) {
+    const mpz_class dense = gmp_randclass(gmp_randinit_default).get_z_bits(first().engine->exponent());
+    Residue x = first().engine->make(dense);
+    const uint32_t block = squarings_in_a_sample(x);
+    trial.seconds_to_copy = seconds_for([&] {
+                              for (uint32_t i = 0; i < block; ++i) first().engine->clone(x);
+                            }) /
+                            block;
+
+    for (Job& job : jobs_) job.chain.emplace(*job.engine, ChainState::start(dense, 0, block));
+    sample(block);  // to warm up
+    std::array<double, 5> samples{};
+    for (double& seconds : samples) seconds = sample(block);
+    std::ranges::sort(samples);
+    trial.timing.seconds = samples[2];
+    trial.timing.noise = (samples[3] - samples[1]) / 2 / samples[2];
+  }
+
+  std::string check() {
+    for (Job& job : jobs_) {
+      if (!Chain::check(*job.engine, job.chain->state(), job.pacer)) return "it fails the Gerbicz check";
+      if (job.engine->take_accuracy().failed) return "its round-off is too large";
+    }
+    return "";
+  }
+
+ private:
+  Job& first() { return jobs_.front(); }
+
+  double seconds_for(const std::function<void()>& work) {
+    first().engine->wait();
+    const double began = now_();
+    work();
+    first().engine->wait();
+    return now_() - began;
+  }
+
+  uint32_t squarings_in_a_sample(Residue& x) {
+    for (uint32_t count = 4;; count *= 2) {
+      const double seconds = seconds_for([&] { first().pacer.square(*first().engine, x, count); });
+      if (seconds >= sample_seconds / 2) return std::max(static_cast<uint32_t>(count * sample_seconds / seconds), 4U);
+    }
+  }
+
+  // The seconds for each squaring, while every job does one block on a thread of its own, as in the service.
+  double sample(uint32_t block) {
+    const double seconds = seconds_for([&] {
+      std::vector<std::future<void>> running;
+      running.reserve(jobs_.size());
+      for (Job& job : jobs_) {
+        running.push_back(std::async(std::launch::async, [&job, block] {
+          job.chain->advance_to(job.chain->iteration() + block, job.pacer);
+          job.engine->wait();
+        }));
+      }
+      for (std::future<void>& job : running) job.get();
+    });
+    return seconds / static_cast<double>(block * jobs_.size());
+  }
+
+  const Clock& now_;
+  std::list<Job> jobs_;
+};
+
+}  // namespace
+
+Trial try_plan(const Device& device, const EngineRequest& request, const Clock& now, const std::stop_token& stop) {
+  Trial trial{{.plan = request.plan, .jobs = request.beside_another ? 2U : 1U}};
+  Timing& timing = trial.timing;
+  try {
+    const double began = now();
+    Stand stand(device, request, timing.jobs, now, stop);
+    trial.seconds_to_open = now() - began;
+    timing.trouble = stand.examine();
+    if (timing.trouble.empty()) {
+      stand.measure(trial);
+      timing.trouble = stand.check();
+    }
+    if (!timing.trouble.empty()) timing.verdict = Timing::Verdict::wrong;
+  } catch (const Stopped&) {
+    throw;
+  } catch (const std::exception& error) {
+    timing.verdict = Timing::Verdict::failed;
+    timing.trouble = error.what();
+  }
+  return trial;
+}
+
+}  // namespace gimpsd::tuning

@@ -1,0 +1,124 @@
+// GMP dressed as a GPU whose plans take as long as a script says, by a clock of its own.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "engine/gmp/reference.h"
+
+struct ScriptedPlan {
+  enum class Flaw { none, does_not_open, wrong_product, wrong_now_and_then, round_off };
+
+  std::string name;
+  double squaring = 0.010;  // in seconds
+  double in_a_pair = 0;     // for each squaring of either job; 0: the same
+  double compiling = 4;
+  Flaw flaw = Flaw::none;
+  uint64_t length = 1000;
+  uint32_t largest_exponent = UINT32_MAX;
+  bool chained = false;  // so not offered for two jobs
+  double jitter = 0;     // the share by which the time wanders from one call to the next
+
+  bool is_integer() const { return name.ends_with("arithmetic=integer"); }
+};
+
+class ScriptedCard final : public gimpsd::Device {
+ public:
+  std::vector<ScriptedPlan> script;
+  double copying = 0.004;
+  gimpsd::DeviceInfo about{.kind = gimpsd::DeviceInfo::Kind::gpu, .number = "0", .name = "scripted", .driver = "1"};
+  std::function<void(const ScriptedPlan&)> before_opening;
+  std::function<void(uint32_t exponent, const ScriptedPlan&)> before_squaring;
+  mutable std::atomic<double> now = 0;
+  mutable std::vector<std::pair<uint32_t, std::string>> opened;
+
+  const gimpsd::DeviceInfo& info() const override { return about; }
+
+  std::vector<std::string> plans(const gimpsd::EngineRequest& request) const override {
+    std::vector<std::string> names;
+    for (const ScriptedPlan& plan : script) {
+      const auto excluded = plan.is_integer() ? gimpsd::Arithmetic::fp64 : gimpsd::Arithmetic::integer;
+      if (request.arithmetic != excluded && plan.length > request.longer_than &&
+          request.exponent <= plan.largest_exponent && !(plan.chained && request.beside_another)) {
+        names.push_back(plan.name);
+      }
+    }
+    return names;
+  }
+
+  std::unique_ptr<gimpsd::Engine> open(const gimpsd::EngineRequest& request) const override {
+    const std::scoped_lock lock(mutex_);
+    const std::string name = request.plan.empty() ? plans(request).at(0) : request.plan;
+    const ScriptedPlan& plan = *std::ranges::find(script, name, &ScriptedPlan::name);
+    if (before_opening) before_opening(plan);
+    opened.emplace_back(request.exponent, name);
+    if (compiled_.insert(name).second) now += plan.compiling;
+    if (plan.flaw == Flaw::does_not_open) throw gimpsd::NoUsablePlan("it does not compile");
+    return std::make_unique<Engine>(*this, plan, request);
+  }
+
+ private:
+  using Flaw = ScriptedPlan::Flaw;
+  using Residue = gimpsd::Residue;
+  using Multiplier = gimpsd::Multiplier;
+
+  class Engine final : public gimpsd::Engine {
+   public:
+    Engine(const ScriptedCard& card, ScriptedPlan plan, const gimpsd::EngineRequest& request)
+        : card_(card), plan_(std::move(plan)), exact_(gimpsd::gmp::open(request.exponent)) {
+      if (request.beside_another && plan_.in_a_pair > 0) plan_.squaring = plan_.in_a_pair;
+    }
+
+    void square(Residue& x, uint64_t times, gimpsd::Affine then) override {
+      if (card_.before_squaring) card_.before_squaring(exponent(), plan_);
+      exact_->square(x, times, then);
+      card_.now += static_cast<double>(times) * plan_.squaring * (1 + plan_.jitter * static_cast<int>(products_ % 3));
+      if (plan_.flaw == Flaw::wrong_now_and_then && squarings_ < 100 && squarings_ + times >= 100) spoil(x);
+      squarings_ += times;
+    }
+    void multiply(Residue& x, const Multiplier& y, gimpsd::Affine then) override {
+      exact_->multiply(x, y, then);
+      ++products_;
+      if (plan_.flaw == Flaw::wrong_product) spoil(x);
+    }
+    Residue clone(const Residue& x) override {
+      card_.now += card_.copying;
+      return exact_->clone(x);
+    }
+    gimpsd::Accuracy take_accuracy() override { return {.failed = plan_.flaw == Flaw::round_off}; }
+    gimpsd::Method method() const override { return {plan_.name, "fp64", plan_.length, 8 * plan_.length}; }
+
+    uint32_t exponent() const override { return exact_->exponent(); }
+    Residue make(const mpz_class& n) override { return exact_->make(n); }
+    Multiplier prepare(const Residue& y) override { return exact_->prepare(y); }
+    void multiply_by_difference(Residue& x, const Multiplier& a, const Multiplier& b) override {
+      exact_->multiply_by_difference(x, a, b);
+    }
+    mpz_class value(const Residue& x) override { return exact_->value(x); }
+    uint64_t res64(const Residue& x) override { return exact_->res64(x); }
+    bool equal(const Residue& x, const Residue& y) override { return exact_->equal(x, y); }
+    bool is_zero(const Residue& x) override { return exact_->is_zero(x); }
+    uint64_t checksum(const Multiplier& y) override { return exact_->checksum(y); }
+    void wait() override {}
+    void watch_every_squaring(bool /*on*/) override {}
+
+   private:
+    void spoil(Residue& x) { x = make(value(x) + 1); }
+
+    const ScriptedCard& card_;
+    ScriptedPlan plan_;
+    std::unique_ptr<gimpsd::Engine> exact_;
+    uint64_t squarings_ = 0;
+    uint64_t products_ = 0;
+  };
+
+  mutable std::mutex mutex_;
+  mutable std::set<std::string> compiled_;
+};
