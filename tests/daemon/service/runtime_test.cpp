@@ -88,6 +88,8 @@ struct Host {
 TEST_CASE_METHOD(Host, "a device that is lost in mid-block gets new contexts until one works, and resumes") {
   unsigned still_lost = 0;
   a->after_squaring = [&, refusals = GENERATE(0U, 7U)](const auto&) {
+    // Until a job has run long enough to report a speed, each try begins with the self-test, which does not retry.
+    if (a->squarings == 1000) std::this_thread::sleep_for(100ms);
     if (a->squarings != 3000) return;
     still_lost = refusals;
     throw DeviceError("it fell off the bus");
