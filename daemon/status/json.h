@@ -20,6 +20,6 @@ std::string json_of(const History& history, Span span, std::time_t now);
 std::string json_of(const alerts::Alert& alert, const std::string& computer);
 
 // With its quotes.
-std::string json_string(std::string_view text);
+std::string json_string(std::string_view words);
 
 }  // namespace gimpsd::status

@@ -125,8 +125,8 @@ class Server::Routes {
     return (file == "openapi.json" ? "/api/v1/" : "/") + std::string(file);
   }
 
-  void add(const std::string& path, Clock::duration life, std::function<HttpResponse()> make) {
-    by_path_.try_emplace(path, life, std::move(make));
+  void add(const std::string& path, Clock::duration life, const std::function<HttpResponse()>& make) {
+    by_path_.try_emplace(path, life, make);
   }
 
   HttpResponse answer(const net::HttpRequest& request) {

@@ -73,7 +73,7 @@ class Cases {
     window.count = 1 + mpz_class(below(std::min<mpz_class>(room / window.step() + 1, longest_launch))).get_ui();
     const mpz_class slack = room - mpz_class(window.count - 1) * window.step();
     const std::array<mpz_class, 3> offsets{slack, 0, below(slack + 1)};
-    window.first = two_to(bits - 1) + offsets.at(turn_++ % 3) | 1;
+    window.first = (two_to(bits - 1) + offsets.at(turn_++ % 3)) | 1;
     return window;
   }
   mpz_class below(const mpz_class& n) { return random_.get_z_range(n); }
