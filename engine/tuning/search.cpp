@@ -27,13 +27,14 @@ class Search {
         terms_(terms),
         now_(now),
         alone_(candidates(device, request_, 1)),
-        paired_(candidates(device, request_, 2)),
-        deadline_(now() + terms.seconds) {}
+        paired_(candidates(device, request_, 2)) {}
 
   Timings run() {
     if (alone_.empty()) return {};
+    const double began = now_();
     const Trial first = time(alone_.front(), 1);
-    deadline_ += first.seconds_to_open;
+    const double seconds_for_a_rematch = now_() - began - first.seconds_to_open;
+    deadline_ = began + first.seconds_to_open + terms_.seconds - seconds_for_a_rematch;
     settle_arithmetic(first);
     if (const Timing* best = winner(timings_, alone_, 1)) offer_first(paired_, is_fp64(best->plan), 2);
 
@@ -43,10 +44,26 @@ class Search {
     for (const std::string& plan : paired_) {
       if (is_within({plan}, hopeless_for_a_pair)) offer(plan, 2);
     }
+    if (default_has_lost()) rematch();
     return timings_;
   }
 
  private:
+  bool default_has_lost() const {
+    const Timing* standard = winner(timings_, {alone_.front()}, 1);
+    const Timing* pair = winner(timings_, paired_, 2);
+    return standard != nullptr &&
+           (winner(timings_, alone_, 1) != standard || (pair != nullptr && gains(*pair, *standard)));
+  }
+
+  // Something else may have had the card at first. That only ever slows a plan, so the better time is the truer.
+  void rematch() {
+    const Timing again = time(alone_.front(), 1).timing;
+    if (again.verdict != Timing::Verdict::right) return;
+    timings_.pop_back();
+    if (again.seconds < timings_.front().seconds) timings_.front() = again;
+  }
+
   void settle_arithmetic(const Trial& first) {
     const Timing& timing = first.timing;
     const bool fp64_is_strong = is_fp64(timing.plan) && timing.verdict == Timing::Verdict::right &&
@@ -105,7 +122,7 @@ class Search {
   const Clock& now_;
   const std::vector<std::string> alone_;
   const std::vector<std::string> paired_;
-  double deadline_;
+  double deadline_ = 0;
   double dearest_fp64_ = fp64_trial_seconds;
   double dearest_integer_ = integer_trial_seconds;
   Timings timings_;

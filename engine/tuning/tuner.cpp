@@ -92,7 +92,7 @@ void Tuner::tune_briefly(const EngineRequest& request, const std::stop_token& st
     after_trial(so_far.back());
   };
   try {
-    search(*device_, request, {short_search_seconds, stop, remember}, surroundings_.now);
+    tune(request, {short_search_seconds, stop, remember});
   } catch (const Stopped&) {
     surroundings_.memory->store(name, {});
     throw;

@@ -116,6 +116,14 @@ TEST_CASE_METHOD(Bench, "a challenger has to win by more than the noise") {
   CHECK(plan_for() == winner);
 }
 
+TEST_CASE_METHOD(Bench, "the default does not lose because the card was busy when it was timed") {
+  card->script = {{"a", 0.02}, {"b", 0.011}};
+  card->before_opening = [&](const ScriptedPlan&) { card->script[0].squaring = card->opened.empty() ? 0.02 : 0.01; };
+  tune();
+  CHECK(plan_for() == "a");
+  CHECK(!tuner()->choice({p}).room_for_another());
+}
+
 TEST_CASE_METHOD(Bench, "the short search keeps to its minute, and the long one gets further") {
   const double compiling = GENERATE(3, 6, 20);
   for (int i = 0; i < 20; ++i) card->script.push_back({std::to_string(i), i < 19 ? 0.01 : 0.005, 0, compiling});
@@ -130,19 +138,19 @@ TEST_CASE_METHOD(Bench, "timing decides the arithmetic") {
   card->script = {{"a"}, {integer, 0.005, 0, 40}, {"c", 0.009}, {"d,arithmetic=integer", 0.004, 0, 40}};
   SECTION("where FP64 is far slower than the memory, integers are tried at once") {
     card->copying = 0.001;
-    CHECK(tune() == Names{"a", integer, std::string("2 ") + integer});
+    CHECK(tune() == Names{"a", integer, std::string("2 ") + integer, "a"});
     CHECK(card->now < 60);
     CHECK(plan_for() == integer);
     CHECK(plan_for({p, Arithmetic::fp64}) == "a");
   }
   SECTION("where it is near, they are left to the long search") {
-    CHECK(tune() == Names{"a", "2 a", "c", "2 c"});
+    CHECK(tune() == Names{"a", "2 a", "c", "2 c", "a"});
     tuner()->tune({p}, {600});
     CHECK(plan_for() == "d,arithmetic=integer");
   }
   SECTION("FP64 is tried where integers are the default") {
     card->script = {{integer, 0.010, 0, 50}, {"a", 0.007}, {"d,arithmetic=integer", 0.010, 0, 50}};
-    CHECK(tune() == Names{integer, "a", "2 a"});
+    CHECK(tune() == Names{integer, "a", "2 a", integer});
     CHECK(plan_for() == "a");
     CHECK(plan_for({p, Arithmetic::integer}) == integer);
   }
@@ -251,7 +259,7 @@ TEST_CASE_METHOD(Bench, "the service tunes at its first job, and then runs two, 
   // Until the first has changed its plan, the jobs take real time, so that they meet.
   std::atomic<int> openings = 0;
   std::atomic<bool> slow = false;
-  constexpr int self_test_and_search = 1 + 4;
+  constexpr int self_test_and_search = 1 + 5;
   card->before_opening = [&](const ScriptedPlan&) {
     ++openings;
     slow = openings > self_test_and_search && openings < self_test_and_search + 3;
@@ -264,7 +272,7 @@ TEST_CASE_METHOD(Bench, "the service tunes at its first job, and then runs two, 
   replace_file(dir / "worktodo.txt", "PRP=10007\nPRP=10009\n");
   REQUIRE(service::run({dir.path(), settings, {tuner()}, true}) == service::Ending::done);
 
-  CHECK(opened_for(p) == Names{"chain", "pass", "pass", "pass", /* the job: */ "chain", "pass"});
+  CHECK(opened_for(p) == Names{"chain", "pass", "pass", "pass", "chain", /* the job: */ "chain", "pass"});
   CHECK(opened_for(10'009) == Names{"pass"});
   const auto results = store::Database(dir / "gimpsd.db").recent_results(9);
   CHECK(std::ranges::count_if(results, is_right, &store::ResultRecord::result) == 2);
