@@ -26,7 +26,9 @@ foreach(folder IN LISTS folders)
     cmake_path(GET source STEM file)
     set(command $<TARGET_FILE:${folder}_tests> --filenames-as-tags "[#${file}]" --warn NoAssertions)
     if(file STREQUAL oclgrind_test)
-      list(PREPEND command oclgrind --data-races --uniform-writes)
+      # Oclgrind cannot load a kernel in which our functions stay calls.
+      list(PREPEND command oclgrind --data-races --uniform-writes --local-mem-size 32768 --max-wgsize 256
+        --build-options -Dnoinline=always_inline)
     endif()
     add_test(NAME ${folder}/${file} COMMAND ${command})
     set_tests_properties(${folder}/${file} PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
@@ -39,6 +41,9 @@ endforeach()
 add_executable(soak EXCLUDE_FROM_ALL soak/soak.cpp)  # for scripts/test-more
 target_link_libraries(soak PRIVATE test_support)
 add_dependencies(soak gimpsd)
+
+add_executable(kernel_source EXCLUDE_FROM_ALL engine/opencl/kernel_source.cpp)  # for scripts/amd-report
+target_link_libraries(kernel_source PRIVATE gimpsd_engine)
 
 add_library(kill_switch MODULE end_to_end/kill_switch.cpp)
 add_dependencies(end_to_end_tests kill_switch)

@@ -18,13 +18,7 @@ using opencl::create;
 
 Shape shape_for(const cl::Device& device, const opencl::DeviceLimits& limits, unsigned limbs) {
   if (!limits.is_gpu) return {.limbs = limbs, .lanes = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT>()};
-  const uint32_t bytes = std::min(limits.roomy_local_bytes, 64U << 10);
-  // Each prime costs something in every segment, so a longer segment repays a deeper sieve.
-  return {.limbs = limbs,
-          .group_size = std::bit_floor(std::min(bytes > 32 << 10 ? 512U : 256U, limits.group_size)),
-          .words = bytes / 4 - 256,
-          .primes = std::bit_floor(4 * bytes),
-          .nvidia = limits.is_nvidia};
+  return gpu_shape(limits, limbs);
 }
 
 class KernelSearcher final : public Searcher {
@@ -113,6 +107,16 @@ double speed_of(Searcher& searcher, unsigned bits) {
 }
 
 }  // namespace
+
+Shape gpu_shape(const opencl::DeviceLimits& limits, unsigned limbs) {
+  const uint32_t bytes = std::min(limits.roomy_local_bytes, 64U << 10);
+  // Each prime costs something in every segment, so a longer segment repays a deeper sieve.
+  return {.limbs = limbs,
+          .group_size = std::bit_floor(std::min(bytes > 32 << 10 ? 512U : 256U, limits.group_size)),
+          .words = bytes / 4 - 256,
+          .primes = std::bit_floor(4 * bytes),
+          .nvidia = limits.is_nvidia};
+}
 
 std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const opencl::DeviceLimits& limits,
                                                unsigned bits, Arithmetic arithmetic, opencl::ProgramCache* cache) {

@@ -10,6 +10,8 @@
 
 namespace gimpsd::factoring {
 
+Shape gpu_shape(const opencl::DeviceLimits& limits, unsigned limbs);
+
 // Uses integers if it must, or is told to, or finds them faster.
 std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const opencl::DeviceLimits& limits,
                                                unsigned bits, Arithmetic arithmetic, opencl::ProgramCache* cache);

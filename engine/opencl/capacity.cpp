@@ -13,8 +13,8 @@ double most_bits_to_round(const Plan& plan) {
   return at_8m - 0.27 * (std::log2(plan.matrix.length()) - 23);
 }
 
-// A square's coefficients are normal, with a deviation of at most 0.255 4^bits times the root of the length. The limit
-// keeps 8.4 deviations within 2^91.
+// A square's coefficients are normal, with a deviation of at most 0.265 4^bits times the root of the length. The limit
+// keeps 8.1 deviations within 2^91.
 double most_bits_within_primes(const Matrix& matrix) { return 44.95 - std::log2(matrix.length()) / 4; }
 
 }  // namespace

@@ -162,3 +162,28 @@ TEST_CASE("on OpenCL, LL and P-1 come to their results after a kill") {
   INFO(second.err);
   CHECK_THAT(second.out, contains(result) && !contains("errors"));
 }
+
+// These have M11213's plans too. It is prime, and so is M10169's cofactor.
+TEST_CASE("every kind of work runs on the integer transform, and a checkpoint moves to FP64 and back") {
+  const Scratch state;
+  const auto test = [&](const std::string& arithmetic, Words words) {
+    words.insert(words.begin(), {"test", "--arithmetic", arithmetic, "--proof-power", "3", "--dir", state.path()});
+    const Ended ended = run_gimpsd(words);
+    INFO(ended.err);
+    CHECK(ended.code == 0);
+    CHECK((ended.err.find("arithmetic=integer") != std::string::npos) == (arithmetic == "integer"));
+    CHECK_THAT(ended.err, !contains("fail"));
+    return ended;
+  };
+  for (const std::string line : {"PRP=11213", "Test=11213"}) {
+    test("integer", {line, "--iterations", "3000"});
+    CHECK_THAT(test("fp64", {line, "--iterations", "7000"}).err, contains("resuming"));
+    const Ended last = test("integer", {line});
+    CHECK_THAT(last.err, contains("resuming"));
+    CHECK_THAT(last.out, contains(R"("status":"P")"));
+  }
+  CHECK(run_gimpsd({"verify", state / "proofs/11213-3.proof", "--device", "gmp", "--dir", state.path()}).code == 0);
+  CHECK_THAT(test("integer", {R"(Pminus1=1,2,11171,-1,3000,4493,"22343")"}).out, contains(R"(["501913031"])"));
+  CHECK_THAT(test("integer", {R"(PRP=1,2,10169,-1,"10402314702094700470118039921523041260063")"}).out,
+             contains(R"("status":"P")"));
+}

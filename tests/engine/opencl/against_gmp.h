@@ -6,7 +6,10 @@
 #include <cmath>
 #include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
+#include "daemon/user_folders.h"
 #include "engine/opencl/capacity.h"
 #include "engine/opencl/devices.h"
 #include "engine/opencl/digits.h"
@@ -21,13 +24,26 @@ inline std::shared_ptr<Device> first_device(const std::shared_ptr<ProgramCache>&
   return devices.front();
 }
 
+inline bool skipped_as_slow() {
+  const bool skipped = environment("GIMPSD_SLOW_TESTS").empty();
+  if (skipped) SUCCEED("skipped: it needs GIMPSD_SLOW_TESTS=1");
+  return skipped;
+}
+
 enum class Load { least, most };
+
+inline Plan plan_named(const std::string& text) { return with_variants({named_matrices(text).front()}, text); }
+
+inline double bits_at(Load load, const Plan& plan) {
+  return load == Load::most ? most_bits_per_word(plan) : least_bits_per_word(plan);
+}
 
 class AgainstGmp {
  public:
-  AgainstGmp(const std::string& text, Load load)
-      : plan_(with_variants({named_matrices(text).front()}, text)),
-        p_(exponent_at(load)),
+  AgainstGmp(const std::string& text, Load load) : AgainstGmp(text, bits_at(load, plan_named(text))) {}
+  AgainstGmp(const std::string& text, double bits_per_word)
+      : plan_(plan_named(text)),
+        p_(exponent_near(bits_per_word)),
         m_((mpz_class(1) << p_) - 1),
         engine_(first_device()->open({.exponent = p_, .plan = text})) {
     REQUIRE(engine_->method().plan == to_string(plan_));
@@ -86,24 +102,45 @@ class AgainstGmp {
     CHECK(engine_->checksum(engine_->prepare(x)) != sum);
   }
 
-  // The limits are statistical, and this is the number that breaks them worst.
-  void check_largest_digits() {
+  // The limits are statistical, and the numbers whose digits are all at an extreme break them worst. Returns how many
+  // of their squares were reported as failed; the others must be right.
+  int failures_among_extremes() {
     const IrrationalBase base{p_, plan_.matrix.length()};
-    mpz_class a = m_;  // The digits 0111...1.
-    for (uint32_t word = 1; word <= base.length; ++word) mpz_clrbit(a.get_mpz_t(), base.first_bit(word) - 1);
-    Residue x = engine_->make(a);
-    engine_->square(x, 1);
-    const bool is_right = engine_->value(x) == a * a % m_, is_detected = engine_->take_accuracy().failed;
-    CHECK((is_right || is_detected));
+    int failures = 0;
+    for (const std::string_view signs : {"+", "-", "+-", "++--"}) {
+      std::vector<int64_t> digits(base.length);
+      for (uint32_t word = 0; word < base.length; ++word) {
+        const int64_t half = int64_t{1} << (base.first_bit(word + 1) - base.first_bit(word) - 1);
+        digits[word] = signs[word % signs.size()] == '+' ? half - 1 : -half;
+      }
+      CAPTURE(signs);
+      const Square square = square_of(base.number(digits));
+      CHECK((square.is_right || square.accuracy.failed));
+      if (square.accuracy.failed) ++failures;
+    }
+    return failures;
   }
 
+  struct Square {
+    bool is_right;
+    Accuracy accuracy;
+  };
+  Square square_of_random() { return square_of(random()); }
+
  private:
-  uint32_t exponent_at(Load load) const {
-    const double bits = load == Load::most ? most_bits_per_word(plan_) : least_bits_per_word(plan_);
+  // The nearest on the side that is away from the nearer of the plan's limits.
+  uint32_t exponent_near(double bits) const {
+    const int step = 2 * bits > least_bits_per_word(plan_) + most_bits_per_word(plan_) ? -1 : 1;
     auto p = static_cast<uint32_t>(std::round(bits * plan_.matrix.length()));
-    do p += load == Load::most ? -1 : 1;
+    do p += step;
     while (!is_exponent(p));
     return p;
+  }
+
+  Square square_of(const mpz_class& a) {
+    Residue x = engine_->make(a);
+    engine_->square(x, 1);
+    return {engine_->value(x) == a * a % m_, engine_->take_accuracy()};
   }
 
   mpz_class random() { return random_.get_z_range(m_); }

@@ -6,6 +6,12 @@
 
 using namespace gimpsd::opencl;
 
+TEST_CASE("the simulator has the limits of the smallest GPU") {
+  const cl::Device device = gimpsd::factoring::first_opencl_device();
+  CHECK(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>() == 32 << 10);
+  CHECK(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>() == 256);
+}
+
 TEST_CASE("the kernels have no races and stay inside their buffers") {
   REQUIRE_THAT(first_device()->info().name, contains("Oclgrind"));
   const std::string plan = GENERATE("8x72,carry=split,roots=table,exchange=halves",   //
@@ -16,6 +22,14 @@ TEST_CASE("the kernels have no races and stay inside their buffers") {
   AgainstGmp trial(plan, Load::most);
   trial.check_products();
   if (plan.starts_with("8x72")) trial.check_comparisons();
+}
+
+TEST_CASE("the integer kernels have no races and stay inside their buffers") {
+  if (skipped_as_slow()) return;
+  const std::string plan = GENERATE("8x72,carry=split,roots=table,exchange=whole,arithmetic=integer",
+                                    "16x2x88,carry=64,roots=computed,exchange=halves,arithmetic=integer");
+  CAPTURE(plan);
+  AgainstGmp(plan, Load::most).check_products();
 }
 
 TEST_CASE("trial factoring has no races and stays inside its buffers") {

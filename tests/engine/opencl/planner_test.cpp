@@ -1,5 +1,6 @@
 #include "engine/opencl/planner.h"
 
+#include <algorithm>
 #include <random>
 
 #include "engine/gmp/reference.h"
@@ -24,11 +25,14 @@ TEST_CASE("neighbouring lengths are at most an eighth apart") {
 
 TEST_CASE("every exponent has plans that hold it and fit the device") {
   const DeviceLimits limits = GENERATE(as<DeviceLimits>{}, h100, modest, DeviceLimits{});
+  const Arithmetic arithmetic = GENERATE(Arithmetic::fp64, Arithmetic::integer);
   for (uint64_t step = 10'007; step < uint64_t{1} << 32; step += step / 23) {
     const auto p = static_cast<uint32_t>(std::min<uint64_t>(step, 2'147'483'647));
-    for (const Plan& plan : plans_for({.exponent = p}, limits)) {
+    for (const Plan& plan : plans_for({.exponent = p, .arithmetic = arithmetic}, limits)) {
       CAPTURE(p, to_string(plan));
       const double bits = static_cast<double>(p) / plan.matrix.length();
+      REQUIRE((plan.numbers == Numbers::integer) == (arithmetic == Arithmetic::integer));
+      REQUIRE(plan.has_roots());
       REQUIRE(bits <= most_bits_per_word(plan));
       REQUIRE(bits >= least_bits_per_word(plan));
       REQUIRE(plan.local_bytes() <= limits.local_bytes);
@@ -36,6 +40,36 @@ TEST_CASE("every exponent has plans that hold it and fit the device") {
       if (p % 8 == 0) REQUIRE(plans_for({.exponent = p, .plan = to_string(plan)}, limits) == std::vector{plan});
     }
   }
+}
+
+TEST_CASE("a device without FP64 gets only integer plans, and one with little tries them first") {
+  const auto is_integer = [](const Plan& plan) { return plan.numbers == Numbers::integer; };
+  const EngineRequest request{.exponent = 148'000'003};
+  DeviceLimits limits = modest;
+  CHECK(std::ranges::none_of(plans_for(request, limits), is_integer));
+  CHECK(std::ranges::any_of(candidates(request, limits), is_integer));
+
+  limits.fp64 = Fp64::weak;
+  CHECK(std::ranges::all_of(plans_for(request, limits), is_integer));
+  CHECK(!std::ranges::all_of(candidates(request, limits), is_integer));
+
+  limits.fp64 = Fp64::none;
+  CHECK(std::ranges::all_of(plans_for(request, limits), is_integer));
+  CHECK(std::ranges::all_of(candidates(request, limits), is_integer));
+  CHECK_THROWS_AS(plans_for({.exponent = request.exponent, .plan = "8M,arithmetic=fp64"}, limits), NoUsablePlan);
+}
+
+TEST_CASE("integers take half the length, have no factor 5 or 13, and are not held to what was too short for FP64") {
+  const auto length = [](uint32_t p, const std::string& plan = "", uint64_t longer_than = 0) {
+    const EngineRequest request{
+        .exponent = p, .arithmetic = Arithmetic::integer, .plan = plan, .longer_than = longer_than};
+    return plans_for(request, h100).front().matrix.length();
+  };
+  CHECK(length(148'000'003) == 4 << 20);
+  CHECK(length(171'900'019) == 9 << 19);
+  CHECK(length(148'000'003, "", 4 << 20) == 9 << 19);
+  CHECK(length(148'000'003, "", 8 << 20) == 4 << 20);
+  for (const char* plan : {"5M", "6.5M", "7.5M"}) CHECK_THROWS_WITH(length(148'000'003, plan), contains("5 or 13"));
 }
 
 TEST_CASE("a plan is named by its length or its matrix, and gives way once it has proved too short") {
