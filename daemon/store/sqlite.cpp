@@ -63,6 +63,7 @@ std::vector<Sqlite::Row> Sqlite::run(const std::string& statement, const Row& va
 int64_t Sqlite::number(const std::string& query) { return std::stoll(run(query).at(0).at(0)); }
 
 void Sqlite::transaction(const std::function<void()>& changes) {
+  if (sqlite3_get_autocommit(connection_.get()) == 0) return changes();
   run("BEGIN IMMEDIATE");
   try {
     changes();

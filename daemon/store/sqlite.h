@@ -28,8 +28,8 @@ class Sqlite {
 
   // Runs one statement, with a value for each `?`.
   std::vector<Row> run(const std::string& statement, const Row& values = {});
-  int64_t number(const std::string& query);  // the one value of its one row
-  void transaction(const std::function<void()>& changes);
+  int64_t number(const std::string& query);                // the one value of its one row
+  void transaction(const std::function<void()>& changes);  // Within another, it is part of that one.
 
   void put(std::string_view table, Row row);  // replaces the row with the same primary key
   // A damaged row is logged and passed over, so that it stops nothing else.

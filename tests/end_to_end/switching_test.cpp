@@ -64,7 +64,7 @@ std::string prime_ini() {
 }
 
 void check_finishes_right(const Offline& home) {
-  replace_file(home.dir / "gimpsd.toml", "[proof]\npower = 5\n");
+  home.set("[proof]\npower = 5");
   CHECK_THAT(home.run(), contains("resuming at iteration") && !contains("recomputing"));
   CHECK_THAT(home.text("results.json.txt"), contains(final_res64) && contains(proof_md5));
 }
@@ -298,7 +298,8 @@ TEST_CASE("a folder's files may be saved as on Windows") {
        {"prime.ini", windows("; caf\xC3\xA9\n" + boost::replace_all_copy(prime_ini(), "PrimeNet", "primenet"))},
        {"results.txt", result + "\n"},
        {"results_sent.txt", windows(result + "\n")}});
-  CHECK_THAT(import_from(Offline(), peer), contains("3 carried over, 0 there already, 0 left"));
+  CHECK_THAT(import_from(Offline(), peer),
+             contains(R"(set user = "ada" in)") && contains("2 carried over, 0 there already, 1 left"));
 }
 
 TEST_CASE("a folder that cannot be read is refused before anything is taken") {
@@ -312,7 +313,7 @@ TEST_CASE("a folder that cannot be read is refused before anything is taken") {
       {"import", Folder(Files{{"worktodo.txt", prp_line()}}).path(), Folder(Files{{name, content}}).path()});
   CHECK(ended.code == 2);
   CHECK_THAT(ended.err, contains(cause));
-  CHECK(is_empty(home.dir.path()));
+  CHECK(std::distance(fs::directory_iterator(home.dir.path()), {}) == 1);  // the settings
 }
 
 TEST_CASE("import and export refuse the state folder itself, and a running service") {
