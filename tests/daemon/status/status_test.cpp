@@ -140,7 +140,7 @@ TEST_CASE("only a critical alert fails the health check") {
   const auto severity = GENERATE(alerts::Severity::news, alerts::Severity::warning, alerts::Severity::critical);
   site.report.alerts = {{.severity = severity, .message = "The disk is full"}};
   const net::HttpResponse health = site.get("healthz");
-  CHECK(health.status == (severity == alerts::Severity::critical ? 503 : 200));
+  CHECK(health.status == (severity == alerts::Severity::critical ? 503U : 200U));
   CHECK(health.body == (severity == alerts::Severity::critical ? "The disk is full\n" : "ok\n"));
 }
 
