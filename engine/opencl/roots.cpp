@@ -11,6 +11,7 @@
 #include <numbers>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "engine/opencl/fields.h"
 
@@ -128,7 +129,7 @@ class TableBuilder {
     }
   }
 
-  typename Unity::Entry entry(size_t step, int64_t k, int64_t n) const {
+  Unity::Entry entry(size_t step, int64_t k, int64_t n) const {
     if constexpr (Unity::merged) {
       if (is_merged(step) && !is_computed(step)) return unity_.folded(k, n);
     }
@@ -180,7 +181,7 @@ std::string integer_macros(const Matrix& matrix) {
   const FieldRoots root(matrix.points());
   const Gaussian half = Gaussian::inverse_of(2);
   std::string text = "#define RADIX_ROOTS ";
-  for (int64_t e = 0; e < matrix.radix(); ++e) {
+  for (int64_t e = 0; std::cmp_less(e, matrix.radix()); ++e) {
     const Gaussian w = root(e, matrix.radix()), inverse = root(-e, matrix.radix());
     text += fmt::format("{{{{{}}}, {{{}}}, {{{}}}}}, ", real_part_as_scalar((w + inverse) * half),
                         real_part_as_scalar((w - inverse) * half), real_part_as_scalar(w));
