@@ -51,5 +51,6 @@ add_library(fake_nvml MODULE daemon/sensors/fake_nvml.cpp)
 add_dependencies(daemon_tests fake_nvml)
 add_subdirectory(monitoring)
 
+set_tests_properties(engine/transform_test daemon/simulation_test PROPERTIES COST 2)  # the slowest of all
 # Oclgrind exits with 0 whatever it finds, but each report names a kernel.
 set_tests_properties(engine/oclgrind_test PROPERTIES FAIL_REGULAR_EXPRESSION "Kernel:")

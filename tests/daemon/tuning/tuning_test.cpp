@@ -214,10 +214,12 @@ TEST_CASE_METHOD(Bench, "a damaged, newer or unwritable file costs only another 
   card->script = {{"a"}, {"b", 0.008}};
   tune();
   const fs::path file = *fs::directory_iterator(timings);
-  SECTION("damaged") { replace_file(file, read_file(file).replace(17, 1, "b")); }
-  SECTION("newer") { write_sealed(file, {"timings", 2}, {"b 1 right 0.008 0\n"}); }
-  SECTION("malformed") { write_sealed(file, {"timings", 1}, {"b 1 quick 0.008 0\n"}); }
-  SECTION("unwritable") {
+  const std::string fault = GENERATE("damaged", "newer", "malformed", "unwritable");
+  CAPTURE(fault);
+  if (fault == "damaged") replace_file(file, read_file(file).replace(17, 1, "b"));
+  if (fault == "newer") write_sealed(file, {"timings", 2}, {"b 1 right 0.008 0\n"});
+  if (fault == "malformed") write_sealed(file, {"timings", 1}, {"b 1 quick 0.008 0\n"});
+  if (fault == "unwritable") {
     timings = file / "timings";
     const auto one_run = tuner();
     one_run->tune({p}, {600});
