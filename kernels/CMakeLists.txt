@@ -16,8 +16,9 @@ std::string_view gimpsd::kernels::@program@_source() { return @text@; }
   target_sources(gimpsd_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${program}.cpp)
 endfunction()
 
-embed(transform vendor number fp64 mersenne61 mersenne31 integer dft shifted_dft shape exchange transform matrix rows
-  middle digits fp64_words integer_words carry shuttle columns chain compare)
+embed(transform vendor number fp64 mersenne61 mersenne31 integer dft routine shifted_dft fp64_stage integer_stage shape
+  exchange transform matrix pacing products rows middle digits fp64_words integer_words carry shuttle column_lines
+  columns chain compare)
 
 include(factoring/files.cmake)
 embed(factoring ${factoring_files})

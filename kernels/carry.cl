@@ -21,7 +21,7 @@ typedef struct {
 
 INLINE Part part_of(const Z* x, int i, int j) { return j % 2 ? x[j / 2 * RUNS + i].y : x[j / 2 * RUNS + i].x; }
 
-BULKY void weigh_digits(Z* x, const Digits* digits, Words words) {
+CALLED_ON_CPU void weigh_digits(Z* x, const Digits* digits, Words words) {
   EACH (point, POINTS) {
     const int i = point % RUNS, j = point / RUNS * 2;
     x[point] = join(weigh(digits->of[i][j], words, i, j), weigh(digits->of[i][j + 1], words, i, j + 1));
@@ -29,7 +29,7 @@ BULKY void weigh_digits(Z* x, const Digits* digits, Words words) {
 }
 
 // Rounds each run and carries through it.
-BULKY void carry_quickly(Digits* digits, long* carry_out, const Z* x, Words words) {
+CALLED_ON_CPU void carry_quickly(Digits* digits, long* carry_out, const Z* x, Words words) {
   EACH (i, RUNS) {
     Carry carry = no_carry(words, i);
     EACH (j, RUN) carry = carry_product(&digits->of[i][j], part_of(x, i, j), carry, words, i, j);
@@ -44,7 +44,7 @@ typedef struct {
 } Findings;
 
 // The same, with a factor, and looking at every word.
-BULKY Findings carry_carefully(Digits* digits, long* carry_out, const Z* x, Words words, int factor) {
+CALLED_ON_CPU Findings carry_carefully(Digits* digits, long* carry_out, const Z* x, Words words, int factor) {
   Findings findings = {0, 0, 0};
   uint2 max_error = (uint2)(0, 0);
   EACH (i, RUNS) {
@@ -92,9 +92,15 @@ INLINE void absorb_carries(Digits* digits, const long* carry_in, Words words, in
   }
 }
 
-// Where the carry out of run i of (g, t) goes, as an index by the column pair and row that take it. The last pair
-// carries into the first pair of the next row, and the last row into the first, because 2^p = 1.
-INLINE uint carry_source(uint g, uint t, int i) { return g * HEIGHT + COLUMN_GROUP * i + t; }
+// The carries out of column pair g wait in a slot, by the row that takes them. The last pair carries into the first
+// pair of the next row, and the last row into the first, because 2^p = 1.
+//
+// A fused carry needs hardly more slots than there are work-groups running, and a ring of that many stays in the cache.
+// That saves up to 4% of a squaring.
+enum { RING = RESIDENT(COLUMN_GROUP) + 1, SLOTS = FUSED_CARRY && RING < COLUMN_PAIRS ? RING : COLUMN_PAIRS };
+
+INLINE uint pair_before(uint g) { return (g == 0 ? COLUMN_PAIRS : g) - 1; }
+INLINE uint carry_source(uint g, uint t, int i) { return pair_before(g) % SLOTS * HEIGHT + COLUMN_GROUP * i + t; }
 INLINE uint carry_target(uint g, uint t, int i) {
-  return g + 1 < COLUMN_PAIRS ? carry_source(g + 1, t, i) : (COLUMN_GROUP * i + t + 1) % HEIGHT;
+  return g % SLOTS * HEIGHT + (COLUMN_GROUP * i + t + (g + 1 == COLUMN_PAIRS)) % HEIGHT;
 }

@@ -23,8 +23,8 @@ INLINE void chain_task(global Stored* matrix, bool careful, global const Affine*
   barrier(CLK_GLOBAL_MEM_FENCE);
 
   if (is_row) {
-    const Factor itself = {true, 0, 0};
-    row_task(matrix, itself, forward_row_roots, inverse_row_roots, cells, task, t);
+    const Factor none = {0, 0};
+    row_task(matrix, true, none, forward_row_roots, inverse_row_roots, cells, task, t);
   } else {
     const Affine none = {1, 0, 0};
     column_task(matrix, careful, careful ? steps[order / TASKS] : none, base, places, weights, forward_roots,

@@ -1,31 +1,6 @@
 // The column pass: finishes the inverse transform, carries, and begins the next forward transform.
 // A work-group takes two neighbouring columns as its lanes. A residue rests in memory as this pass leaves it.
 
-// Where work-item t of column pair g has x[i] on the frequency side of the transform.
-INLINE size_t in_column(uint g, uint t, int i) {
-  const int last = stages(COLUMN_SHAPE) - 1, radix = radix_of(COLUMN_SHAPE, last);
-  const Butterfly b = butterfly_of(COLUMN_SHAPE, last, t, i / radix);
-  return (size_t)place(b.high, 2 * g + b.lane) + place(i % radix * (HEIGHT / radix), 0);
-}
-
-// A product comes from the row pass, and each column has its own twist. A residue has the twist of column 0: none.
-INLINE void inverse_columns(Z* x, local Cell* cells, global Stored* in, global const Root* roots, bool is_product,
-                            uint g, uint t) {
-  EACH (i, POINTS) x[i] = load(in, in_column(g, t, i));
-  const Transform inverse = {COLUMN_SHAPE, INVERSE, true, roots, is_product && g < COLUMN_PAIRS ? 2 * g : 0,
-                             is_product};
-  transform(x, cells, inverse, t);
-}
-
-INLINE void forward_columns(global Stored* out, const Digits* digits, local Cell* cells, global const Root* roots,
-                            Words words) {
-  Z x[POINTS];
-  weigh_digits(x, digits, words);
-  const Transform forward = {COLUMN_SHAPE, FORWARD, false, roots, 0, 0};
-  transform(x, cells, forward, words.t);
-  EACH (i, POINTS) store(out, in_column(words.g, words.t, i), x[i]);
-}
-
 // Every column kernel begins with the arguments that never change.
 #define COLUMN_KERNEL kernel GROUP_OF(COLUMN_GROUP) void
 #define TABLES                                                                 \
@@ -72,6 +47,8 @@ INLINE void column_task(global Stored* matrix, bool careful, Affine affine, Base
   Z x[POINTS];
   Digits digits;
   long carry[RUNS];
+  stagger(task, COLUMN_GROUP);
+  const bool has_turns = has_both_turns(boxes, task);  // Nearly always so, and asked early to hide the wait.
   inverse_columns(x, cells, matrix, inverse_roots, true, task == 0 ? COLUMN_PAIRS : g, t);
   const Words words = words_of(base, places, weights, g, t);
   Findings findings;
@@ -81,12 +58,16 @@ INLINE void column_task(global Stored* matrix, bool careful, Affine affine, Base
   } else {
     carry_quickly(&digits, carry, x, words);
   }
+  if (!has_turns) await_turns(boxes, task, watch);
   if (task < COLUMN_PAIRS) send_carries(boxes, carry, g, t, is_short);
   if (task == 0) return;
   if (careful) report(watch, findings, words), add_amount(&digits, affine, words);
   receive_carries(carry, boxes, g, t, is_short, watch);
+  const uint later = g + RESIDENT(COLUMN_GROUP);
+  if (fetches_ahead(COLUMN_GROUP) && later < COLUMN_PAIRS) fetch_columns(matrix, 0, later, t);
   absorb_carries(&digits, carry, words, 2);
-  forward_columns(matrix, &digits, cells, forward_roots, words);
+  forward_columns(matrix, &digits, cells, forward_roots, words);  // which has a barrier
+  if (t == 0) pass_turn_on(boxes, task - 1);
 }
 
 #define FUSED_PASS(name, careful)                                                                                   \

@@ -1,6 +1,11 @@
 // Transforms of at most 16 points, in one work-item's registers, with input and output in natural order.
 // Every input must be reduced. Then no output is larger than six of them, and none of dft8's even ones than five.
 
+INLINE void swap(Z* a, Z* b) {
+  const Z first = *a;
+  *a = *b, *b = first;
+}
+
 INLINE void dft2(Z* x) {
   const Z sum = add(x[0], x[1]);
   x[1] = sub(x[0], x[1]), x[0] = sum;
@@ -11,7 +16,7 @@ INLINE void dft4(Z* x, int direction) {
   x[0] = add(a, c), x[1] = add(b, d), x[2] = sub(a, c), x[3] = sub(b, d);
 }
 
-BULKY void dft8(Z* x, int direction) {
+INLINE void dft8(Z* x, int direction) {
   Z even[4] = {x[0], x[2], x[4], x[6]}, odd[4] = {x[1], x[3], x[5], x[7]};
   dft4(even, direction), dft4(odd, direction);
   EACH (k, 4) odd[k] = reduce(odd[k]);

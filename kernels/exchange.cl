@@ -1,13 +1,12 @@
 // Passes the points from one stage's holders to the next one's through local memory.
 //
 // A point's cell depends only on its lane and position, so a work-item writes the cells that it last read and needs no
-// barrier before writing. A cell holds one piece of a point. With WHOLE_POINTS each piece has a plane of cells to
-// itself; otherwise the pieces take turns in one.
+// barrier before writing. A cell holds one piece of a point, and the pieces take turns.
 
 typedef Piece Cell;
-enum { BANKS = 128 / sizeof(Cell), PLANES = WHOLE_POINTS ? PIECES : 1 };
+enum { BANKS = 128 / sizeof(Cell) };
 #define LANE_CELLS(length) (((length) + BANKS - 1) / BANKS * BANKS)
-#define EXCHANGE_CELLS(length) (PLANES * 2 * LANE_CELLS(length))
+#define EXCHANGE_CELLS(length) (2 * LANE_CELLS(length))
 
 // In the last stage neighbouring work-items are 8 or 16 positions apart. The XOR spreads them over the banks.
 INLINE uint scatter(Shape shape, uint position) {
@@ -25,30 +24,24 @@ INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
 
 INLINE int points_held(Shape shape, int s) { return butterflies(shape, s) * radix_of(shape, s); }
 
-// Moves as many pieces of each point as there are planes, from piece `first` on.
-INLINE void move_pieces(Piece (*pieces)[PIECES], int first, local Cell* cells, Shape shape, int from, int to, uint t) {
-  if (first >= PIECES) return;
+INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, int from, int to, uint t) {
   // Points stay within the holders of one sub-transform of the lower stage.
-  const int lower = from < to ? from : to, plane = 2 * LANE_CELLS(span(shape, 0));
+  const int lower = from < to ? from : to;
   const int team = lower == 0 ? 2 * span(shape, 1) / butterflies(shape, 0) : span(shape, lower) / 8;
-  if (first > 0) synchronize(team);
+  if (k > 0) synchronize(team);
   if (holds_points(shape, from, t)) {
-    EACH (i, points_held(shape, from))
-      EACH (k, PLANES) cell(cells, shape, from, t, i)[k * plane] = pieces[i][first + k];
+    EACH (i, points_held(shape, from)) *cell(cells, shape, from, t, i) = held[i][k];
   }
   synchronize(team);
   if (holds_points(shape, to, t)) {
-    EACH (i, points_held(shape, to))
-      EACH (k, PLANES) pieces[i][first + k] = cell(cells, shape, to, t, i)[k * plane];
+    EACH (i, points_held(shape, to)) held[i][k] = *cell(cells, shape, to, t, i);
   }
 }
 
-INLINE void exchange(Z* x, local Cell* cells, Shape shape, int from, int to, uint t) {
-  Piece pieces[POINTS][PIECES];
-  EACH (i, points_held(shape, from))
-    EACH (k, PIECES) pieces[i][k] = piece_of(x[i], k);
-  move_pieces(pieces, 0, cells, shape, from, to, t);
-  move_pieces(pieces, PLANES, cells, shape, from, to, t);
-  move_pieces(pieces, 2 * PLANES, cells, shape, from, to, t);
-  EACH (i, points_held(shape, to)) x[i] = from_pieces(pieces[i]);
+INLINE void exchange(Z* x, int share, local Cell* cells, Shape shape, int from, int to, uint t) {
+  Piece held[POINTS][2];
+  EACH (i, points_held(shape, from)) to_pieces(held[i], x[i], share);
+  move_piece(held, 0, cells, shape, from, to, t);
+  if (pieces(share) > 1) move_piece(held, 1, cells, shape, from, to, t);
+  EACH (i, points_held(shape, to)) x[i] = from_pieces(held[i], share);
 }

@@ -7,21 +7,23 @@ typedef double Part;
 typedef double2 Z, Root;
 INLINE Z join(Part x, Part y) { return (Z)(x, y); }
 
-typedef ulong2 Stored;
-INLINE Z load(global const Stored* buffer, size_t at) { return as_double2(stream_in(buffer + at)); }
-INLINE void store(global Stored* buffer, size_t at, Z z) { stream_out(buffer + at, as_ulong2(z)); }
-INLINE void fetch(global const Stored* buffer, size_t at) { fetch_ahead(buffer + at); }
+enum { SHARES = 1 };
+INLINE Z joined_shares(Z first, Z second) { return first; }
 
+typedef ulong2 Stored;
+INLINE Z load(global const Stored* buffer, size_t at, int share) { return as_double2(stream_in(buffer + at)); }
+INLINE void store(global Stored* buffer, size_t at, Z z, int share) { stream_out(buffer + at, as_ulong2(z)); }
+INLINE void fetch(global const Stored* buffer, size_t at, int share) { fetch_ahead(buffer + at); }
+
+INLINE int pieces(int share) { return WHOLE_POINTS ? 1 : 2; }
 #if WHOLE_POINTS
 typedef Z Piece;
-enum { PIECES = 1 };
-INLINE Piece piece_of(Z z, int k) { return z; }
-INLINE Z from_pieces(const Piece* pieces) { return pieces[0]; }
+INLINE void to_pieces(Piece* to, Z z, int share) { to[0] = z; }
+INLINE Z from_pieces(const Piece* from, int share) { return from[0]; }
 #else
 typedef Part Piece;
-enum { PIECES = 2 };
-INLINE Piece piece_of(Z z, int k) { return k == 0 ? z.x : z.y; }
-INLINE Z from_pieces(const Piece* pieces) { return join(pieces[0], pieces[1]); }
+INLINE void to_pieces(Piece* to, Z z, int share) { to[0] = z.x, to[1] = z.y; }
+INLINE Z from_pieces(const Piece* from, int share) { return join(from[0], from[1]); }
 #endif
 
 INLINE Z reduce(Z a) { return a; }
@@ -43,8 +45,11 @@ INLINE Z turn(Z a, int direction) { return direction == FORWARD ? join(a.y, -a.x
 // A delta is a root near 1, stored less 1 to keep its precision.
 INLINE Root times_delta(Root w, Root delta) { return mul_add(w, delta, w); }
 
-// -(1 + w) / 4.
-INLINE Z minus_quarter_of_one_plus(Z w) { return join(fma(w.x, -0.25, -0.25), w.y * -0.25); }
+// -(1 + w (-i)^turns) a / 4.
+INLINE Z times_twist(Z a, Z w, int turns) {
+  EACH (k, turns) w = turn(w, FORWARD);
+  return mul(a, join(fma(w.x, -0.25, -0.25), w.y * -0.25));
+}
 
 // a <- a + k b and b <- a - k b, for a real k. For the eighth roots k is the root of a half.
 INLINE void scaled_butterfly(Z* a, Z* b, Part k) {

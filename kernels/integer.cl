@@ -8,7 +8,7 @@
 
 typedef struct {
   Wide wide;
-  Narrow narrow;
+  ulong narrow;  // a Narrow; with padding beside it, NVIDIA would keep the points in memory
 } Part;
 
 typedef struct {
@@ -16,15 +16,10 @@ typedef struct {
 } Z;
 
 // The forms of a second factor. engine/opencl/roots.cpp fills tables with them.
-typedef struct {
-  Halves wide;
-  uint twice_narrow;
-} Scalar;
+typedef int3 Scalar;  // Halves, and twice the narrow share
 
-typedef struct {
-  Halves wide_x, wide_y;
-  uint2 twice_narrow;
-} Root;
+// The Halves of y, x - y and x + y, and then twice the narrow x and y. NVIDIA would load a struct byte by byte.
+typedef int8 Root;
 
 INLINE Part part(Wide wide, Narrow narrow) {
   const Part a = {wide, narrow};
@@ -35,47 +30,56 @@ INLINE Z join(Part x, Part y) {
   return z;
 }
 
-typedef ulong Piece;
-enum { PIECES = 3 };
-INLINE Piece piece_of(Z z, int k) {
-  return k == 0 ? z.x.wide : k == 1 ? z.y.wide : as_ulong((uint2)(z.x.narrow, z.y.narrow));
+// Sixteen whole points would leave too few registers to work in, so the two primes are transformed in turn.
+enum { WIDE, NARROW, SHARES };
+INLINE Z joined_shares(Z first, Z second) {
+  return join(part(first.x.wide, second.x.narrow), part(first.y.wide, second.y.narrow));
 }
-INLINE Z from_pieces(const Piece* pieces) {
-  const uint2 narrow = as_uint2(pieces[2]);
-  return join(part(pieces[0], narrow.x), part(pieces[1], narrow.y));
+INLINE ulong2 bits_of(Z z, int share) {
+  return share == WIDE ? (ulong2)(z.x.wide, z.y.wide) : (ulong2)(joined(z.x.narrow, z.y.narrow), 0);
+}
+INLINE Z from_bits(ulong2 bits, int share) {
+  const uint2 narrow = split(bits.x);
+  return share == WIDE ? join(part(bits.x, 0), part(bits.y, 0)) : join(part(0, narrow.x), part(0, narrow.y));
 }
 
-// A buffer has the wide halves of all its points, and then the narrow ones.
+// A buffer has the wide shares of all its points, and then the narrow ones.
 typedef ulong2 Stored;
-#define NARROW_HALF(buffer, at) ((global ulong*)(buffer + BUFFER_POINTS) + at)
-INLINE Z load(global const Stored* buffer, size_t at) {
-  const ulong2 wide = stream_in(buffer + at);
-  const Piece pieces[] = {wide.x, wide.y, stream_half_in(NARROW_HALF(buffer, at))};
-  return from_pieces(pieces);
+INLINE global ulong* narrow_shares(global const Stored* buffer) { return (global ulong*)(buffer + BUFFER_POINTS); }
+INLINE Z load(global const Stored* buffer, size_t at, int share) {
+  return from_bits(share == WIDE ? stream_in(buffer + at) : (ulong2)(stream_half_in(narrow_shares(buffer) + at), 0),
+                   share);
 }
-INLINE void store(global Stored* buffer, size_t at, Z z) {
-  stream_out(buffer + at, (ulong2)(piece_of(z, 0), piece_of(z, 1)));
-  stream_half_out(NARROW_HALF(buffer, at), piece_of(z, 2));
+INLINE void store(global Stored* buffer, size_t at, Z z, int share) {
+  share == WIDE ? stream_out(buffer + at, bits_of(z, WIDE))
+                : stream_half_out(narrow_shares(buffer) + at, bits_of(z, NARROW).x);
 }
-INLINE void fetch(global const Stored* buffer, size_t at) {
-  fetch_ahead(buffer + at), fetch_ahead(NARROW_HALF(buffer, at));
+INLINE void fetch(global const Stored* buffer, size_t at, int share) {
+  share == WIDE ? fetch_ahead(buffer + at) : fetch_ahead(narrow_shares(buffer) + at);
 }
+
+INLINE int pieces(int share) { return WHOLE_POINTS || share == NARROW ? 1 : 2; }
+#if WHOLE_POINTS
+typedef ulong2 Piece;
+INLINE void to_pieces(Piece* to, Z z, int share) { to[0] = bits_of(z, share); }
+INLINE Z from_pieces(const Piece* from, int share) { return from_bits(from[0], share); }
+#else
+typedef ulong Piece;
+INLINE void to_pieces(Piece* to, Z z, int share) { to[0] = bits_of(z, share).x, to[1] = bits_of(z, share).y; }
+INLINE Z from_pieces(const Piece* from, int share) { return from_bits((ulong2)(from[0], from[1]), share); }
+#endif
 
 INLINE Part part_neg(Part a) { return part(-a.wide, narrow_neg(a.narrow)); }
 INLINE Part part_add(Part a, Part b) { return part(a.wide + b.wide, narrow_add(a.narrow, b.narrow)); }
 INLINE Part part_sub(Part a, Part b) { return part(a.wide - b.wide, narrow_sub(a.narrow, b.narrow)); }
-INLINE Scalar scalar(Halves wide, uint twice_narrow) {
-  const Scalar k = {wide, twice_narrow};
-  return k;
-}
-INLINE Scalar as_scalar(Part a) { return scalar(second_factor(a.wide), 2 * a.narrow); }
-BULKY Part part_mul(Part a, Scalar k) {
-  return part(product61(first_factor(a.wide), k.wide), product31(a.narrow, k.twice_narrow));
+INLINE Scalar as_scalar(Part a) { return (Scalar)(second_factor(a.wide), (int)(2 * a.narrow)); }
+CALLED_ON_CPU Part part_mul(Part a, Scalar k) {
+  return part(fold_sums(add_product(no_products(), first_factor(a.wide), k.xy)), product31(a.narrow, k.z));
 }
 
-BULKY Z reduce(Z a) { return join(part(fold61(a.x.wide), a.x.narrow), part(fold61(a.y.wide), a.y.narrow)); }
-BULKY Z add(Z a, Z b) { return join(part_add(a.x, b.x), part_add(a.y, b.y)); }
-BULKY Z sub(Z a, Z b) { return join(part_sub(a.x, b.x), part_sub(a.y, b.y)); }
+CALLED_ON_CPU Z reduce(Z a) { return join(part(fold61(a.x.wide), a.x.narrow), part(fold61(a.y.wide), a.y.narrow)); }
+CALLED_ON_CPU Z add(Z a, Z b) { return join(part_add(a.x, b.x), part_add(a.y, b.y)); }
+CALLED_ON_CPU Z sub(Z a, Z b) { return join(part_sub(a.x, b.x), part_sub(a.y, b.y)); }
 INLINE Z scale(Scalar k, Z a) { return join(part_mul(a.x, k), part_mul(a.y, k)); }
 INLINE Z conj_if(bool wanted, Z a) {
   a.y.wide = wanted ? -a.y.wide : a.y.wide;
@@ -86,34 +90,41 @@ INLINE Z conj_if(bool wanted, Z a) {
 // a times the direction's fourth root of unity.
 INLINE Z turn(Z a, int direction) { return direction == FORWARD ? join(a.y, part_neg(a.x)) : join(part_neg(a.y), a.x); }
 
+// For an a of the size of three reduced values.
 INLINE Root as_root(Z a) {
-  const Root w = {second_factor(a.x.wide), second_factor(a.y.wide), (uint2)(2 * a.x.narrow, 2 * a.y.narrow)};
-  return w;
+  return (Root)(second_factor(a.y.wide), second_factor(a.x.wide - a.y.wide), second_factor(a.x.wide + a.y.wide),
+                (int)(2 * a.x.narrow), (int)(2 * a.y.narrow));
 }
 INLINE Z from_root(Root w) {
-  return join(part(from_second_factor(w.wide_x), w.twice_narrow.x / 2),
-              part(from_second_factor(w.wide_y), w.twice_narrow.y / 2));
+  const Wide y = from_second_factor(w.s01);
+  return join(part(from_second_factor(w.s23) + y, (uint)w.s6 / 2), part(y, (uint)w.s7 / 2));
 }
 
-BULKY Z mul(Z a, Root w) {
+// The wide share takes three products: (x + i y)(c + i d) = x (c - d) + i y (c + d) + (1 + i)(x - y) d.
+CALLED_ON_CPU Z mul(Z a, Root w) {
   const Halves x = first_factor(a.x.wide), y = first_factor(a.y.wide);
-  const uint2 narrow = w.twice_narrow;
-  return join(part(dot61(x, w.wide_x, negated_first_factor(y), w.wide_y),
-                   dot31(a.x.narrow, narrow.x, narrow_neg(a.y.narrow), narrow.y)),
-              part(dot61(x, w.wide_y, y, w.wide_x), dot31(a.x.narrow, narrow.y, a.y.narrow, narrow.x)));
+  const Sums common = add_product(no_products(), x - y, w.s01);
+  const uint2 narrow = as_uint2(w.s67);
+  return join(
+      part(fold_sums(add_product(common, x, w.s23)), dot31(a.x.narrow, narrow.x, narrow_neg(a.y.narrow), narrow.y)),
+      part(fold_sums(add_product(common, y, w.s45)), dot31(a.x.narrow, narrow.y, a.y.narrow, narrow.x)));
 }
 // For an a of the size of two reduced values.
-BULKY Z sqr(Z a) {
+CALLED_ON_CPU Z sqr(Z a) {
   return join(part_mul(part_add(a.x, a.y), as_scalar(part_sub(a.x, a.y))),
               part_mul(a.x, as_scalar(part_add(a.y, a.y))));
 }
 INLINE Z mul_add(Z a, Z b, Z c) { return add(mul(a, as_root(b)), c); }
 INLINE Z sqr_add(Z a, Z c) { return add(sqr(a), c); }
-BULKY Root times_delta(Root w, Root delta) { return as_root(mul(from_root(w), delta)); }
 
-// -(1 + w) / 4.
+// -(1 + w (-i)^turns) a / 4, for a reduced a. Turning the product lets four points share one Root.
 INLINE Part minus_quarter(Part a) { return part(rotate61(-a.wide, 59), rotate31(narrow_neg(a.narrow), 29)); }
-INLINE Z minus_quarter_of_one_plus(Z w) { return join(minus_quarter(part_add(w.x, part(1, 1))), minus_quarter(w.y)); }
+INLINE Z times_twist(Z a, Z w, int turns) {
+  Z product = mul(a, as_root(w));
+  EACH (k, turns) product = turn(product, FORWARD);
+  const Z sum = add(a, product);
+  return join(minus_quarter(sum.x), minus_quarter(sum.y));
+}
 
 INLINE void plain_butterfly(Z* a, Z* b) {
   const Z sum = add(*a, *b);

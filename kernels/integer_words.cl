@@ -23,7 +23,6 @@ typedef struct {
   uint g, t;
   uint fraction;  // of the first word
   Weight weight;
-  bool has_odd_growth;  // which no rotation undoes
 } Words;
 
 // a + b + one, for exponents that are below their moduli.
@@ -43,7 +42,7 @@ INLINE Weight weight_of_sum(Weight a, Weight b, bool wraps) {
 INLINE Words words_of(Base base, const Places* places, global const Weight* weights, uint g, uint t) {
   const uint of_item = fraction_of(base, word_number(0, t, 0, 0)), fraction = of_item + fraction_of(base, RUN * g);
   const Weight weight = weight_of_sum(weights[t], weights[COLUMN_GROUP + g], fraction < of_item);
-  const Words words = {places, base, g, t, fraction, weight, RADIX != 16};
+  const Words words = {places, base, g, t, fraction, weight};
   return words;
 }
 
@@ -51,7 +50,6 @@ INLINE Words words_of(Base base, const Places* places, global const Weight* weig
 INLINE Words without_row_growth(Words words) {
   const uint twos = 31 - clz(COLUMNS & -COLUMNS);
   words.weight.inverse = exponent_sum(words.weight.inverse, (uint2)(twos, twos), false);
-  words.has_odd_growth = false;
   return words;
 }
 
@@ -70,35 +68,31 @@ INLINE Carry no_carry(Words words, int i) { return 0; }
 INLINE long carry_out_of_run(Carry carry, Words words, int i) { return carry; }
 INLINE Digit carry_as_digit(Carry carry, Words words, int i, int j) { return carry; }
 
-BULKY Part weigh(Digit digit, Words words, int i, int j) {
+CALLED_ON_CPU Part weigh(Digit digit, Words words, int i, int j) {
   const uint2 s = weight_at(words, i, j).forward;
   return part(rotate61(digit, s.x), rotate31(narrow_of(digit), s.y));
 }
 
-// low + 2^61 high.
-typedef struct {
-  long low;
-  int high;
-} Coefficient;
+// x + 2^61 y.
+typedef long2 Coefficient;
 
 // The Chinese remainder theorem. With the remainders a and b, the coefficient is a + (2^61 - 1) k for k = 2 (a - b)
 // modulo 2^31 - 1, since there 2^61 - 1 is -1 / 2.
-BULKY Coefficient coefficient_of(Part part, Words words, int i, int j) {
-  const Scalar inverse_of_odd_growth = {INVERSE_OF_ODD_GROWTH};
-  if (words.has_odd_growth) part = part_mul(part, inverse_of_odd_growth);
-  const uint2 s = weight_at(words, i, j).inverse;
-  const long a = fold61(rotate61(part.wide, s.x));
-  const Narrow difference = narrow_sub(narrow_of(a), rotate31(part.narrow, s.y));
+BULKY Coefficient from_remainders(Wide wide, Narrow narrow, uint2 rotations) {
+  const long a = fold61(rotate61(wide, rotations.x));
+  const Narrow difference = narrow_sub(narrow_of(a), rotate31(narrow, rotations.y));
   const Narrow k = narrow_add(difference, difference);
   const int balanced = k > Q31 / 2 ? k - Q31 : k;
-  const Coefficient coefficient = {a - balanced, balanced};
-  return coefficient;
+  return (Coefficient)(a - balanced, balanced);
+}
+INLINE Coefficient coefficient_of(Part part, Words words, int i, int j) {
+  return from_remainders(part.wide, part.narrow, weight_at(words, i, j).inverse);
 }
 
 // For a coefficient that is known to be small.
 INLINE Digit unweigh(Part part, Words words, int i, int j) {
   const Coefficient c = coefficient_of(part, words, i, j);
-  return c.low + ((ulong)c.high << 61);
+  return c.x + ((ulong)c.y << 61);
 }
 
 // Leaves a balanced digit in word j, and returns the rest.
@@ -110,10 +104,10 @@ INLINE Carry carry_from(Digit* digit, Words words, int i, int j) {
 }
 
 // Word j takes the coefficient and the carry, and passes on what it cannot hold.
-BULKY Carry carry_multiple(Digit* digit, int factor, Part part, Carry carry, Words words, int i, int j) {
+CALLED_ON_CPU Carry carry_multiple(Digit* digit, int factor, Part part, Carry carry, Words words, int i, int j) {
   const Coefficient c = coefficient_of(part, words, i, j);
-  *digit = factor * c.low + carry;
-  return carry_from(digit, words, i, j) + ((ulong)((long)factor * c.high) << (61 - width_at(words, i, j)));
+  *digit = factor * c.x + carry;
+  return carry_from(digit, words, i, j) + ((ulong)(factor * c.y) << (61 - width_at(words, i, j)));
 }
 INLINE Carry carry_product(Digit* digit, Part part, Carry carry, Words words, int i, int j) {
   return carry_multiple(digit, 1, part, carry, words, i, j);
@@ -121,7 +115,7 @@ INLINE Carry carry_product(Digit* digit, Part part, Carry carry, Words words, in
 
 // The coefficient's share of the product of the primes. At a half it wraps round.
 INLINE uint2 error_of(Part part, Words words, int i, int j) {
-  return (uint2)(abs(coefficient_of(part, words, i, j).high), 0);
+  return (uint2)(abs((int)coefficient_of(part, words, i, j).y), 0);
 }
 INLINE float error_size(uint2 error) { return error.x * 0x1p-31f; }
 

@@ -13,14 +13,14 @@ enum {
   ROW_GROUP = 2 * WIDTH / RADIX,
 };
 
-// Both passes work in place, on tiles of 2 rows by 4 columns that each fill a cache line. That gives rows and columns
-// alike runs of 64 bytes. The place is additive over arguments that share no bits, so callers split off a constant.
-INLINE uint place(uint row, uint column) { return row / 2 * (2 * PITCH) + column / 4 * 8 + row % 2 * 4 + column % 4; }
+// Both passes work in place, on tiles of 4 rows by 4 columns. A row has 64 bytes of each tile, and a pair of
+// columns 128. The place is additive over arguments that share no bits, so callers split off a constant.
+INLINE uint place(uint row, uint column) { return row / 4 * (4 * PITCH) + column / 4 * 16 + row % 4 * 4 + column % 4; }
 
 // The fused carry transforms the first two columns twice, so the pass before it leaves a copy of them past the last.
-INLINE void store_for_carry(global Stored* matrix, size_t at, bool is_in_first_pair, Z point) {
-  store(matrix, at, point);
-  if (FUSED_CARRY && is_in_first_pair) store(matrix, at + place(0, COLUMNS), point);
+INLINE void store_for_carry(global Stored* matrix, size_t at, bool is_in_first_pair, Z point, int share) {
+  store(matrix, at, point, share);
+  if (FUSED_CARRY && is_in_first_pair) store(matrix, at + place(0, COLUMNS), point, share);
 }
 
 // The stored row of the frequency opposite to that of `row`. The top digit of a stored row is the top digit of its

@@ -24,7 +24,6 @@ typedef int2 Halves;
 INLINE Halves first_factor(Wide a) {
   return (Halves)((int)(a & ((1 << 30) - 1)) + (int)(a >> 61), (int)(a >> 30) & INT_MAX);
 }
-INLINE Halves negated_first_factor(Halves a) { return (Halves)((1 << 30) - 1 - a.x, a.y ^ INT_MAX); }
 INLINE Halves second_factor(Wide a) {
   const long value = fold61(a);
   const int high = (value + (1 << 30)) >> 31;
@@ -32,21 +31,25 @@ INLINE Halves second_factor(Wide a) {
 }
 INLINE Wide from_second_factor(Halves w) { return w.x + w.y * (1L << 31); }
 
-// Both sums start high enough to end positive. 2^30 times the cross sum's high word is twice that word.
-#define LOW_START (RAISE - (1L << 32))
-#define CROSS_START LONG_MIN
-INLINE long fold_sums(ulong low, ulong cross) {
-  const uint2 halves = split(cross);
-  return fold_raised(low + ((ulong)halves.x << 30), halves.y) + halves.y;
+// Up to two products. The low sum moves by less than 2^62 and the cross sum by less than 3 2^61, so no carry passes
+// between them, and both start high enough to end positive.
+typedef struct {
+  ulong low, cross;
+} Sums;
+INLINE Sums no_products(void) {
+  const Sums start = {RAISE - (1L << 32), 1UL << 63};
+  return start;
 }
-INLINE long low_sum(Halves a, Halves v, long sum) { return long_mad(a.x, v.x, long_mad(a.y, v.y, sum)); }
-INLINE long cross_sum(Halves a, Halves v, long sum) { return long_mad(a.y, v.x, long_mad(a.x, 2 * v.y, sum)); }
+INLINE Sums add_product(Sums sums, Halves a, Halves v) {
+  sums.low = long_mad(a.x, v.x, long_mad(a.y, v.y, sums.low));
+  sums.cross = long_mad(a.y, v.x, long_mad(a.x, 2 * v.y, sums.cross));
+  return sums;
+}
 
-// a v, and a v + b w. The low sum stays within 2^62 and the cross sum within 3 2^61, so no carry passes between
-// products.
-INLINE Wide product61(Halves a, Halves v) { return fold_sums(low_sum(a, v, LOW_START), cross_sum(a, v, CROSS_START)); }
-INLINE Wide dot61(Halves a, Halves v, Halves b, Halves w) {
-  return fold_sums(low_sum(a, v, low_sum(b, w, LOW_START)), cross_sum(a, v, cross_sum(b, w, CROSS_START)));
+// 2^30 times the cross sum's high word is twice that word.
+INLINE Wide fold_sums(Sums sums) {
+  const uint2 cross = split(sums.cross);
+  return fold_raised(sums.low + ((ulong)cross.x << 30), cross.y) + cross.y;
 }
 
 #endif

@@ -1,21 +1,26 @@
 // The transforms and the passes are written once, for a number type Z with the shape of the complex numbers: pairs
 // x + i y of two Parts. fp64.cl and integer.cl each define it, and all of these:
 //
-//   Root                        a Z in the form in which a table holds it, and a product takes its second factor
-//   Stored, load, store         a point in device memory
-//   Piece, PIECES, piece_of,    a point on its way through local memory
-//     from_pieces
-//   add, sub, turn, conj_if, mul, mul_add, sqr, sqr_add, as_root, times_delta, minus_quarter_of_one_plus
-//   reduce                      the same number, small enough to be added to five more; products already are
-//   eighth_butterfly, and the terms of an odd DFT: add_cosine_term, sine_turn, add_sine_term and the like
-//   MERGED_ROOTS                whether a root costs nothing once merged into a butterfly's multiply-adds
+//   Root                   a Z in the form in which a table holds it, and a product takes its second factor
+//   SHARES, joined_shares  A Z may have two shares that take no part in each other's arithmetic. Loading one leaves
+//                          the other zero, and the compiler drops all work on a share that is never stored.
+//   Stored, load, store    a point's share in device memory, which `fetch` asks for early
+//   Piece, to_pieces, ...  a point's share on its way through local memory
+//   reduce                 the same number, small enough to be added to five more; products already are
+//   MERGED_ROOTS           whether a root costs nothing once merged into a butterfly's multiply-adds
+//
+//   add, sub, turn, conj_if, mul, mul_add, sqr, sqr_add, as_root, times_twist and eighth_butterfly
+//   the terms of an odd DFT: add_cosine_term, sine_turn, add_sine_term and the like
 
-// A CPU's compiler takes minutes over an integer kernel unless its longest functions stay calls.
+// A CPU's compiler is quickest if the points stay in memory throughout.
 #if INTEGER && !IS_GPU
-#define BULKY static __attribute__((noinline))
+#define CALLED_ON_CPU BULKY
 #else
-#define BULKY INLINE
+#define CALLED_ON_CPU INLINE
 #endif
+
+// What a work-item holds at most.
+enum { POINTS = 16 };
 
 // The sign of the exponent in a transform's roots.
 enum { FORWARD = -1, INVERSE = 1 };

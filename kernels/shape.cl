@@ -6,7 +6,7 @@
 // butterfly of one lane if the radix is above 8, and otherwise the same butterflies of both lanes.
 
 typedef uint Shape;
-enum { POINTS = 16, MOST_STAGES = 4 };
+enum { MOST_STAGES = 4 };
 
 INLINE int stages(Shape shape) { return 1 + (shape >> 8 > 0) + (shape >> 16 > 0) + (shape >> 24 > 0); }
 INLINE int radix_of(Shape shape, int s) { return s < stages(shape) ? shape >> 8 * s & 255 : 1; }

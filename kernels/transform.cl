@@ -46,24 +46,19 @@ INLINE Shift shift_of(Transform f, int step, Butterfly b) {
   return shift;
 }
 
-INLINE void transform_step(Z* x, local Cell* cells, Transform f, int step, uint t) {
+INLINE void transform_step(Z* x, int share, local Cell* cells, Transform f, int step, uint t) {
   if (step >= stages(f.shape)) return;
   const int s = stage_at(f, step), radix = radix_of(f.shape, s);
-  if (step > 0) exchange(x, cells, f.shape, stage_at(f, step - 1), s, t);
+  if (step > 0) exchange(x, share, cells, f.shape, stage_at(f, step - 1), s, t);
   if (!holds_points(f.shape, s, t)) return;
-  EACH (b, butterflies(f.shape, s)) {
-    if (step == 0 && !f.twisted) {
-      EACH (n, 8) x[8 * b + n] = reduce(x[8 * b + n]);
-      dft8(x + 8 * b, f.direction);  // Every shape has radix 8 at this end, and the shift is 1.
-    } else {
-      shifted_dft(x + radix * b, radix, f.direction, shift_of(f, step, butterfly_of(f.shape, s, t, b)));
-    }
-  }
+  Shift shifts[POINTS / 2];
+  EACH (b, butterflies(f.shape, s)) shifts[b] = shift_of(f, step, butterfly_of(f.shape, s, t, b));
+  stage(x, share, radix, f.direction, step == 0 && !f.twisted ? 0 : shifts);
 }
 
-INLINE void transform(Z* x, local Cell* cells, Transform f, uint t) {
-  transform_step(x, cells, f, 0, t);
-  transform_step(x, cells, f, 1, t);
-  transform_step(x, cells, f, 2, t);
-  transform_step(x, cells, f, 3, t);
+INLINE void transform(Z* x, int share, local Cell* cells, Transform f, uint t) {
+  transform_step(x, share, cells, f, 0, t);
+  transform_step(x, share, cells, f, 1, t);
+  transform_step(x, share, cells, f, 2, t);
+  transform_step(x, share, cells, f, 3, t);
 }

@@ -2,6 +2,11 @@
 
 // Shapes, radices and directions are constants, so inlining and unrolling leave straight code on registers.
 #define INLINE static inline __attribute__((always_inline))
+#ifdef __AMDGCN__
+#define BULKY static inline  // AMD's calls pass all but 32 registers through memory.
+#else
+#define BULKY static __attribute__((noinline))
+#endif
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); ++i)
 
 // The remainder changes nothing, but tells the compiler the range.
@@ -40,6 +45,15 @@ INLINE void stream_half_out(global ulong* to, ulong bits) {
   __asm volatile("st.global.L1::no_allocate.b64 [%1], %0;" ::"l"(bits), "l"(to));
 }
 INLINE void fetch_ahead(global const void* from) { __asm volatile("prefetch.global.L2 [%0];" ::"l"(from)); }
+
+INLINE uint cycle_count(void) {
+  uint cycles;
+  __asm volatile("mov.u32 %0, %%clock;" : "=r"(cycles));
+  return cycles;
+}
+INLINE void pause_for(uint cycles) {
+  for (const uint start = cycle_count(); cycle_count() - start < cycles;) continue;
+}
 
 // One word passed between work-groups.
 INLINE void post(volatile global int* box, int value) { *box = value; }
@@ -88,6 +102,7 @@ INLINE void stream_out(global ulong2* to, ulong2 bits) { *to = bits; }
 INLINE ulong stream_half_in(global const ulong* from) { return *from; }
 INLINE void stream_half_out(global ulong* to, ulong bits) { *to = bits; }
 INLINE void fetch_ahead(global const void* from) {}
+INLINE void pause_for(uint cycles) {}
 INLINE void post(volatile global int* box, int value) { atomic_xchg(box, value); }
 INLINE int peek(volatile global int* box) { return atomic_or(box, 0); }
 INLINE void count_as_finished(global int* counter) { atomic_inc(counter); }  // enough for a CPU's coherent caches

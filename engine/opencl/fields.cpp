@@ -49,7 +49,8 @@ std::vector<Gaussian> powers(const Gaussian& w, size_t count) {
 }
 
 // The remainder nearest to zero, as low + 2^31 high with both halves balanced.
-std::array<int32_t, 2> halves(uint64_t remainder) {
+std::array<int32_t, 2> halves(uint64_t n) {
+  const uint64_t remainder = n % Field{61}.q;
   const auto value = static_cast<int64_t>(remainder >> 60 != 0 ? remainder - Field{61}.q : remainder);
   const int64_t high = (value + (1 << 30)) >> 31;
   return {static_cast<int32_t>(value - (high << 31)), static_cast<int32_t>(high)};
@@ -87,8 +88,9 @@ Gaussian FieldRoots::operator()(int64_t k, int64_t n) const {
 }
 
 PackedRoot::PackedRoot(const Gaussian& w)
-    : wide_x(halves(w.modulo[0].x)),
-      wide_y(halves(w.modulo[0].y)),
-      twice_narrow{static_cast<uint32_t>(2 * w.modulo[1].x), static_cast<uint32_t>(2 * w.modulo[1].y)} {}
+    : y(halves(w.modulo[0].y)),
+      x_minus_y(halves(w.modulo[0].x + Field{61}.q - w.modulo[0].y)),
+      x_plus_y(halves(w.modulo[0].x + w.modulo[0].y)),
+      twice_narrow{static_cast<int32_t>(2 * w.modulo[1].x), static_cast<int32_t>(2 * w.modulo[1].y)} {}
 
 }  // namespace gimpsd::opencl

@@ -37,8 +37,8 @@ class FieldRoots {
 // A number as the second factor of a product.
 struct PackedRoot {
   explicit PackedRoot(const Gaussian& w);
-  std::array<int32_t, 2> wide_x, wide_y;
-  std::array<uint32_t, 2> twice_narrow;
+  std::array<int32_t, 2> y, x_minus_y, x_plus_y;  // modulo the larger prime
+  std::array<int32_t, 2> twice_narrow;
 };
 
 }  // namespace gimpsd::opencl

@@ -23,7 +23,7 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
       scratch_(queue.allocate(std::max(size_t{2} * base.length * plan.digit_bytes(), plan.buffer_bytes()))),
       watch_(queue.allocate(sizeof(arguments::Watch) + plan.matrix.columns() / 2 * sizeof(arguments::SquaredRoundoff))),
       answer_(queue.allocate(sizeof(uint64_t))),
-      carries_(queue.allocate(base.length / 4 * sizeof(cl_long))),
+      carries_(queue.allocate(base.length / 4 * sizeof(cl_long) + plan.matrix.columns() / 2 * sizeof(cl_int))),
       compare_(load(program, "compare", base.length / 4 / 32, 32)),
       checksum_(load(program, "checksum", std::min(base.length / 1024, 1024U), 64)) {
   queue_.fill(watch_, 0);

@@ -91,7 +91,7 @@ bool Plan::can_chain() const {
 
 uint32_t Plan::local_bytes() const {
   const uint32_t cells = 2 * std::max(matrix.height, (matrix.width + 15) / 16 * 16);
-  return cells * (exchange == Exchange::whole ? point_bytes() : 8);
+  return cells * (exchange == Exchange::whole ? 16 : 8);
 }
 
 std::string to_string(const Plan& plan) {

@@ -43,11 +43,15 @@ Plan default_plan(const Matrix& matrix, Numbers numbers, const EngineRequest& re
   // A CPU's work-groups are threads, which the system may set aside while their neighbours wait.
   if (!limits.is_gpu || bits_per_word(plan, p) < least_bits_per_word(plan)) plan.carry = Carry::split;
   const uint32_t room = limits.roomy_local_bytes * std::max(largest_group(matrix) / 256, 1U);
-  if (!fits(plan, limits) || plan.local_bytes() > room) plan.exchange = Exchange::halves;
+  // The integer kernels need the first-level cache that whole points would take.
+  const bool wants_cache = numbers == Numbers::integer && limits.is_gpu;
+  if (!fits(plan, limits) || plan.local_bytes() > room || wants_cache) plan.exchange = Exchange::halves;
   if (limits.is_nvidia) plan.code = Code::vendor;
   // With smaller or larger work-groups, waiting inside a launch is slower than launching each pass.
   // A second job fills the gaps between launches, and a chain would keep it out.
-  const bool chain_pays = (matrix.row_group() == 128 || matrix.row_group() == 256) && !request.beside_another;
+  // Both integer passes together would not fit the instruction cache.
+  const bool chain_pays =
+      (matrix.row_group() == 128 || matrix.row_group() == 256) && !request.beside_another && numbers == Numbers::fp64;
   if (limits.is_nvidia && plan.can_chain() && chain_pays) plan.launch = Launch::chain;
   return plan;
 }

@@ -76,7 +76,7 @@ std::string transform_source(const Plan& plan, const DeviceLimits& limits) {
   define("BUFFER_POINTS", m.buffer_points());
   define("COLUMN_SHAPE", packed(m.column_shape()));
   define("ROW_SHAPE", packed(m.row_shape()));
-  define("LARGEST_TABLE", largest_table(plan.roots));
+  define("LARGEST_TABLE", largest_table(plan));
   define("WHOLE_POINTS", int{plan.exchange == Exchange::whole});
   define("FUSED_CARRY", int{plan.carry != Carry::split});
   define("CHAIN", int{plan.launch == Launch::chain});

@@ -29,6 +29,8 @@ int64_t product(std::span<const uint32_t> radices) {
   return std::accumulate(radices.begin(), radices.end(), int64_t{1}, std::multiplies{});
 }
 
+uint32_t odd_part(uint32_t n) { return n >> std::countr_zero(n); }
+
 // The frequency that forward stages of these radices leave at a position.
 Known frequency_at(int64_t position, std::span<const uint32_t> radices) {
   Known frequency;
@@ -71,6 +73,7 @@ struct IntegerRoots {
   FieldRoots exact;
   Entry plain(int64_t k, int64_t n) const { return Entry(exact(k, n)); }
   Entry delta(int64_t k, int64_t n) const { return plain(k, n); }
+  Entry shrunk(int64_t k, int64_t n, uint32_t by) const { return Entry(exact(k, n) * Gaussian::inverse_of(by)); }
 };
 
 template <typename Unity>
@@ -83,7 +86,7 @@ class TableBuilder {
         shape_(std::move(shape)),
         sign_(direction == Direction::forward ? -1 : 1),
         is_signed_(is_signed),
-        largest_table_(lines.empty() ? INT64_MAX : largest_table(plan.roots)) {
+        largest_table_(lines.empty() ? INT64_MAX : largest_table(plan)) {
     for (size_t step = 0; step < shape_.size(); ++step) append_step(step, Known{});
     for (const Known line : lines) {
       for (size_t step = 0; step < shape_.size(); ++step) {
@@ -132,6 +135,8 @@ class TableBuilder {
   Unity::Entry entry(size_t step, int64_t k, int64_t n) const {
     if constexpr (Unity::merged) {
       if (is_merged(step) && !is_computed(step)) return unity_.folded(k, n);
+    } else if (!is_forward() && odd_part(radix(step)) > 1) {
+      return unity_.shrunk(k, n, odd_part(radix(step)));  // undoes the growth that no weight can
     }
     return unity_.plain(k, n);
   }
@@ -152,8 +157,6 @@ class TableBuilder {
   std::vector<typename Unity::Entry> table_;
 };
 
-uint32_t odd_part(uint32_t n) { return n >> std::countr_zero(n); }
-
 // The row pass conjugates a line to get its opposite, which undoes a twist only if the twist's order is a power of two.
 // A line matters just modulo that power, so in the integer fields it stands for its multiple of the odd part too.
 int64_t line_factor(const Plan& plan) {
@@ -172,9 +175,9 @@ std::string fp64_macros(uint32_t radix) {
   return text + "\n";
 }
 
-std::string real_part_as_scalar(const Gaussian& number) {
-  const PackedRoot k(number);
-  return fmt::format("(Halves)({}), {}U", fmt::join(k.wide_x, ", "), k.twice_narrow[0]);
+std::string as_scalar(const Gaussian& real) {
+  const PackedRoot k(real);
+  return fmt::format("(Scalar)({}, {})", fmt::join(k.x_plus_y, ", "), k.twice_narrow[0]);
 }
 
 std::string integer_macros(const Matrix& matrix) {
@@ -183,22 +186,25 @@ std::string integer_macros(const Matrix& matrix) {
   std::string text = "#define RADIX_ROOTS ";
   for (int64_t e = 0; std::cmp_less(e, matrix.radix()); ++e) {
     const Gaussian w = root(e, matrix.radix()), inverse = root(-e, matrix.radix());
-    text += fmt::format("{{{{{}}}, {{{}}}, {{{}}}}}, ", real_part_as_scalar((w + inverse) * half),
-                        real_part_as_scalar((w - inverse) * half), real_part_as_scalar(w));
+    text +=
+        fmt::format("{{{}, {}, {}}}, ", as_scalar((w + inverse) * half), as_scalar((w - inverse) * half), as_scalar(w));
   }
   text += "\n#define SIXTEENTH_ROOTS ";
   for (int64_t e = 0; e < 16; ++e) {
     const PackedRoot w(root(e, 16));
-    text += fmt::format("{{(Halves)({}), (Halves)({}), (uint2)({}U)}}, ", fmt::join(w.wide_x, ", "),
-                        fmt::join(w.wide_y, ", "), fmt::join(w.twice_narrow, "U, "));
+    text += fmt::format("(Root)({}, {}, {}, {}), ", fmt::join(w.y, ", "), fmt::join(w.x_minus_y, ", "),
+                        fmt::join(w.x_plus_y, ", "), fmt::join(w.twice_narrow, ", "));
   }
-  return text + fmt::format("\n#define INVERSE_OF_ODD_GROWTH {}\n",
-                            real_part_as_scalar(Gaussian::inverse_of(odd_part(matrix.width))));
+  return text +
+         fmt::format("\n#define INVERSE_OF_ODD_GROWTH {}\n", as_scalar(Gaussian::inverse_of(odd_part(matrix.width))));
 }
 
 }  // namespace
 
-uint32_t largest_table(Roots roots) { return roots == Roots::computed ? 16 : roots == Roots::mixed ? 128 : 4096; }
+uint32_t largest_table(const Plan& plan) {
+  const uint32_t mixed = plan.numbers == Numbers::fp64 ? 128 : 256;  // an integer stage has twice the roots
+  return plan.roots == Roots::computed ? 16 : plan.roots == Roots::mixed ? mixed : 4096;
+}
 
 std::vector<std::byte> root_table(const Plan& plan, Pass pass, Direction direction) {
   const Matrix& m = plan.matrix;

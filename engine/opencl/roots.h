@@ -16,7 +16,7 @@ enum class Direction { forward, inverse };
 std::vector<std::byte> root_table(const Plan& plan, Pass pass, Direction direction);
 
 // The most entries that one line may have of its own for one stage. A larger stage has its roots computed.
-uint32_t largest_table(Roots roots);
+uint32_t largest_table(const Plan& plan);
 
 // The macros that give the number type's file the roots of its small transforms.
 std::string root_macros(const Plan& plan);
