@@ -26,7 +26,8 @@ kernel void compare(const Base base, global const PlainDigit* digits, global uin
 }
 
 // Adds to sums[0] the sum of the words, and to sums[1] the sum of word i times 2 i + 1, both modulo 2^32.
-kernel void checksum(global const uint* words, uint count, global uint* sums) {
+kernel void checksum(global const uint* words, uint first, uint count, global uint* sums) {
+  words += first;
   uint plain = 0, weighted = 0;
   for (uint i = get_global_id(0); i < count; i += get_global_size(0)) {
     plain += words[i], weighted += words[i] * (2 * i + 1);

@@ -150,9 +150,10 @@ bool Passes::digits_differ(const cl::Buffer& digits_of_two) {
   return queue_.read<cl_uint>(answer_, 1).front() != 0;
 }
 
-uint64_t Passes::checksum(const cl::Buffer& buffer, size_t bytes) {
+uint64_t Passes::checksum(const cl::Buffer& buffer, size_t bytes, size_t first_byte) {
+  const auto words = [](size_t of_bytes) { return static_cast<cl_uint>(of_bytes / sizeof(cl_uint)); };
   queue_.fill(answer_, 0);
-  queue_.launch(checksum_.with(0, buffer, static_cast<cl_uint>(bytes / sizeof(cl_uint)), answer_));
+  queue_.launch(checksum_.with(0, buffer, words(first_byte), words(bytes), answer_));
   return queue_.read<uint64_t>(answer_, 1).front();
 }
 

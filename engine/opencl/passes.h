@@ -22,7 +22,7 @@ class Passes {
   void multiply(const cl::Buffer& x, const cl::Buffer& y, const cl::Buffer& minus, const Affine& then);
 
   bool digits_differ(const cl::Buffer& digits_of_two);
-  uint64_t checksum(const cl::Buffer& buffer, size_t bytes);
+  uint64_t checksum(const cl::Buffer& buffer, size_t bytes, size_t first_byte = 0);
   Accuracy take_accuracy();
 
   // Free for the caller's use between products. It holds the digits of two numbers, or a residue.

@@ -124,7 +124,13 @@ class TransformEngine final : public Engine {
     return equals_second_digits(x);
   }
 
-  uint64_t checksum(const Multiplier& y) override { return passes_.checksum(buffer_of(y), plan_.buffer_bytes()); }
+  // A multiplier leaves the end of each share as it found it.
+  uint64_t checksum(const Multiplier& y) override {
+    const size_t used = plan_.matrix.multiplier_points(), all = plan_.matrix.buffer_points();
+    const uint64_t sum = passes_.checksum(buffer_of(y), 16 * used);
+    return plan_.numbers == Numbers::fp64 ? sum : sum + passes_.checksum(buffer_of(y), 8 * used, 16 * all);
+  }
+
   void wait() override { queue_.wait(); }
   void watch_every_squaring(bool on) override { watch_every_squaring_ = on; }
 
@@ -132,10 +138,8 @@ class TransformEngine final : public Engine {
 
  private:
   std::unique_ptr<Lent> lend() {
-    if (spare_.empty()) {
-      // A checksum also reads the few points that a multiplier leaves unused.
-      queue_.fill(spare_.emplace_back(queue_.allocate(plan_.buffer_bytes())), 0);
-    }
+    // Filling makes the driver find the memory now.
+    if (spare_.empty()) queue_.fill(spare_.emplace_back(queue_.allocate(plan_.buffer_bytes())), 0);
     auto lent = std::make_unique<Lent>(std::move(spare_.back()), spare_);
     spare_.pop_back();
     return lent;

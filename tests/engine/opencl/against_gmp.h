@@ -99,6 +99,7 @@ class AgainstGmp {
       CHECK(!engine_->equal(x, engine_->make(square + (mpz_class(1) << bit))));
     }
     CHECK(engine_->checksum(by_a) == sum);
+    CHECK(engine_->checksum(engine_->prepare(engine_->make(a))) == sum);  // in a buffer that has held other things
     CHECK(engine_->checksum(engine_->prepare(x)) != sum);
   }
 
