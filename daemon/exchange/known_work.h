@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "daemon/job/job.h"
-#include "primenet/steps.h"
 
 namespace gimpsd::exchange {
 
@@ -14,17 +13,15 @@ class KnownWork {
  public:
   void add(const primenet::Assignment& line) {
     marks_.emplace(line.exponent, line.key);
-    marks_.emplace(line.exponent, last_job(line));
+    marks_.emplace(line.exponent, job::last_name(line));
   }
 
   // The same job under another key is another assignment.
   bool has(const primenet::Assignment& line) const {
-    return marks_.contains({line.exponent, line.key.empty() ? last_job(line) : line.key});
+    return marks_.contains({line.exponent, line.key.empty() ? job::last_name(line) : line.key});
   }
 
  private:
-  static std::string last_job(const primenet::Assignment& line) { return job::name(steps(line).back()); }
-
   std::set<std::pair<uint32_t, std::string>> marks_;
 };
 

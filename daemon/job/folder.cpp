@@ -55,6 +55,8 @@ std::string name(const Assignment& assignment) {
   }
 }
 
+std::string last_name(const Assignment& assignment) { return name(steps(assignment).back()); }
+
 // P-1 is taken at the bounds that usually come out best, and at one product for each prime of stage 2.
 Effort effort(const Assignment& assignment) {
   using enum primenet::WorkKind;

@@ -95,6 +95,10 @@ Outcome run(const primenet::Assignment& assignment, const Device& device, const 
 // share their files, so run one at a time.
 std::string name(const primenet::Assignment& assignment);
 
+// That of the last step, which stays the same while the line is worked off. It tells whether two lines are for the same
+// work, however much factoring each asks for first.
+std::string last_name(const primenet::Assignment& assignment);
+
 // Removes the checkpoints and residues, but not the proof. It does nothing to a job that is running, and never throws.
 void remove_files(const primenet::Assignment& assignment, const Folders& folders);
 

@@ -224,10 +224,12 @@ Clerk::Change Correspondent::follow(const RecoverWork& request, const Errand& er
     complete = agenda_.recovery_advanced();
   }
   Change change = take_assignment(reply, request.worker);
-  // If the reply to its registration was lost, the user's own test may have been finished without the key.
+  // If the reply to its registration was lost, the user's own line may have been finished without the key.
   if (const auto* found = std::get_if<Assignment>(&reply.content); change && found && !is_cert(*found)) {
-    change = [take = change, test = *found](Store& store) {
-      store.has_result(test.exponent, "") ? store.give_back(test.key) : take(store);
+    change = [take = change, work = *found](Store& store) {
+      Assignment keyless = work;
+      keyless.key.clear();
+      store.has_result(keyless) ? store.give_back(work.key) : take(store);
     };
   }
   return complete ? then_settle(change, request.worker) : change;

@@ -18,6 +18,14 @@ bool same_job(const Assignment& a, const Assignment& b) {
   return a.exponent == b.exponent && !why_not_runnable(a) && job::name(a) == job::name(b);
 }
 
+bool same_work(const Assignment& a, const Assignment& b) {
+  return a.exponent == b.exponent && !why_not_runnable(a) && job::last_name(a) == job::last_name(b);
+}
+
+std::pair<uint32_t, std::string> mark_of(const Assignment& line) {
+  return {line.exponent, line.key.empty() ? job::last_name(line) : line.key};
+}
+
 bool is_open(const ResultRecord& record) {
   return record.filing != Filing::filed || record.delivery != Delivery::delivered;
 }
@@ -29,7 +37,7 @@ Store::Store(Database& database, Folder& folder)
       folder_(folder),
       now_{.worktodo = std::make_shared<Worktodo>(), .survey = std::make_shared<Survey>(), .totals = database.totals()},
       notes_(database.notes()) {
-  for (const Assignment& done : database_.finished_assignments()) finished_.emplace(done.exponent, done.key);
+  for (const Assignment& done : database_.finished_assignments()) finished_.insert(mark_of(done));
   read_records();
 }
 
@@ -102,7 +110,7 @@ void Store::read_worktodo() {
 void Store::remove_finished_lines() {
   if (now_.worktodo == screened_) return;
   const auto is_done = [&](const Assignment& line) {
-    return !line.key.empty() && has_result(line.exponent, line.key) && !why_not_runnable(line);
+    return !line.key.empty() && has_result(line) && !why_not_runnable(line);
   };
   if (const Assignment* line = now_.worktodo->find(is_done)) {
     const std::string name = describe(*line);
@@ -133,7 +141,7 @@ void Store::commit(Assignment assignment, primenet::Result result, const std::st
                       .result = result,
                       .notes = std::move(notes)};
   record.id = database_.add(record);
-  if (record.ends_assignment()) finished_.emplace(assignment.exponent, assignment.key);
+  if (record.ends_assignment()) finished_.insert(mark_of(assignment));
   ++now_.totals.results;
   auto recent = std::make_shared<std::vector<ResultRecord>>(*now_.recent_results);
   recent->insert(recent->begin(), record);
@@ -222,7 +230,7 @@ void Store::accept(const Assignment& assignment, unsigned worker) {
 }
 
 bool Store::give_key(const Assignment& assignment, const std::string& key) {
-  const auto awaits = [&](const Assignment& line) { return awaits_key(line) && same_job(line, assignment); };
+  const auto awaits = [&](const Assignment& line) { return awaits_key(line) && same_work(line, assignment); };
   bool given = false;
   read_worktodo();
   if (now_.worktodo->find(awaits)) {
@@ -230,6 +238,8 @@ bool Store::give_key(const Assignment& assignment, const std::string& key) {
   }
   return given;
 }
+
+bool Store::has_result(const Assignment& line) const { return finished_.contains(mark_of(line)); }
 
 void Store::drop(const Assignment& assignment) {
   folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(assignment.key)); });

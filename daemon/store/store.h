@@ -45,12 +45,13 @@ class Store {
   void set_delivery(int64_t id, Delivery delivery, const std::string& detail);
   std::string release_held();
 
-  // Queues an assignment from PrimeNet. If the user's own line for the same job awaits a key, that line gets it.
+  // Queues an assignment from PrimeNet. If the user's own line for the same work awaits a key, that line gets it.
   void accept(const primenet::Assignment& assignment, unsigned worker);
   // Gives the key, or "N/A", to the line that awaits one. False if there is no such line any more.
   bool give_key(const primenet::Assignment& assignment, const std::string& key);
 
-  bool has_result(uint32_t exponent, const std::string& key) const { return finished_.contains({exponent, key}); }
+  // Whether a result has ended the line's assignment or, if it has no key, the same work done without one.
+  bool has_result(const primenet::Assignment& line) const;
 
   // Removes the line, and the proof residues once its job has stopped. The checkpoints stay.
   void drop(const primenet::Assignment& assignment);
@@ -78,7 +79,7 @@ class Store {
   Folder& folder_;
   Snapshot now_;
   Notes notes_;
-  std::set<std::pair<uint32_t, std::string>> finished_;  // the exponent and key of every result
+  std::set<std::pair<uint32_t, std::string>> finished_;  // the mark of every line that a result has ended
   std::shared_ptr<const primenet::Worktodo> screened_;   // for lines that have one
   std::vector<primenet::Assignment> dropped_;            // that may still have residues
   int64_t outside_version_ = -1;

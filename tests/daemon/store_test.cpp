@@ -145,6 +145,22 @@ TEST_CASE_METHOD(OnDisk, "a finished assignment that an editor brings back does 
   CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text().empty());
 }
 
+TEST_CASE_METHOD(OnDisk, "a result without a key counts only for its own kind of work") {
+  const primenet::Assignment search = primenet::parse_assignment("Factor=9973,20,21");
+  const primenet::Assignment test = primenet::parse_assignment("PRP=1,2,9973,-1,99,1");
+  store.commit(search, {9973, primenet::TrialFactoringResult{20, 21}}, "");
+  CHECK((store.has_result(search) && !store.has_result(test)));
+  store.commit(work, result, "");
+  CHECK(Store(database, folder).has_result(test));
+}
+
+TEST_CASE_METHOD(OnDisk,
+                 "an assignment's key goes to the user's line for the same work, whatever comes first in each") {
+  replace_file(scratch / "worktodo.txt", "Pfactor=1,2,9973,-1,99,1\nPRP=9973\n");
+  store.accept(primenet::parse_assignment("PRP=" + key + ",1,2,9973,-1,99,1"), 0);
+  CHECK(read_file(scratch / "worktodo.txt") == "Pfactor=1,2,9973,-1,99,1\nPRP=" + key + ",9973\n");
+}
+
 TEST_CASE_METHOD(OnDisk, "dropped work loses its residues once its job has stopped, and keeps its checkpoints") {
   const fs::path files = scratch / "work/prp-9973";
   for (const char* name : {"1.residue", "1.checkpoint"}) replace_file(files / name, "");
