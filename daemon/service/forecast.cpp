@@ -28,9 +28,12 @@ class Outlook {
 
   size_t running() const { return running_.size(); }
 
-  void begin(Forecast::Job job, Seconds work) {
+  void begin(Forecast::Job job, std::optional<Seconds> work) {
+    constexpr Seconds guess = std::chrono::days(7);  // as other clients report it
+    queue_.guessed |= !work;
+    job.guessed = job.claimed ? !work : queue_.guessed;
     job.starts_in = queue_.length;
-    running_.emplace_back(work, forecast_.jobs.size());
+    running_.emplace_back(work.value_or(guess), forecast_.jobs.size());
     forecast_.jobs.push_back(job);
     ++queue_.jobs;
   }
@@ -94,7 +97,8 @@ Forecast Scheduler::forecast(Time now) const {
       // The job's own ETA covers its step, and the device's speed those that follow.
       const bool trusted = entry.measured && (run->progress.parked || run->steady);
       const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(claim->second)) : 0);
-      outlooks[d].begin(entry, step + devices_[d].speed.time_for(job.workload, trusted ? 1 : entry.fraction));
+      const auto rest = devices_[d].speed.time_for(job.workload, trusted ? 1 : entry.fraction);
+      outlooks[d].begin(entry, rest ? std::optional(step + *rest) : std::nullopt);
     } else {  // It is finished, and its result is on its way to the store.
       forecast.jobs.push_back(entry);
     }

@@ -20,14 +20,16 @@ struct Forecast {
     double fraction = 0;
     bool begun = false;
     bool measured = false;  // it is running, at a known speed
+    bool guessed = false;   // its end rests on a speed that is not known
     bool claimed = false;   // it is running or finished
     std::string stage;      // if it is running
   };
   struct Queue {
     Seconds length{0};
     size_t jobs = 0;
-    size_t places = 1;    // jobs that it runs at once
-    bool healthy = true;  // the device can be given more
+    size_t places = 1;     // jobs that it runs at once
+    bool guessed = false;  // as one of its jobs is
+    bool healthy = true;   // the device can be given more
   };
   std::vector<Job> jobs;                              // each device's in the order of their starts
   std::vector<Queue> queues;                          // by device

@@ -112,7 +112,7 @@ void Inspector::results(const Scene& scene) {
     const Seconds left = days(known ? 1 : 60) - age(record, scene);
     if (left <= 0s) continue;
     book_.raise(fmt::format("prime {}", p),
-                {Kind::prime, news, record.notes.device, describe(record.result),
+                {known ? Kind::known_prime : Kind::prime, news, record.notes.device, describe(record.result),
                  known ? "It is a known Mersenne prime, so there is nothing to do"
                        : "It is NOT a known Mersenne prime. Keep the state folder, write to GIMPS (mersenne.org), and "
                          "publish nothing until they have verified it"},

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 #include <utility>
 
 #include "daemon/log.h"
@@ -52,7 +51,8 @@ status::Job job_of(const Scene& scene, const Run& run, const Forecast& forecast)
   if (const auto used = scene.joules.find(run.name); used != scene.joules.end()) job.energy_joules = used->second;
   for (const Forecast::Job& entry : forecast.jobs) {
     if (!entry.claimed) break;
-    if (entry.measured && entry.device == run.order.device && job::name(*entry.assignment) == run.name)
+    if (entry.measured && !entry.guessed && entry.device == run.order.device &&
+        job::name(*entry.assignment) == run.name)
       job.eta_seconds = entry.ends_in.count();
   }
   return job;
@@ -73,17 +73,20 @@ std::vector<status::Device> devices_of(const Scene& scene) {
                        .finishing = card.notes.finishing,
                        .temperature_celsius = card.reading.temperature_celsius,
                        .power_watts = card.reading.power_watts,
-                       .errors = card.notes.errors,
-                       .queue_seconds = forecast.queues[d].jobs > 0 ? forecast.queues[d].length.count() : 0});
+                       .errors = card.notes.errors});
+    const Forecast::Queue& queue = forecast.queues[d];
+    if (queue.jobs == 0) {
+      devices.back().queue_seconds = 0;
+    } else if (!queue.guessed && !card.notes.paused) {
+      devices.back().queue_seconds = queue.length.count();
+    }
   }
   for (const auto& [seat, run] : scene.scheduler.runs())
     devices[seat.device].jobs.push_back(job_of(scene, run, forecast));
-  std::set<size_t> guessed;  // devices whose forecast rests on a guess from here on
   for (const Forecast::Job& job : forecast.jobs) {
     status::Device& device = devices[job.device];
-    if (!job.measured && !scene.scheduler.can_time(job.device, *job.assignment)) guessed.insert(job.device);
     if (job.claimed || ++device.queue_length > status::most_queued) continue;
-    const bool known = !guessed.contains(job.device) && !scene.cards[job.device].notes.paused;
+    const bool known = !job.guessed && !scene.cards[job.device].notes.paused;
     device.queue.push_back(
         {job.assignment->exponent, worktype_of(*job.assignment), if_known(known ? job.ends_in.count() : 0)});
   }

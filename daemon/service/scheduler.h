@@ -90,7 +90,6 @@ class Scheduler {
 
   Forecast forecast(Time now) const;
   double cost(size_t device) const { return devices_[device].speed.cost; }
-  bool can_time(size_t device, const primenet::Assignment& work) const { return devices_[device].speed.knows(work); }
   uint64_t disk_share() const { return budget_.capacity(*snapshot_.survey) / devices_.size(); }
 
   // Nothing runs, and nothing will without new work or a device's recovery.

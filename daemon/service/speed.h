@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -57,17 +58,12 @@ struct Speed {
     }
   }
 
-  bool knows(const primenet::Assignment& work) const {
-    return (std::holds_alternative<primenet::TrialFactoring>(work.work) ? seconds_per_candidate : cost) > 0;
-  }
-
-  // For all the steps of the work alone, when that fraction of the first is done.
-  Seconds time_for(const Workload& work, double fraction) const {
-    constexpr Seconds unknown = std::chrono::days(7);  // as other clients report it
+  // For all the steps of the work alone, when that fraction of the first is done. Nothing if a speed is unknown.
+  std::optional<Seconds> time_for(const Workload& work, double fraction) const {
     const job::Effort left{(1 - fraction) * work.first.squarings + work.later.squarings,
                            (1 - fraction) * work.first.candidates + work.later.candidates};
     // Beside a test, trial factoring is too little to make the whole unknown.
-    if (left.squarings > 0 ? cost == 0 : left.candidates > 0 && seconds_per_candidate == 0) return unknown;
+    if (left.squarings > 0 ? cost == 0 : left.candidates > 0 && seconds_per_candidate == 0) return std::nullopt;
     return Seconds(cost * work.exponent * std::log2(work.exponent) * left.squarings +
                    seconds_per_candidate * left.candidates);
   }

@@ -55,9 +55,9 @@ struct Device {
   std::optional<double> power_watts;
   uint64_t errors = 0;  // failed checks and faults, in all its history
   std::vector<Job> jobs;
-  std::vector<QueuedJob> queue;  // what follows the running jobs, in order
-  size_t queue_length = 0;       // with those past `most_queued`
-  double queue_seconds = 0;      // until all is done, running jobs included
+  std::vector<QueuedJob> queue;         // what follows the running jobs, in order
+  size_t queue_length = 0;              // with those past `most_queued`
+  std::optional<double> queue_seconds;  // until all is done, running jobs included
 };
 
 enum class Delivery {

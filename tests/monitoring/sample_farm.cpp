@@ -53,10 +53,11 @@ Device working_device(unsigned n) {
                 .jobs = {{exponent(n), "PRP", "PRP", done, model.us_per_iteration + 2 * wobble(n), whole * (1 - done),
                           0, whole * done * model.watts}},
                 .queue_length = static_cast<size_t>(80 * hour / whole) + 1};
-  device.queue_seconds = whole * (1 - done);
+  double ends_in = whole * (1 - done);
   for (unsigned i = 1; i <= device.queue_length; ++i) {
-    device.queue.push_back({exponent(n + 100 * i), "PRP", device.queue_seconds += whole});
+    device.queue.push_back({exponent(n + 100 * i), "PRP", ends_in += whole});
   }
+  device.queue_seconds = ends_in;
   if (n % 8 == 2) device.jobs[0] = {exponent(n), "P-1", "S2", done, 1.4 * model.us_per_iteration, 410};
   if (n % 8 == 7) device.jobs[0] = {exponent(n), "TF", "TF78", done, 0.5 * model.us_per_iteration, 1500};
   return device;

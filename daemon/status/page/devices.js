@@ -77,11 +77,12 @@ function queueView({ queue, queue_length: length, queue_seconds: seconds, finish
       html("span", { class: "quiet" }, eta === null ? unknown : `done in ${duration(eta)}`),
     ),
   );
+  const lasting = seconds !== null && ` · ${duration(seconds)}`;
   const more = length > queue.length && html("li", { class: "quiet" }, `and ${figure(length - queue.length)} more`);
   return html(
     "details",
     { class: "queue" },
-    html("summary", { class: "quiet" }, `${figure(length)} queued`, seconds > 0 && ` · ${duration(seconds)}`, last),
+    html("summary", { class: "quiet" }, `${figure(length)} queued`, lasting, last),
     html("ol", {}, entries, more),
   );
 }

@@ -23,7 +23,9 @@ export function verdictOn({ alerts, devices }) {
   if (alerts.some((alert) => alert.severity === "critical")) {
     return { tone: "critical", headline: `${count(troubles, "thing")} to attend to`, detail };
   }
-  if (alerts.some((alert) => alert.kind === "prime")) return { tone: "news", headline: "A prime was found", detail };
+  if (alerts.some((alert) => alert.kind === "prime")) {
+    return { tone: "news", headline: "A new prime was found", detail };
+  }
   if (troubles > 0) return { tone: "warning", headline: count(troubles, "warning"), detail };
   if (devices.some((device) => ["warning", "critical"].includes(stateOf(device)[1]))) {
     return { tone: "warning", headline: "Not at full strength", detail };
@@ -155,7 +157,8 @@ export function figuresView(status) {
   const hottest = `${degrees.length > 1 ? "hottest" : "at"} ${figure(Math.max(...degrees), "°C")}`;
   const queues = devices.filter((device) => device.jobs.length > 0).map((device) => device.queue_seconds);
   const queued = count(sum(devices.map((device) => device.jobs.length + device.queue_length)), "job");
-  const lasting = queues.length > 0 ? `for ${duration(Math.min(...queues))} or more` : "none is running";
+  const timed = queues.includes(null) ? "not yet timed" : `for ${duration(Math.min(...known(queues)))} or more`;
+  const lasting = queues.length > 0 ? timed : "none is running";
   const lowDisk = alerts.find((alert) => alert.kind === "low_disk")?.severity;
   return [
     ...primeNetTiles(status),

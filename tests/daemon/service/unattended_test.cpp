@@ -262,6 +262,7 @@ TEST_CASE("work at a speed that is not yet known has no ETA, and nor has what fo
   const auto queue = shown(farm, 0).queue;
   REQUIRE(queue.size() == 3);
   CHECK((queue[0].eta_seconds && !queue[1].eta_seconds && !queue[2].eta_seconds));
+  CHECK_FALSE(shown(farm, 0).queue_seconds);
 }
 
 TEST_CASE("the range of bit levels goes into the requests for work") {
@@ -354,6 +355,16 @@ TEST_CASE("a prime and its being held are each passed on once, through a failing
   CHECK(farm.alerts(Kind::held_result).empty());
   CHECK(farm.alerts(Kind::prime).size() == 1);
   CHECK(farm.service().report().results.at(0).delivery == status::Delivery::delivered);
+}
+
+TEST_CASE("a known Mersenne prime is news for a day, and is not taken for a discovery") {
+  OfflineFarm farm(1, "PRP=136279841\n");
+  farm.primes = {136'279'841};
+  farm.boot();
+  farm.time.pass(12h);
+  CHECK((farm.alerts(Kind::known_prime).size() == 1 && farm.alerts(Kind::prime).empty()));
+  farm.time.pass(24h);
+  CHECK(farm.alerts(Kind::known_prime).empty());
 }
 
 TEST_CASE("each trouble has an alert with advice, which is passed on once and ends with the trouble") {
