@@ -46,6 +46,7 @@ add_executable(kernel_source EXCLUDE_FROM_ALL engine/opencl/kernel_source.cpp)  
 target_link_libraries(kernel_source PRIVATE gimpsd_engine)
 
 add_library(kill_switch MODULE end_to_end/kill_switch.cpp)
+target_compile_options(kill_switch PRIVATE -fno-sanitize=all)  # The commands that gimpsd starts load it too.
 add_dependencies(end_to_end_tests kill_switch)
 add_library(fake_nvml MODULE daemon/sensors/fake_nvml.cpp)
 add_dependencies(daemon_tests fake_nvml)

@@ -9,6 +9,7 @@
 #include "daemon/log.h"
 #include "daemon/program_cache.h"
 #include "engine/gmp/reference.h"
+#include "engine/opencl/api.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch.h"
 
@@ -35,12 +36,12 @@ bool hide_fp64 = false;
 }  // namespace
 
 // Stands in for the OpenCL loader's function, so that a real device can deny having double precision.
-int get_device_info(void* device, unsigned query, size_t size, void* answer, size_t* used) asm("clGetDeviceInfo");
-int get_device_info(void* device, unsigned query, size_t size, void* answer, size_t* used) {
-  constexpr unsigned double_fp_config = 0x1032;
+int get_device_info(cl_device_id device, cl_device_info query, size_t size, void* answer,
+                    size_t* used) asm("clGetDeviceInfo");
+int get_device_info(cl_device_id device, cl_device_info query, size_t size, void* answer, size_t* used) {
   const auto real = reinterpret_cast<decltype(&get_device_info)>(::dlsym(RTLD_NEXT, "clGetDeviceInfo"));
   const int status = real(device, query, size, answer, used);
-  if (hide_fp64 && query == double_fp_config && answer != nullptr) std::memset(answer, 0, size);
+  if (hide_fp64 && query == CL_DEVICE_DOUBLE_FP_CONFIG && answer != nullptr) std::memset(answer, 0, size);
   return status;
 }
 

@@ -46,8 +46,7 @@ class NotifySocket {
 // Worker #1 is PoCL behind a driver that misbehaves, and worker #2 is GMP.
 struct BadDriver : Offline {
   void driver(const std::string& habit) {
-    environment = {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so", "ASAN_OPTIONS=verify_asan_link_order=0",
-                   "KILL_AT=0", "DRIVER=" + habit};
+    environment = {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so", "KILL_AT=0", "DRIVER=" + habit};
   }
   Process start_both(const std::vector<std::string>& more = {}) const {
     std::vector<std::string> words{"run", "--device", "0"};

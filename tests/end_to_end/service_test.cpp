@@ -206,9 +206,8 @@ TEST_CASE("a kill at any step of an assignment's way leaves one accepted result,
     Online farm({1009});
     farm.certify_nothing();
     replace_file(farm.dir / "worktodo.txt", "");  // A missing one would set off a recovery in any case.
-    farm.environment.insert(farm.environment.end(),
-                            {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so",
-                             "ASAN_OPTIONS=verify_asan_link_order=0", "KILL_AT=" + std::to_string(++step)});
+    farm.environment.insert(farm.environment.end(), {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so",
+                                                     "KILL_AT=" + std::to_string(++step)});
     const Ended first = farm.until_idle();
     killed = first.code == 128 + SIGKILL;
     farm.environment.back() = "KILL_AT=0";
