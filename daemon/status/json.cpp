@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <nlohmann/json.hpp>
 #include <ranges>
@@ -18,6 +19,14 @@ using Json = nlohmann::ordered_json;
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json text(std::string_view words) { return log::harmless(words); }
+// Slack takes what stands between angle brackets for a link or a mention, and a message may quote the server.
+Json chat_text(std::string words) {
+  boost::replace_all(words, "&", "&amp;");
+  boost::replace_all(words, "<", "&lt;");
+  boost::replace_all(words, ">", "&gt;");
+  return text(words);
+}
+
 Json text_or_null(std::string_view words) { return words.empty() ? Json() : text(words); }
 
 Json number(std::optional<double> value, int decimals) {
@@ -139,7 +148,7 @@ std::string json_of(const History& history, Span span, std::time_t now) {
 std::string json_of(const alerts::Alert& alert, const std::string& computer) {
   Json json = alert_json(alert);
   json["computer"] = text(computer);
-  json["text"] = text(fmt::format("gimpsd on {}: {} — {}", computer, alert.message, alert.advice));
+  json["text"] = chat_text(fmt::format("gimpsd on {}: {} — {}", computer, alert.message, alert.advice));
   return dump(json);
 }
 

@@ -112,6 +112,9 @@ TEST_CASE("outside text stays text, and shows no key") {
   CHECK_THAT(json, !contains(key) && contains("bad key 0123") && contains(factor));
   CHECK(Json::parse(json)["devices"][0]["name"] == "a\"b\\c\\nd\uFFFD");
   CHECK_THAT(metrics_of(report), contains("name=\"a\\\"b\\\\c\\\\nd\uFFFD\"} 1\n"));
+  const Json alert = Json::parse(json_of(alerts::Alert{.message = "<!channel> & co"}, "rack3"));
+  CHECK(alert["message"] == "<!channel> & co");
+  CHECK_THAT(alert["text"].get<std::string>(), contains("&lt;!channel&gt; &amp; co"));
 }
 
 TEST_CASE("metrics are in base units, keep two like jobs apart, and leave out what is unknown") {
