@@ -154,6 +154,19 @@ TEST_CASE("a stopped search goes on from the very next candidate") {
   CHECK(example.oracle.engines == engines);
 }
 
+TEST_CASE("between strides, a checkpoint is written only as often as is asked") {
+  Example example;
+  example.options.checkpoint_seconds = GENERATE(0, 3600);
+  // The first window fills a stride, so the second is the first after a chance to save.
+  bool saved = false;
+  example.run_until([&](const Window&) {
+    if (example.oracle.windows.size() == 1) std::this_thread::sleep_for(std::chrono::seconds(1));
+    saved = job::has_factoring_checkpoint(example.folder());
+    return example.oracle.windows.size() == 2;
+  });
+  CHECK(saved == (example.options.checkpoint_seconds == 0));
+}
+
 TEST_CASE("a device that goes wrong is started again, and its stride is repeated") {
   Example example;
   const std::string fault = GENERATE("blind", "false factor", "lost");
