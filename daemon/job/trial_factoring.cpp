@@ -22,10 +22,7 @@ double fraction_at(const Range& range, const Position& position) {
 }
 
 Position saved_position(const Workplace& place, const Range& range) {
-  if (auto position = load_factoring_checkpoint(place.paths.folder, range)) {
-    place.notify(Concern::news, fmt::format("resuming at class {}", position->next_class));
-    return *position;
-  }
+  if (auto position = load_factoring_checkpoint(place.paths.folder, range)) return *position;
   if (has_factoring_checkpoint(place.paths.folder)) {
     place.notify(Concern::alert, "the checkpoint and its copy are damaged; restarting from the beginning");
   }

@@ -95,7 +95,6 @@ Crew::Crew(Devices devices, job::Folders folders, std::function<const Setup&()> 
   for (size_t device = 0; device < devices_.size(); ++device) {
     shares_.push_back(std::make_shared<std::atomic<double>>(1));
     companies_.push_back(std::make_shared<tuning::Company>());
-    companies_.push_back(std::make_shared<tuning::Company>());
     if (devices_[device]->info().kind == DeviceInfo::Kind::gpu) read_sensors(device);
   }
 }
