@@ -52,7 +52,7 @@ Exit test_alerts(const CommonOptions& common);
 
 // These are in control.cpp. `release` is the command `resend`, which comes to resend() if no service is running.
 Exit order(const CommonOptions& common, control::Verb verb, const std::vector<uint32_t>& exponents = {});
-Exit add(const CommonOptions& common, const std::string& work);
+Exit add(const CommonOptions& common, const std::string& typed);
 Exit release(const CommonOptions& common);
 Exit resend(const CommonOptions& common);
 

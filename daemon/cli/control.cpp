@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 #include <system_error>
 
@@ -51,9 +52,10 @@ Exit order(const CommonOptions& common, Verb verb, const std::vector<uint32_t>& 
   return print(ask_service(common, {.verb = verb, .devices = common.devices, .exponents = exponents}), common);
 }
 
-Exit add(const CommonOptions& common, const std::string& work) {
+Exit add(const CommonOptions& common, const std::string& typed) {
+  const std::string work = boost::trim_copy(typed);
   if (common.devices.size() > 1) throw std::invalid_argument("a line goes to one queue; give --device once");
-  if (work.find('\n') != std::string::npos) throw std::invalid_argument("add one line at a time");
+  if (work.find_first_of("\r\n") != std::string::npos) throw std::invalid_argument("add one line at a time");
   const primenet::Assignment assignment = read_work(work);
   const std::string line = work_line(work);
   const auto reply = ask_if_ours(common, {.verb = Verb::add, .devices = common.devices, .line = line});

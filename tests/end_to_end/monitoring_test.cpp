@@ -85,9 +85,10 @@ TEST_CASE("with no service running, work can be added but nothing else is ordere
     return run_gimpsd(words, offline.environment);
   };
   replace_file(offline.dir / "worktodo.add", "PRP=521");
-  CHECK_THAT(run({"add", "M607"}).out, contains("waits in"));
+  CHECK_THAT(run({"add", "M607\r"}).out, contains("waits in"));
   CHECK(run({"add", "PRP=1,2,609,-1"}).code == 2);
   CHECK(run({"add", "PRP=613\nPRP=617"}).code == 2);
+  CHECK(run({"add", "PRP=613 #\rPRP=617"}).code == 2);
   CHECK(run({"unreserve"}).code == 2);
   CHECK(run({"unreserve", "521", "--all"}).code == 2);
   for (const char* command : {"status", "pause", "resume", "finish"}) {
