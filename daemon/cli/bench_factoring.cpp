@@ -1,6 +1,7 @@
 #include "daemon/cli/bench_factoring.h"
 
 #include "daemon/cli/json_line.h"
+#include "daemon/job/concern_log.h"
 #include "daemon/log.h"
 #include "engine/factoring/search.h"
 #include "engine/work/stopwatch.h"
@@ -17,10 +18,7 @@ Exit bench_factoring(const CommonOptions& common, const BenchOptions& options) {
   const std::shared_ptr<Device> device = one_device(common, settings);
   const DeviceInfo& info = device->info();
   const factoring::Range range{p, bits - 1, bits};
-  factoring::Search search(*device, arithmetic_for(settings, info), range, {},
-                           [](Concern concern, const std::string& text) {
-                             if (concern != Concern::news) log::warning("{}", text);
-                           });
+  factoring::Search search(*device, arithmetic_for(settings, info), range, {}, job::log_troubles);
   search.advance();  // starts the device, and warms it
 
   const Stopwatch stopwatch;

@@ -6,6 +6,7 @@
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/temporary_folder.h"
 #include "daemon/files.h"
+#include "daemon/job/concern_log.h"
 #include "daemon/job/disk_journal.h"
 #include "daemon/log.h"
 #include "engine/work/hash.h"
@@ -28,14 +29,10 @@ double seconds_for(const std::function<void()>& action) {
   return stopwatch.seconds();
 }
 
-void warn(Concern concern, const std::string& text) {
-  if (concern != Concern::news) log::warning("{}", text);
-}
-
 class Rehearsal {
  public:
   Rehearsal(const Device& device, const EngineRequest& request, unsigned power, double checkpoint_seconds)
-      : p_(request.exponent), header_{.exponent = p_, .power = power}, rig_(device, request, {}, warn) {
+      : p_(request.exponent), header_{.exponent = p_, .power = power}, rig_(device, request, {}, job::log_troubles) {
     rig_.with_engine([](Engine&) {});  // A farm has the kernels in its cache.
     rig_.renew();
     const double start = seconds_for([&] { plan = rig_.with_engine([](Engine& e) { return e.method().plan; }); });
@@ -59,7 +56,7 @@ class Rehearsal {
   // A write that goes on in the background costs the device nothing, so it is awaited outside the timing.
   void time_test(Engine& engine, double checkpoint_seconds) {
     job::Meter meter({});
-    job::DiskJournal journal({paths_.folder, p_}, meter, warn, &residues_);
+    job::DiskJournal journal({paths_.folder, p_}, meter, job::log_troubles, &residues_);
     const auto flush = [&] {
       if (!journal.flush()) throw std::runtime_error("cannot write in " + paths_.folder.string());
     };
@@ -118,7 +115,7 @@ class Rehearsal {
   ProofHeader header_;
   TemporaryFolder folder_;
   job::Paths paths_{{p_, primenet::Prp{}}, {folder_.path()}};
-  job::ResidueFiles residues_{paths_, p_, warn};
+  job::ResidueFiles residues_{paths_, p_, job::log_troubles};
   Pacer pacer_;
   Rig rig_;
 };

@@ -9,7 +9,7 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
-#include "daemon/exchange/progress.h"
+#include "daemon/job/concern_log.h"
 #include "daemon/log.h"
 
 namespace gimpsd::cli {
@@ -38,7 +38,7 @@ void at_home(const CommonOptions& common, const char* verb, const std::function<
   const auto rig = [&](uint32_t p) {
     const Device& device = *devices().front();
     return std::make_unique<Rig>(device, EngineRequest{p, arithmetic_for(settings, device.info())}, std::stop_token(),
-                                 exchange::to_log);
+                                 job::log_all);
   };
   const std::array labels{verb, "there", "left"};  // in the order of Fate
   std::array<std::vector<std::string>, labels.size()> told;

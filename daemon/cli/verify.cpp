@@ -4,6 +4,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/progress_display.h"
+#include "daemon/job/concern_log.h"
 #include "daemon/job/meter.h"
 #include "daemon/log.h"
 #include "engine/work/numbers.h"
@@ -20,7 +21,7 @@ mpz_class proven_x_p(const CommonOptions& common, const ProofHeader& header, std
   Rig rig(*device, {.exponent = header.exponent, .arithmetic = arithmetic_for(settings, device->info())}, {},
           [&](Concern concern, const std::string& message) {
             display.erase();
-            log::write(concern == Concern::news ? log::Level::info : log::Level::warning, message);
+            job::log_all(concern, message);
           });
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
   Pacer pacer({}, [&] { meter.tick(pacer.spent()); });

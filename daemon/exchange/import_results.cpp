@@ -75,7 +75,7 @@ class Importer {
   // They are filed here, since the service's filing would clear away any job of the same name.
   void commit() const {
     if (records_.empty()) return;
-    const fs::path file = home_.folder.folders().state / "results.json.txt";
+    const fs::path file = home_.folder.folders().state / store::results_name;
     const std::string present = exists(file) ? read_file(file) : "";
     std::unordered_set<std::string> lines;
     std::istringstream text(present);
@@ -127,7 +127,7 @@ class Importer {
       record.reporter = record.result.user.empty() && peer.identity ? peer.identity->user : record.result.user;
     } else if (record.is_prime() && home_.settings.primenet.hold_primes) {
       record.delivery = Delivery::held;
-      record.detail = "it is a prime, and hold_primes is set";
+      record.detail = store::held_as_a_prime;
     }
     records_.push_back(std::move(record));
     home_.tell(Fate::carried, what);

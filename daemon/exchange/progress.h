@@ -8,6 +8,7 @@
 
 #include "daemon/exchange/exchange.h"
 #include "daemon/job/checkpoint_files.h"
+#include "daemon/job/concern_log.h"
 #include "daemon/job/folder.h"
 #include "daemon/job/residue_files.h"
 #include "daemon/log.h"
@@ -21,22 +22,18 @@ bool import_progress(const Home& home, const primenet::Assignment& line, const P
 // Writes the latest sound checkpoint of the line's test, if any, into a working folder of PRPLL.
 void export_progress(const Home& home, const primenet::Assignment& line, const std::filesystem::path& folder);
 
-inline void to_log(Concern concern, const std::string& message) {
-  log::write(concern == Concern::news ? log::Level::info : log::Level::warning, message);
-}
-
 // Our files of one job, held against any other runner.
 template <typename State>
 struct JobFiles {
   JobFiles(const Home& home, const primenet::Assignment& step)
       : paths(step, home.folder.folders()),
         checkpoints(paths.folder, step.exponent),
-        residues(paths, step.exponent, to_log) {}
+        residues(paths, step.exponent, job::log_all) {}
 
   // Of the intact checkpoints, checked or not, at or before the iteration.
   std::optional<State> latest(uint64_t at_most = UINT64_MAX) const {
-    std::optional<State> verified = checkpoints.load(true, at_most, to_log);
-    std::optional<State> other = checkpoints.load(false, at_most, to_log);
+    std::optional<State> verified = checkpoints.load(true, at_most, job::log_all);
+    std::optional<State> other = checkpoints.load(false, at_most, job::log_all);
     return other && (!verified || other->position() > verified->position()) ? other : verified;
   }
 

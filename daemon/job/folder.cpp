@@ -57,6 +57,8 @@ std::string name(const Assignment& assignment) {
 
 std::string last_name(const Assignment& assignment) { return name(steps(assignment).back()); }
 
+std::string proof_name(uint32_t exponent, unsigned power) { return fmt::format("{}-{}.proof", exponent, power); }
+
 // P-1 is taken at the bounds that usually come out best, and at one product for each prime of stage 2.
 Effort effort(const Assignment& assignment) {
   using enum primenet::WorkKind;

@@ -99,6 +99,9 @@ std::string name(const primenet::Assignment& assignment);
 // work, however much factoring each asks for first.
 std::string last_name(const primenet::Assignment& assignment);
 
+// Of its file in proofs/.
+std::string proof_name(uint32_t exponent, unsigned power);
+
 // Removes the checkpoints and residues, but not the proof. It does nothing to a job that is running, and never throws.
 void remove_files(const primenet::Assignment& assignment, const Folders& folders);
 

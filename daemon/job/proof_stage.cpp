@@ -22,7 +22,7 @@ bool is_file_of(const MadeProof& proof, const fs::path& path) {
 }  // namespace
 
 fs::path ProofStage::path_of(const MadeProof& proof) const {
-  return paths_.proofs / fmt::format("{}-{}.proof", rig_.exponent(), proof.power);
+  return paths_.proofs / proof_name(rig_.exponent(), proof.power);
 }
 
 std::unique_ptr<std::istream> ProofStage::write_draft(std::string_view proof) {

@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "daemon/log.h"
+#include "daemon/job/concern_log.h"
 
 namespace gimpsd::job {
 namespace {
@@ -13,7 +13,7 @@ Notify to_log_and(const Observer& observer, uint32_t p) {
   return [&observer, p](Concern concern, const std::string& text) {
     const std::string message = fmt::format("M{}: {}", p, text);
     if (observer.before_logging) observer.before_logging();
-    log::write(concern == Concern::news ? log::Level::info : log::Level::warning, message);
+    log_all(concern, message);
     if (concern == Concern::alert && observer.alert) observer.alert(message);
   };
 }

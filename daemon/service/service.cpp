@@ -43,7 +43,7 @@ Service::Service(Setup setup, const Surroundings& surroundings)
              }),
       cards_(cards_of(setup_, clerk_.notes(), started_, calendar_())),
       scheduler_(setup_, cards_, calendar_),
-      journal_(setup_, clock_),
+      narrator_(setup_, clock_),
       book_(setup_, clerk_.notes().alerts, surroundings.messenger, clock_, calendar_, [this] { step(); }),
       inspector_(setup_, book_),
       watch_(setup_, cards_, scheduler_, inspector_, clerk_.notes().joules, started_),
@@ -59,7 +59,7 @@ Service::Service(Setup setup, const Surroundings& surroundings)
     if (cards_[d].notes.paused) log::warning("{} is paused, until `gimpsd resume`", setup_.devices[d].label);
   }
   scheduler_.update(clerk_.view());
-  journal_.held(*clerk_.view().open_results);
+  narrator_.held(*clerk_.view().open_results);
   result_since_cert_request_ = !std::ranges::all_of(*clerk_.view().open_results, &store::ResultRecord::is_held);
 }
 
@@ -87,7 +87,7 @@ void Service::tick() {
 void Service::step() {
   if (ending_) return;
   const store::Snapshot& view = clerk_.view();
-  if (std::exchange(journalled_, view.worktodo) != view.worktodo) journal_.read(*view.worktodo);
+  if (std::exchange(narrated_, view.worktodo) != view.worktodo) narrator_.read(*view.worktodo);
   scheduler_.update(view);
   if (!stopping_ && correspondent_) talk_to_primenet();
   if (!stopping_) book_.send_next();
@@ -100,11 +100,11 @@ void Service::step() {
 void Service::run_devices() {
   for (const Order& order : scheduler_.decide(clock_())) {
     if (const auto* start = std::get_if<Start>(&order)) {
-      journal_.started(*start);
+      narrator_.started(*start);
       workers_.start(*start);
     } else {
       const Stop& stop = std::get<Stop>(order);
-      journal_.stopping(stop, scheduler_.runs().at(stop).order.assignment);
+      narrator_.stopping(stop, scheduler_.runs().at(stop).order.assignment);
       workers_.stop({stop.device, stop.place});
     }
   }
@@ -122,7 +122,7 @@ void Service::progressed(Seat seat, const job::Progress& progress) {
   const bool was_measured = scheduler_.cost(seat.device) > 0;
   scheduler_.progressed(seat, progress, clock_());
   const Run& run = scheduler_.runs().at(seat);
-  journal_.progressed(seat, run.order.assignment, run.progress);
+  narrator_.progressed(seat, run.order.assignment, run.progress);
   if (!was_measured) save_speed(seat.device);
   watch_.progressed(seat, clock_());
 }
@@ -136,7 +136,7 @@ void Service::ended(Seat seat, const job::Outcome& outcome) {
   const size_t device = seat.device;
   const primenet::Assignment assignment = scheduler_.runs().at(seat).order.assignment;
   if (const auto* finished = std::get_if<job::Finished>(&outcome)) {
-    journal_.finished(device, assignment, *finished);
+    narrator_.finished(device, assignment, *finished);
     scheduler_.finished(seat, clock_());
     Unrecorded& waiting =
         unrecorded_.emplace_back(Unrecorded{assignment, finished->result, {setup_.devices[device].record.id}});
@@ -145,7 +145,7 @@ void Service::ended(Seat seat, const job::Outcome& outcome) {
     if (const auto used = watch_.joules().find(job::name(assignment)); used != watch_.joules().end())
       waiting.notes.joules = used->second;
   } else if (const auto* failed = std::get_if<job::Failed>(&outcome)) {
-    journal_.failed(device, assignment, failed->message, scheduler_.failed(seat, *failed, clock_()));
+    narrator_.failed(device, assignment, failed->message, scheduler_.failed(seat, *failed, clock_()));
     if (stopping_ == Ending::done) stopping_ = Ending::failed;
   } else {
     scheduler_.interrupted(seat, clock_());
@@ -172,8 +172,7 @@ void Service::record_results() {
   recording_ = true;
   const bool hold = setup_.settings.primenet.hold_primes && is_prime(next->result);
   const auto commit = [waiting = *next, hold](store::Store& store) {
-    store.commit(waiting.assignment, waiting.result, hold ? "it is a prime, and hold_primes is set" : "",
-                 waiting.notes);
+    store.commit(waiting.assignment, waiting.result, hold ? store::held_as_a_prime : "", waiting.notes);
   };
   clerk_.change("record a result", commit, [this, next, hold](bool made) {
     recording_ = false;
@@ -250,7 +249,7 @@ void Service::consider_ending() {
   clerk_.save_new_notes(false);
   if (clerk_.busy()) return;
 
-  if (!stopping_) journal_.held(*clerk_.view().open_results);
+  if (!stopping_) narrator_.held(*clerk_.view().open_results);
   if (!stopping_ && scheduler_.has_work()) log::error("Work is left that no device could run");
   ending_ = ending;
 }
@@ -258,7 +257,7 @@ void Service::consider_ending() {
 std::optional<Ending> Service::idle_ending() {
   if (!scheduler_.idle(clock_()) || (correspondent_ && correspondent_->busy())) return std::nullopt;
   if (!setup_.until_idle) {
-    journal_.idle();
+    narrator_.idle();
     return std::nullopt;
   }
   const auto unfiled = [](const store::ResultRecord& record) { return record.filing != store::Filing::filed; };

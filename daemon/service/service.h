@@ -11,7 +11,7 @@
 #include "daemon/service/courier.h"
 #include "daemon/service/desk.h"
 #include "daemon/service/ending.h"
-#include "daemon/service/journal.h"
+#include "daemon/service/narrator.h"
 #include "daemon/service/scheduler.h"
 #include "daemon/service/watch.h"
 
@@ -90,7 +90,7 @@ class Service {
   Clerk clerk_;
   Cards cards_;
   Scheduler scheduler_;
-  Journal journal_;
+  Narrator narrator_;
   AlertBook book_;
   Inspector inspector_;
   Watch watch_;
@@ -100,7 +100,7 @@ class Service {
 
   std::list<Unrecorded> unrecorded_;
   bool recording_ = false;
-  std::shared_ptr<const primenet::Worktodo> journalled_;
+  std::shared_ptr<const primenet::Worktodo> narrated_;
   Time next_survey_;
   Time next_energy_note_;
   bool result_since_cert_request_ = false;

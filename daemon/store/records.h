@@ -31,6 +31,8 @@ enum class Delivery {
   delivered,
 };
 
+inline constexpr const char* held_as_a_prime = "it is a prime, and hold_primes is set";
+
 // Where a result was finished, and the energy that all its work took.
 struct ResultNotes {
   std::string device;  // its id; empty if unknown

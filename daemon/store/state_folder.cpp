@@ -16,7 +16,7 @@ void make_state_folder(const fs::path& path) {
 }
 
 fs::path proof_path(const fs::path& state, const ResultRecord& record) {
-  return state / "proofs" / fmt::format("{}-{}.proof", record.result.exponent, record.proof()->power);
+  return state / "proofs" / job::proof_name(record.result.exponent, record.proof()->power);
 }
 
 StateFolder::StateFolder(const fs::path& path, const config::Settings& settings)
@@ -80,7 +80,7 @@ bool StateFolder::remove_residues(const primenet::Assignment& assignment) {
 }
 
 void StateFolder::append_result(const ResultRecord& record) {
-  const fs::path file = folders_.state / "results.json.txt";
+  const fs::path file = folders_.state / results_name;
   const std::string present = fs::exists(file) ? read_file(file) : "";
   const std::string line = record.line + "\n";
   if (present.find(line) != std::string::npos) return append_file(file, "");  // It may not have been synced.

@@ -15,6 +15,7 @@
 namespace gimpsd::store {
 
 inline constexpr const char* database_name = "gimpsd.db";
+inline constexpr const char* results_name = "results.json.txt";
 inline constexpr const char* worktodo_name = "worktodo.txt";
 inline constexpr std::array addition_names{"worktodo.add", "worktodo.add.txt"};
 

@@ -1,4 +1,4 @@
-#include "daemon/service/journal.h"
+#include "daemon/service/narrator.h"
 
 #include <algorithm>
 #include <utility>
@@ -16,9 +16,9 @@ constexpr Seconds longest_silence = std::chrono::minutes(10);
 
 }  // namespace
 
-Journal::Journal(const Setup& setup, Clock clock) : setup_(setup), clock_(std::move(clock)) {}
+Narrator::Narrator(const Setup& setup, Clock clock) : setup_(setup), clock_(std::move(clock)) {}
 
-void Journal::read(const primenet::Worktodo& worktodo) {
+void Narrator::read(const primenet::Worktodo& worktodo) {
   std::set<std::string> present;
   size_t news = 0;
   for (size_t number = 0; const Line& line : worktodo.lines()) {
@@ -40,7 +40,7 @@ void Journal::read(const primenet::Worktodo& worktodo) {
   reported_lines_ = std::move(present);
 }
 
-void Journal::held(const std::vector<store::ResultRecord>& records) const {
+void Narrator::held(const std::vector<store::ResultRecord>& records) const {
   for (const store::ResultRecord& record : records) {
     if (!record.is_held()) continue;
     log::warning("The {} of the {} is held until `gimpsd resend`: {}",
@@ -49,7 +49,7 @@ void Journal::held(const std::vector<store::ResultRecord>& records) const {
   }
 }
 
-void Journal::started(const Start& start) {
+void Narrator::started(const Start& start) {
   const Assignment& assignment = start.assignment;
   progress_[start] = {};
   idle_ = false;
@@ -62,11 +62,11 @@ void Journal::started(const Start& start) {
   }
 }
 
-void Journal::stopping(const Stop& stop, const Assignment& assignment) const {
+void Narrator::stopping(const Stop& stop, const Assignment& assignment) const {
   log::info("{}: stopping the {} at a checkpoint, {}", label(stop.device), describe(assignment), stop.why());
 }
 
-void Journal::progressed(Seat seat, const Assignment& assignment, const job::Progress& progress) {
+void Narrator::progressed(Seat seat, const Assignment& assignment, const job::Progress& progress) {
   Pace& pace = progress_[seat];
   if (progress.us_per_iteration == 0 || clock_() < pace.next) return;
   pace = {clock_() + pace.interval, std::min(2 * pace.interval, longest_silence)};
@@ -75,14 +75,14 @@ void Journal::progressed(Seat seat, const Assignment& assignment, const job::Pro
             progress.errors ? fmt::format(", {} failed checks", progress.errors) : "");
 }
 
-void Journal::failed(size_t device, const Assignment& assignment, const std::string& why, Setback setback) const {
+void Narrator::failed(size_t device, const Assignment& assignment, const std::string& why, Setback setback) const {
   log::error("{}: the {} failed: {}. Its line and checkpoints are kept{}{}", label(device), describe(assignment), why,
              setback.given_up ? "; it is left to other devices, and tried here again in an hour or more" : "",
              setback.rest > Seconds(0) ? "; the device rests for " + log::duration(setback.rest.count()) : "");
   if (setback.set_aside) log::error("{} keeps failing: it gets no new work, and others take its queue", label(device));
 }
 
-void Journal::finished(size_t device, const Assignment& assignment, const job::Finished& finished) const {
+void Narrator::finished(size_t device, const Assignment& assignment, const job::Finished& finished) const {
   const auto* prp = std::get_if<primenet::PrpResult>(&finished.result.outcome);
   if (is_cert(assignment)) return log::info("{}: the {} is done", label(device), describe(assignment));
   const std::string proof = finished.proof.empty() ? ", no proof" : ", proof in " + finished.proof.string();
@@ -90,7 +90,7 @@ void Journal::finished(size_t device, const Assignment& assignment, const job::F
   if (is_prime(finished.result)) announce_prime(finished);
 }
 
-void Journal::announce_prime(const job::Finished& finished) const {
+void Narrator::announce_prime(const job::Finished& finished) const {
   const uint32_t exponent = finished.result.exponent;
   const bool probable = std::holds_alternative<primenet::PrpResult>(finished.result.outcome);
   log::warning("********** M{} IS {} **********", exponent, probable ? "A PROBABLE PRIME" : "PRIME");
@@ -102,7 +102,7 @@ void Journal::announce_prime(const job::Finished& finished) const {
       "It is NOT a known Mersenne prime. Write to GIMPS (mersenne.org), and publish nothing until they verify it.");
 }
 
-void Journal::idle() {
+void Narrator::idle() {
   if (std::exchange(idle_, true)) return;
   log::info("Nothing to run. Lines added to worktodo.txt or worktodo.add start at once");
 }

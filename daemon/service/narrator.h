@@ -10,9 +10,9 @@
 
 namespace gimpsd::service {
 
-class Journal {
+class Narrator {
  public:
-  Journal(const Setup& setup, Clock clock);
+  Narrator(const Setup& setup, Clock clock);
 
   // Reports, once each, the lines that will not run.
   void read(const primenet::Worktodo& worktodo);
