@@ -166,12 +166,13 @@ std::optional<Errand> Agenda::progress(const Forecast& forecast) {
     if (assignment.key.empty() || (last != reports_.end() && !last->second.is_outdated_by(job, now))) continue;
     std::string subject = "report progress on the " + describe(assignment);
     if (!retries_.due(subject)) continue;
+    const auto ends_in = std::min<Seconds>(job.ends_in, std::chrono::years(50));  // A stalled job's has no bound.
     const ReportProgress report{.worker = job.worker,
                                 .key = assignment.key,
                                 .stage = job.begun ? stage_of(job) : "",
                                 .progress = job.fraction,
                                 .next_report = report_interval,
-                                .eta = std::chrono::ceil<std::chrono::seconds>(job.ends_in)};
+                                .eta = std::chrono::ceil<std::chrono::seconds>(ends_in)};
     return Errand{std::move(subject), report, assignment, 0, job.begun, job.measured};
   }
   return std::nullopt;
