@@ -54,6 +54,13 @@ long floor_of(std::span<const Usage> samples, long Usage::* figure) {
   return std::ranges::min(samples, {}, figure).*figure;
 }
 
+// A user's line may be done before it is registered, so its result can lack a key. The flag marks a certification.
+using Work = std::pair<uint32_t, bool>;
+
+Work work_of(const primenet::Result& result) {
+  return {result.exponent, std::holds_alternative<primenet::CertResult>(result.outcome)};
+}
+
 class Soak {
  public:
   explicit Soak(fs::path disk) : disk_(std::move(disk)) {
@@ -89,10 +96,12 @@ class Soak {
     server_.behave();
     service_->signal(SIGTERM);
     CHECK(service_->wait().code == 0);
+    log_ += service_->err();
     start({"run", "--until-idle"});
     const Ended ended = service_->wait();
     INFO(ended.err);
     REQUIRE(ended.code == 0);
+    log_ += ended.err;
     fmt::print("{} tests, {} kills, {} full disks, {} bad replies ordered\n", exponents_.size(), kills_, fills_,
                mischiefs_);
   }
@@ -101,24 +110,40 @@ class Soak {
     const Ledger ledger = server_.ledger();
     CAPTURE(ledger.complaints);
     CHECK(ledger.complaints.empty());
-    std::map<std::string, int> accepted, recorded;
-    for (const primenet::Result& result : ledger.results) ++accepted[result.key];
-    std::istringstream lines(read_file(state_ / "results.json.txt"));
-    for (std::string line; std::getline(lines, line);) ++recorded[primenet::parse_result(line).key];
+    std::map<Work, int> accepted, recorded;
     std::vector<uint32_t> tested;
+    for (const primenet::Result& result : ledger.results) {
+      ++accepted[work_of(result)];
+      if (std::holds_alternative<primenet::PrpResult>(result.outcome)) tested.push_back(result.exponent);
+    }
+    std::istringstream lines(read_file(state_ / "results.json.txt"));
+    for (std::string line; std::getline(lines, line);) ++recorded[work_of(primenet::parse_result(line))];
     for (const Task& task : ledger.tasks) {
       INFO(describe(task.assignment));
-      CHECK(accepted[task.assignment.key] == 1);
-      if (!task.is_cert()) tested.push_back(task.assignment.exponent);
+      CHECK(accepted[Work(task.assignment.exponent, task.is_cert())] == 1);
     }
     std::ranges::sort(tested);
     CHECK(tested == exponents_);
     CHECK(recorded == accepted);
-    CHECK(std::ranges::count(ledger.proofs, practice::Proof::State::verified, &practice::Proof::state) ==
-          std::ssize(exponents_));
     CHECK_THAT(read_file(state_ / "worktodo.txt"), !contains("="));
     CHECK(is_empty(state_ / "work"));
     fmt::print("{} assignments, {} results accepted\n", ledger.tasks.size(), ledger.results.size());
+  }
+
+  // Only a test that starts on a full disk may go without, and the log must say so.
+  void check_one_proof_each() const {
+    const Ledger ledger = server_.ledger();
+    long proved = 0;
+    for (const primenet::Result& result : ledger.results) {
+      const auto* test = std::get_if<primenet::PrpResult>(&result.outcome);
+      if (!test) continue;
+      CAPTURE(result.exponent);
+      const std::string excuse = fmt::format("M{}: the disk has no room for a proof", result.exponent);
+      CHECK((test->proof || log_.find(excuse) != std::string::npos));
+      if (test->proof) ++proved;
+    }
+    CHECK(std::ranges::count(ledger.proofs, practice::Proof::State::verified, &practice::Proof::state) == proved);
+    fmt::print("{} tests with a proof\n", proved);
   }
 
  private:
@@ -126,12 +151,15 @@ class Soak {
 
   void start(std::vector<std::string> words) {
     words.insert(words.end(), {"--dir", state_});
-    service_.emplace(words, std::vector<std::string>{"POCL_DEVICES=pthread pthread", "no_proxy=*"});
+    // Each of malloc's arenas keeps some 7 MiB once it has served a job, and those steps would pass for a leak.
+    service_.emplace(words,
+                     std::vector<std::string>{"POCL_DEVICES=pthread pthread", "no_proxy=*", "MALLOC_ARENA_MAX=1"});
   }
 
   // While the service is down, an editor may save the file in its own way without undoing anything.
   void kill_and_restart() {
-    service_.reset();
+    service_->signal(SIGKILL);
+    log_ += service_->wait().err;
     ++kills_;
     std::istringstream lines(read_file(state_ / "worktodo.txt"));
     std::string text;
@@ -170,6 +198,7 @@ class Soak {
   practice::Server server_;
   practice::Host host_{server_};
   std::optional<Process> service_;
+  std::string log_;  // of the processes that have ended
   std::vector<uint32_t> exponents_;
   unsigned kills_ = 0;
   unsigned fills_ = 0;
@@ -193,6 +222,7 @@ TEST_CASE("under every trouble, each assignment gets one result and the service 
   }
   soak.finish();
   soak.check_one_result_each();
+  soak.check_one_proof_each();
 
   // The first third is for caches and pools to fill.
   const size_t third = samples.size() / 3;
