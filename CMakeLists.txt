@@ -25,14 +25,15 @@ find_package(Boost 1.81 REQUIRED CONFIG COMPONENTS url)
 find_package(fmt REQUIRED)
 find_package(OpenSSL REQUIRED)
 
-# Parsing these headers would be a third of the build, so g++ does it once for each target. The remaining arguments
-# are further headers. scripts/lint does the same for clang-tidy.
+# Parsing these headers would be a third of the build, so it is done once for each target. The remaining arguments are
+# further headers.
 function(precompile_headers target)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory>
-      <optional> <set> <span> <sstream> <string> <thread> <variant> <vector> <fmt/format.h> <gmpxx.h> ${ARGN})
-  endif()
+  target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <filesystem> <fstream> <functional> <map> <memory>
+    <optional> <set> <span> <sstream> <string> <thread> <variant> <vector> <fmt/format.h> <gmpxx.h> ${ARGN})
 endfunction()
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_BUILD_TYPE STREQUAL Release)
+  set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)  # scripts/lint would overwrite them with those of clang-tidy's version.
+endif()
 
 # A folder of sources becomes the static library gimpsd_NAME, linked to the remaining arguments.
 function(gimpsd_library name)
