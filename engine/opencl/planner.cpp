@@ -80,11 +80,12 @@ std::vector<Plan> shortest_plans(Numbers numbers, uint64_t longer_than, const En
   return cheapest_first(std::move(plans));
 }
 
-// A checkpoint recalls a length that was too short, but not for which arithmetic. If it is FP64's, it is about twice
-// what integers need, and says nothing of them.
+// A checkpoint recalls a length that was too short, but not for which arithmetic. Its bits per word tell. FP64 never
+// takes 23, even overloaded, and with so few no coefficient can outgrow the integers' primes. So such a length says
+// nothing of integers, which need about half of it. The shortest lengths serve both, and cost little to pass over.
 uint64_t too_short_for(Numbers numbers, const EngineRequest& request) {
-  const double bits = static_cast<double>(request.exponent) / static_cast<double>(request.longer_than);
-  return numbers == Numbers::integer && request.longer_than > 4096 && 16 < bits && bits < 23 ? 0 : request.longer_than;
+  const bool was_fp64 = request.longer_than > 4096 && request.exponent < 23 * request.longer_than;
+  return numbers == Numbers::integer && was_fp64 ? 0 : request.longer_than;
 }
 
 Numbers first_choice(const EngineRequest& request, const DeviceLimits& limits) {

@@ -69,6 +69,7 @@ TEST_CASE("integers take half the length, have no factor 5 or 13, and are not he
   CHECK(length(171'900'019) == 9 << 19);
   CHECK(length(148'000'003, "", 4 << 20) == 9 << 19);
   CHECK(length(148'000'003, "", 8 << 20) == 4 << 20);
+  CHECK(length(148'000'003, "", 9 << 20) == 4 << 20);  // FP64's second try, with under 16 bits in a word
   for (const char* plan : {"5M", "6.5M", "7.5M"}) CHECK_THROWS_WITH(length(148'000'003, plan), contains("5 or 13"));
 }
 
