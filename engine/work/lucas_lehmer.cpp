@@ -74,6 +74,8 @@ class LucasRun {
     if (auto later = journal_.load(false, course_.end); later && later->iteration > good_.iteration && later->s != 0) {
       latest_ = std::move(*later);
       good_.shift = latest_.shift;
+      // A failure since then was counted only in the verified one.
+      latest_.roundoff_errors = std::max(latest_.roundoff_errors, good_.roundoff_errors);
       begin_check();
     }
     saved_to_ = latest_.iteration;

@@ -13,8 +13,9 @@ void Pacer::spend(Engine& engine, uint64_t products) {
   queued_ += products;
   spent_ += products;
   if (queued_ >= stride_) {
-    engine.wait();
+    // The stride ends even if the wait throws, or the next engine would be given no room.
     const auto done = static_cast<double>(std::exchange(queued_, 0));
+    engine.wait();
     seconds_per_product_ = this_stride_.seconds() / done;
     // Strides grow slowly because the first squarings of a small number can be far quicker than the rest.
     stride_ = static_cast<uint64_t>(std::clamp(1 / seconds_per_product_, 1.0, 2 * done));

@@ -11,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "engine/gmp/reference.h"
+#include "tests/engine/exact_engine.h"
 
 struct ScriptedPlan {
   enum class Flaw { none, does_not_open, wrong_product, wrong_now_and_then, round_off };
@@ -69,52 +69,37 @@ class ScriptedCard final : public gimpsd::Device {
   using Residue = gimpsd::Residue;
   using Multiplier = gimpsd::Multiplier;
 
-  class Engine final : public gimpsd::Engine {
+  class Engine final : public gimpsd::ExactEngine {
    public:
     Engine(const ScriptedCard& card, ScriptedPlan plan, const gimpsd::EngineRequest& request)
-        : card_(card), plan_(std::move(plan)), exact_(gimpsd::gmp::open(request.exponent)) {
+        : ExactEngine(request.exponent), card_(card), plan_(std::move(plan)) {
       if (request.beside_another && plan_.in_a_pair > 0) plan_.squaring = plan_.in_a_pair;
     }
 
     void square(Residue& x, uint64_t times, gimpsd::Affine then) override {
       if (card_.before_squaring) card_.before_squaring(exponent(), plan_);
-      exact_->square(x, times, then);
+      ExactEngine::square(x, times, then);
       card_.now += static_cast<double>(times) * plan_.squaring * (1 + plan_.jitter * static_cast<int>(products_ % 3));
       if (plan_.flaw == Flaw::wrong_now_and_then && squarings_ < 100 && squarings_ + times >= 100) spoil(x);
       squarings_ += times;
     }
     void multiply(Residue& x, const Multiplier& y, gimpsd::Affine then) override {
-      exact_->multiply(x, y, then);
+      ExactEngine::multiply(x, y, then);
       ++products_;
       if (plan_.flaw == Flaw::wrong_product) spoil(x);
     }
     Residue clone(const Residue& x) override {
       card_.now += card_.copying;
-      return exact_->clone(x);
+      return ExactEngine::clone(x);
     }
     gimpsd::Accuracy take_accuracy() override { return {.failed = plan_.flaw == Flaw::round_off}; }
     gimpsd::Method method() const override { return {plan_.name, "fp64", plan_.length, 8 * plan_.length}; }
-
-    uint32_t exponent() const override { return exact_->exponent(); }
-    Residue make(const mpz_class& n) override { return exact_->make(n); }
-    Multiplier prepare(const Residue& y) override { return exact_->prepare(y); }
-    void multiply_by_difference(Residue& x, const Multiplier& a, const Multiplier& b) override {
-      exact_->multiply_by_difference(x, a, b);
-    }
-    mpz_class value(const Residue& x) override { return exact_->value(x); }
-    uint64_t res64(const Residue& x) override { return exact_->res64(x); }
-    bool equal(const Residue& x, const Residue& y) override { return exact_->equal(x, y); }
-    bool is_zero(const Residue& x) override { return exact_->is_zero(x); }
-    uint64_t checksum(const Multiplier& y) override { return exact_->checksum(y); }
-    void wait() override {}
-    void watch_every_squaring(bool /*on*/) override {}
 
    private:
     void spoil(Residue& x) { x = make(value(x) + 1); }
 
     const ScriptedCard& card_;
     ScriptedPlan plan_;
-    std::unique_ptr<gimpsd::Engine> exact_;
     uint64_t squarings_ = 0;
     uint64_t products_ = 0;
   };
