@@ -1,33 +1,16 @@
-// The service's decisions, played on a virtual clock.
-#include <algorithm>
-#include <cmath>
+// What the service asks of PrimeNet and tells it, and what it makes of the replies, played on a virtual clock.
+#include "tests/daemon/service/scenario.h"
 
-#include "tests/support/catch.h"
-#include "tests/support/virtual_farm.h"
-
-using namespace gimpsd;
+using namespace scenario;
 using namespace gimpsd::primenet;
-using namespace std::chrono_literals;
-using service::Ending;
-using service::Seconds;
-using std::chrono::days;
 using store::Delivery;
-using State = VirtualPrimeNet::Lease::State;
-using Failure = job::Failed::Kind;
 
 namespace {
 
-// The first primes above 140 million, in the order in which the virtual server hands them out.
-constexpr uint32_t first = 140'000'041;
-constexpr uint32_t second = 140'000'053;
-constexpr uint32_t third = 140'000'059;
-
-std::string test_of(uint32_t exponent) { return "PRP=N/A,1,2," + std::to_string(exponent) + ",-1\n"; }
-
-template <typename Kind>
+template <typename Refused>
 auto refuse(ServerCode code, unsigned times = UINT_MAX) {
   return [code, times](const Request& request) mutable -> std::optional<Reply> {
-    if (!std::holds_alternative<Kind>(request) || times == 0) return std::nullopt;
+    if (!std::holds_alternative<Refused>(request) || times == 0) return std::nullopt;
     --times;
     return Reply{code, "as the test wishes"};
   };
@@ -43,116 +26,6 @@ void resend(VirtualFarm& farm) {
 }
 
 }  // namespace
-
-TEST_CASE("eight devices and one job make one claim, even if its line is there twice") {
-  VirtualFarm farm(8);
-  farm.go_offline();
-  farm.setup.until_idle = true;
-  farm.write_worktodo(test_of(first) + "# mine\nPRP=140000041\n");
-  farm.boot();
-  farm.time.pass(days(2));
-  CHECK(farm.starts.size() == 1);
-  CHECK(farm.folder.results.size() == 1);
-  CHECK(farm.worktodo() == "# mine\n");
-  CHECK(farm.ending() == Ending::done);
-  CHECK(farm.primenet.visits.empty());
-}
-
-TEST_CASE("a section is its device's own, and a section without a device is anybody's") {
-  VirtualFarm farm(2);
-  farm.go_offline();
-  farm.write_worktodo("[Worker #2]\n" + test_of(first) + test_of(second) + "[Worker #7]\n" + test_of(third));
-  farm.boot();
-  farm.time.pass(1h);
-  CHECK(farm.running(0) == third);
-  CHECK(farm.running(1) == first);
-  farm.time.pass(10h);
-  CHECK(farm.running(0) == 0);
-  CHECK(farm.running(1) == second);
-}
-
-TEST_CASE("a job whose line is removed stops, and resumes where it was when the line is back") {
-  VirtualFarm farm(1);
-  farm.go_offline();
-  farm.write_worktodo(test_of(first));
-  farm.boot();
-  farm.time.pass(6h);
-  farm.write_worktodo("");
-  farm.time.pass(1h);
-  CHECK(farm.running(0) == 0);
-  farm.write_worktodo(test_of(second) + "[Worker #1]\n" + test_of(first));
-  farm.time.pass(5h);
-  CHECK(farm.finished.contains(first));
-}
-
-TEST_CASE("a job that keeps failing does not spin, and moves to a device that works") {
-  VirtualFarm farm(2);
-  farm.go_offline();
-  farm.setup.until_idle = true;
-  const Failure kind = GENERATE(Failure::bad_device, Failure::no_plan, Failure::disk);
-  farm.devices[0].fails = kind;
-  farm.write_worktodo("[Worker #1]\n" + test_of(first) + test_of(second) + test_of(third));
-
-  SECTION("the other device works") {
-    farm.boot();
-    farm.time.pass(days(2));
-    CHECK(farm.finished.size() == 3);
-    CHECK(farm.starts.size() < 60);
-    CHECK(farm.ending() == Ending::done);
-  }
-  SECTION("none does") {
-    farm.devices[1].fails = kind;
-    farm.boot();
-    farm.time.pass(days(2));
-    CHECK(farm.starts.size() < 20);
-    CHECK(farm.ending() == Ending::failed);
-    CHECK(farm.folder.lines->lines().size() == 4);
-  }
-}
-
-TEST_CASE("a device that was set aside gets no new work, and returns once it works") {
-  VirtualFarm farm(1);
-  farm.primenet.tests_on_offer = 1000;
-  farm.devices[0].fails = Failure::bad_device;
-  farm.boot();
-  farm.time.pass(days(2));
-  CHECK(farm.primenet.leases.size() <= 3);
-  CHECK(farm.starts.size() < 60);
-  farm.devices[0].fails.reset();
-  farm.time.pass(days(2));
-  CHECK(farm.primenet.results.size() == 4);
-}
-
-TEST_CASE("the running tests' proofs fit the disk together") {
-  constexpr uint64_t gib = uint64_t{1} << 30;
-  struct Case {
-    uint64_t free_gib;
-    std::optional<double> max_gib;
-    unsigned power;  // a residue of these exponents has 17.5 MB
-  };
-  const auto [free_gib, max_gib, power] =
-      GENERATE(Case{100, {}, 10}, Case{40, {}, 9}, Case{100, 20, 8}, Case{1, {}, 0});
-  VirtualFarm farm(3);
-  farm.go_offline();
-  farm.folder.files.free_bytes = free_gib * gib;
-  farm.setup.settings.storage.max_gib = max_gib;
-  farm.write_worktodo(test_of(first) + test_of(second) + test_of(third));
-  farm.boot();
-  farm.time.pass(1min);
-  REQUIRE(farm.starts.size() == 3);
-  for (const service::Start& start : farm.starts) CHECK(start.proof_power == power);
-}
-
-TEST_CASE("a test gets the room that the one before it frees") {
-  VirtualFarm farm(1);
-  farm.go_offline();
-  farm.folder.files = {.free_bytes = uint64_t{3} << 30, .jobs = {{"prp-140000041", {0.99, uint64_t{17} << 30}}}};
-  farm.write_worktodo(test_of(first) + test_of(second));
-  farm.boot();
-  farm.time.pass(1h);
-  REQUIRE(farm.starts.size() == 2);
-  for (const service::Start& start : farm.starts) CHECK(start.proof_power == 10);
-}
 
 TEST_CASE("each queue is kept at its own days of work, from its own measured speed") {
   VirtualFarm farm(3);
@@ -174,6 +47,27 @@ TEST_CASE("each queue is kept at its own days of work, from its own measured spe
   for (const GetWork& request : farm.primenet.requests<GetWork>()) {
     CHECK(request.min_exponent.has_value() == (request.worker == 1));
   }
+}
+
+TEST_CASE("a queue of two at once is filled by the work done, and to both places") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 100;
+  farm.devices[0].room_for_another = true;
+  const auto [wanted_days, held] = GENERATE(table<double, size_t>({{0, 2}, {4, 11}}));  // 8.93 hours each
+  farm.setup.devices[0].settings.days_of_work = wanted_days;
+  farm.boot();
+  farm.time.pass(1h);
+  CHECK(farm.primenet.count(State::held) == held);
+  CHECK(farm.jobs.size() == 2);
+}
+
+TEST_CASE("the range of bit levels goes into the requests for work") {
+  VirtualFarm farm(1);
+  farm.setup.devices[0].settings.max_bits = 77;
+  farm.boot();
+  farm.time.pass(1min);
+  const auto request = farm.primenet.requests<primenet::GetWork>().at(0);
+  CHECK((!request.min_bits && request.max_bits == 77U));
 }
 
 TEST_CASE("the progress and ETAs that the server sees match the real ones") {

@@ -1,0 +1,150 @@
+// Devices that fail, hang, crash, slow down or run hot, played on a virtual clock.
+#include "tests/daemon/service/scenario.h"
+
+using namespace scenario;
+
+TEST_CASE("a job that keeps failing does not spin, and moves to a device that works") {
+  VirtualFarm farm(2);
+  farm.go_offline();
+  farm.setup.until_idle = true;
+  const Failure kind = GENERATE(Failure::bad_device, Failure::no_plan, Failure::disk);
+  farm.devices[0].fails = kind;
+  farm.write_worktodo("[Worker #1]\n" + test_of(first) + test_of(second) + test_of(third));
+
+  SECTION("the other device works") {
+    farm.boot();
+    farm.time.pass(days(2));
+    CHECK(farm.finished.size() == 3);
+    CHECK(farm.starts.size() < 60);
+    CHECK(farm.ending() == Ending::done);
+  }
+  SECTION("none does") {
+    farm.devices[1].fails = kind;
+    farm.boot();
+    farm.time.pass(days(2));
+    CHECK(farm.starts.size() < 20);
+    CHECK(farm.ending() == Ending::failed);
+    CHECK(farm.folder.lines->lines().size() == 4);
+  }
+}
+
+TEST_CASE("a device that was set aside gets no new work, and returns once it works") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 1000;
+  farm.devices[0].fails = Failure::bad_device;
+  farm.boot();
+  farm.time.pass(days(2));
+  CHECK(farm.primenet.leases.size() <= 3);
+  CHECK(farm.starts.size() < 60);
+  farm.devices[0].fails.reset();
+  farm.time.pass(days(2));
+  CHECK(farm.primenet.results.size() == 4);
+}
+
+TEST_CASE("a device that hangs is set aside across a restart, its job moves, and it returns once it works") {
+  VirtualFarm farm(2);
+  farm.primenet.tests_on_offer = 1000;
+  farm.boot();
+  farm.time.pass(2h);
+  const uint32_t stuck = farm.running(0);
+  farm.devices[0].hangs = true;
+  farm.time.pass(15min);
+  CHECK(shown(farm, 0).state == DeviceState::set_aside);
+  CHECK(shown(farm, 1).state == DeviceState::working);
+  CHECK_FALSE(farm.service().report().healthy());
+
+  const size_t before = farm.starts.size();
+  farm.time.pass(days(7));
+  CHECK(farm.finished.contains(stuck));
+  CHECK(std::count_if(farm.starts.begin() + static_cast<long>(before), farm.starts.end(),
+                      [](const auto& start) { return start.device == 0; }) < 12);
+  CHECK(farm.passed_on(Kind::sick_device) == 1);
+
+  farm.devices[0].hangs = false;
+  farm.time.pass(26h);
+  CHECK(farm.service().report().alerts.empty());
+  CHECK(shown(farm, 0).queue_seconds > Seconds(days(2)).count());
+}
+
+TEST_CASE("crashes are pinned on one device, which is left out until it has a new driver or the operator's word") {
+  OfflineFarm farm(3);
+  // The service dies when device 1 starts, and the marks of all that are starting are found.
+  for (unsigned crashes = 0; crashes < 10; ++crashes) {
+    farm.boot();
+    for (int tenth = 0; tenth < 600 && farm.running(1) == 0; ++tenth) farm.time.pass(100ms);
+    if (farm.running(1) == 0) break;
+    for (const auto& [seat, job] : farm.jobs)
+      farm.setup.devices[seat.device].crashed = farm.time.now() - job.started < 1s;
+    farm.crash();
+  }
+  farm.time.pass(1h);
+  CHECK((farm.running(0) != 0 && farm.running(1) == 0 && farm.running(2) != 0));
+  CHECK_THAT(farm.alerts(Kind::sick_device).at(0).message, contains("device 1") && contains("3 starts"));
+
+  if (GENERATE(true, false)) {
+    farm.setup.devices[1].info.driver = "new";
+    restart(farm);
+  } else {
+    farm.ask({Verb::resume, {"1"}});
+  }
+  CHECK(farm.running(1) != 0);
+}
+
+TEST_CASE("a speed that halves raises one alert, which ends when the speed is back") {
+  OfflineFarm farm(2);
+  farm.boot();
+  farm.time.pass(1h);
+  farm.set_speed(1, 13h);
+  farm.crash();
+  farm.devices[0].per_test = 20h;
+  farm.setup.devices[0].info.driver = "updated";
+  farm.boot();
+  farm.time.pass(2h);
+  REQUIRE(farm.alerts(Kind::slow_device).size() == 1);
+  CHECK_THAT(farm.alerts(Kind::slow_device)[0].message, contains("device 0") && contains("50%"));
+
+  farm.set_speed(0, 10h);
+  farm.time.pass(1h);
+  CHECK(farm.alerts(Kind::slow_device).empty());
+  CHECK(farm.passed_on(Kind::slow_device) == 1);
+}
+
+TEST_CASE("failed checks go into the card's history, and many in a day raise an alert") {
+  OfflineFarm farm(1);
+  farm.devices[0].errors = 9;  // from before
+  farm.boot();
+  for (int i = 0; i < 5; ++i) {
+    farm.time.pass(10min);
+    CHECK(farm.alerts(Kind::sick_device).empty());
+    ++farm.devices[0].errors;
+  }
+  farm.time.pass(10min);
+  restart(farm);
+  CHECK(shown(farm, 0).errors == 5);
+  CHECK(farm.alerts(Kind::sick_device).size() == 1);
+}
+
+TEST_CASE("a hot device eases off and returns by itself") {
+  OfflineFarm farm(2);
+  farm.tick = 2s;
+  farm.setup.devices[0].settings.max_celsius = 80;
+  farm.devices[1].celsius = 99;
+  farm.boot();
+  // Its temperature follows the load with a lag of a minute.
+  double celsius = 40;
+  const auto run_with_full_load_at = [&](double hottest) {
+    for (int i = 0; i < 900; ++i) {
+      farm.devices[0].celsius = celsius += (30 + (hottest - 30) * farm.devices[0].share - celsius) / 30;
+      farm.time.pass(2s);
+    }
+  };
+  run_with_full_load_at(95);
+  CHECK((celsius > 70 && celsius < 82));
+  CHECK(farm.devices[1].share == 1);
+  run_with_full_load_at(250);
+  CHECK(shown(farm, 0).state == DeviceState::cooling);
+  CHECK(farm.passed_on(Kind::hot_device) == 1);
+  run_with_full_load_at(70);
+  CHECK(farm.devices[0].share == 1);
+  CHECK(farm.service().report().alerts.empty());
+}

@@ -1,0 +1,152 @@
+// Which job runs where and when, and when it will end, played on a virtual clock.
+#include "daemon/service/timetable.h"
+#include "tests/daemon/service/scenario.h"
+
+using namespace scenario;
+
+namespace {
+
+// The largest error of the ETAs that the report gives now, found by running to the end.
+Seconds worst_eta(VirtualFarm& farm) {
+  std::map<uint32_t, service::Time> promised;
+  for (const status::Device& device : farm.service().report().devices) {
+    for (const auto& job : device.jobs) promised[job.exponent] = farm.time.now() + Seconds(job.eta_seconds.value());
+    for (const auto& job : device.queue) promised[job.exponent] = farm.time.now() + Seconds(job.eta_seconds.value());
+  }
+  for (int hour = 0; hour < 120 && farm.finished.size() < promised.size(); ++hour) farm.time.pass(1h);
+  REQUIRE(promised.size() == farm.finished.size());
+  Seconds worst{0};
+  for (const auto& [p, end] : promised) worst = std::max(worst, std::chrono::abs(end - farm.finished.at(p)));
+  return worst;
+}
+
+}  // namespace
+
+TEST_CASE("eight devices and one job make one claim, even if its line is there twice") {
+  VirtualFarm farm(8);
+  farm.go_offline();
+  farm.setup.until_idle = true;
+  farm.write_worktodo(test_of(first) + "# mine\nPRP=140000041\n");
+  farm.boot();
+  farm.time.pass(days(2));
+  CHECK(farm.starts.size() == 1);
+  CHECK(farm.folder.results.size() == 1);
+  CHECK(farm.worktodo() == "# mine\n");
+  CHECK(farm.ending() == Ending::done);
+  CHECK(farm.primenet.visits.empty());
+}
+
+TEST_CASE("a section is its device's own, and a section without a device is anybody's") {
+  VirtualFarm farm(2);
+  farm.go_offline();
+  farm.write_worktodo("[Worker #2]\n" + test_of(first) + test_of(second) + "[Worker #7]\n" + test_of(third));
+  farm.boot();
+  farm.time.pass(1h);
+  CHECK(farm.running(0) == third);
+  CHECK(farm.running(1) == first);
+  farm.time.pass(10h);
+  CHECK(farm.running(0) == 0);
+  CHECK(farm.running(1) == second);
+}
+
+TEST_CASE("a job whose line is removed stops, and resumes where it was when the line is back") {
+  VirtualFarm farm(1);
+  farm.go_offline();
+  farm.write_worktodo(test_of(first));
+  farm.boot();
+  farm.time.pass(6h);
+  farm.write_worktodo("");
+  farm.time.pass(1h);
+  CHECK(farm.running(0) == 0);
+  farm.write_worktodo(test_of(second) + "[Worker #1]\n" + test_of(first));
+  farm.time.pass(5h);
+  CHECK(farm.finished.contains(first));
+}
+
+TEST_CASE("a timetable turns work into time as a count of minutes does") {
+  const std::vector<config::Period> pauses{{22h, 6h}, {5h, 7h + 30min}, {16h, 17h}};
+  const auto works = [](int minute) {
+    return minute % 1440 >= 450 && minute % 1440 < 1320 && minute % 1440 / 60 != 16;
+  };
+  const int start = GENERATE(0, 449, 450, 970, 1439);
+  for (const int work : {1, 510, 810, 811, 9000}) {
+    int end = start;
+    for (int done = 0; done < work; ++end) done += works(end);
+    CHECK(service::Timetable(pauses).time_for(work * 1min, start * 1min) == (end - start) * 1min);
+  }
+}
+
+TEST_CASE("a daily pause stops a device, and its ETAs allow for that") {
+  OfflineFarm farm(1);
+  farm.setup.devices[0].settings.pause_daily = {{4h, 10h}};
+  farm.boot();  // at one o'clock
+  farm.time.pass(4h);
+  CHECK(farm.running(0) == 0);
+  CHECK(shown(farm, 0).state == DeviceState::paused);
+  farm.time.pass(GENERATE(2h, 6h));
+  CHECK(worst_eta(farm) < 5min);
+  CHECK(farm.passed_on(Kind::stall) == 0);
+  farm.time.pass(12h);
+  CHECK(farm.passed_on(Kind::stall) == 1);  // since the work has run out
+}
+
+TEST_CASE("two jobs share a device when that is asked for, or gains, and if they fit") {
+  struct Case {
+    std::optional<unsigned> jobs;
+    bool gains;
+    uint64_t memory_gib;
+    uint64_t disk_gib;
+    size_t expected;
+  };
+  const Case c = GENERATE(Case{{}, true, 8, 99, 2}, Case{{}, false, 8, 99, 1}, Case{2, false, 8, 99, 2},
+                          Case{1, true, 8, 99, 1}, Case{2, true, 2, 99, 1}, Case{2, true, 8, 30, 1});
+  OfflineFarm farm(1);
+  farm.setup.devices[0].settings.jobs = c.jobs;
+  farm.setup.devices[0].info.memory_bytes = c.memory_gib << 30;
+  farm.folder.files.free_bytes = c.disk_gib << 30;
+  farm.devices[0].room_for_another = c.gains;
+  farm.boot();
+  farm.time.pass(1h);
+  CHECK(farm.jobs.size() == c.expected);
+  CHECK(worst_eta(farm) < 5min);
+  for (const service::Start& start : farm.starts) CHECK(start.proof_power == 10);
+  CHECK(farm.passed_on(Kind::slow_device) == 0);
+}
+
+TEST_CASE("every device has one job before any has two, and a reload can take the second away") {
+  OfflineFarm farm(2);
+  farm.devices[0].room_for_another = farm.devices[1].room_for_another = true;
+  farm.boot();
+  farm.time.pass(1min);
+  CHECK((farm.running(0) == first && farm.running(1) == second && farm.jobs.size() == 3));
+  config::Settings settings = farm.setup.settings;
+  settings.every_device.jobs = 1;
+  farm.service().reload([&] { return settings; });
+  farm.time.pass(1min);
+  CHECK((farm.running(0) == first && farm.running(1) == second && farm.jobs.size() == 2));
+}
+
+TEST_CASE("a job that only waits for the host lets the next begin, unless one job is asked for") {
+  OfflineFarm farm(1);
+  const bool one = GENERATE(true, false);
+  if (one) farm.setup.devices[0].settings.jobs = 1;
+  farm.setup.devices[0].info.memory_bytes = 2ULL << 30;  // too little for two
+  farm.devices[0].room_for_another = true;
+  farm.boot();
+  farm.set_speed(0, Seconds(1e30));  // so that its reports show no advance
+  farm.time.pass(10min);
+  CHECK(farm.jobs.size() == 1);
+  farm.devices[0].parked = true;
+  farm.time.pass(10min);
+  CHECK(farm.jobs.size() == (one ? 1 : 2));
+}
+
+TEST_CASE("work at a speed that is not yet known has no ETA, and nor has what follows it") {
+  OfflineFarm farm(1, "PRP=140000041\nPRP=140000053\nFactor=140000059,76,77\nPRP=140000059\n");
+  farm.boot();
+  farm.time.pass(1h);
+  const auto queue = shown(farm, 0).queue;
+  REQUIRE(queue.size() == 3);
+  CHECK((queue[0].eta_seconds && !queue[1].eta_seconds && !queue[2].eta_seconds));
+  CHECK_FALSE(shown(farm, 0).queue_seconds);
+}
