@@ -30,7 +30,7 @@ unsigned power_that_fits(const Assignment& assignment, const job::Folders& folde
   const store::Survey survey{job::free_bytes(folders),
                              {{name, {.residue_bytes = job::residue_bytes(assignment, folders)}}}};
   const unsigned wanted = job::proof_power(assignment.exponent, settings.proof.power);
-  const unsigned power = service::DiskBudget(settings).reserve(name, assignment.exponent, wanted, survey, 1);
+  const unsigned power = service::DiskBudget(settings).power_that_fits(name, assignment.exponent, wanted, survey, 1);
   if (power < wanted) {
     log::warning("the disk has no room for a proof of power {} within the [storage] settings, so the power is {}",
                  wanted, power);

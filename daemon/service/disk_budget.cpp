@@ -24,8 +24,8 @@ uint64_t DiskBudget::capacity(const store::Survey& survey) const {
   return storage_.max_gib ? std::min(room, bytes(*storage_.max_gib)) : room;
 }
 
-unsigned DiskBudget::reserve(const std::string& job, uint32_t exponent, unsigned wanted, const store::Survey& survey,
-                             size_t sharers) {
+unsigned DiskBudget::power_that_fits(const std::string& job, uint32_t exponent, unsigned wanted,
+                                     const store::Survey& survey, size_t sharers) const {
   std::map<std::string, uint64_t> held = reserved_;
   for (const auto& [name, files] : survey.jobs) held[name] = std::max(held[name], files.residue_bytes);
   uint64_t room = capacity(survey);
@@ -36,8 +36,11 @@ unsigned DiskBudget::reserve(const std::string& job, uint32_t exponent, unsigned
 
   unsigned power = wanted;
   while (power > 0 && needed(exponent, power) > allowed) --power;
-  reserved_[job] = needed(exponent, power);
   return power;
+}
+
+void DiskBudget::reserve(const std::string& job, uint32_t exponent, unsigned power) {
+  reserved_[job] = needed(exponent, power);
 }
 
 }  // namespace gimpsd::service

@@ -18,10 +18,11 @@ class DiskBudget {
   // The most that all jobs may hold together. It stays the same while they write, so an old survey will do.
   uint64_t capacity(const store::Survey& survey) const;
 
-  // Reserves room for the highest power up to `wanted` that fits, and returns that power; 0 if none does.
-  // `sharers` jobs are expected to run at once, and the first to start does not take the others' room.
-  unsigned reserve(const std::string& job, uint32_t exponent, unsigned wanted, const store::Survey& survey,
-                   size_t sharers);
+  // The highest power up to `wanted` that fits; 0 if none does. `sharers` jobs are expected to run at once, and the
+  // first to start does not take the others' room.
+  unsigned power_that_fits(const std::string& job, uint32_t exponent, unsigned wanted, const store::Survey& survey,
+                           size_t sharers) const;
+  void reserve(const std::string& job, uint32_t exponent, unsigned power);
   void release(const std::string& job) { reserved_.erase(job); }
 
  private:

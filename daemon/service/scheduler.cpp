@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <unordered_set>
 #include <utility>
 
@@ -22,8 +23,8 @@ constexpr Seconds speed_memory = std::chrono::minutes(1);  // over which a job m
 }  // namespace
 
 const char* Stop::why() const {
-  return std::array{"since its line is gone", "to run a certification first", "since the device is paused",
-                    "for the daily pause", "to leave the device to one job"}
+  return std::array{"since its line is gone", "to run a certification first",   "since the device is paused",
+                    "for the daily pause",    "to leave the device to one job", "to go on with a higher proof power"}
       .at(static_cast<size_t>(reason));
 }
 
@@ -97,7 +98,23 @@ std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
   const Seat& seat = run.order;
   if (setup_.devices[seat.device].settings.jobs == 1U && running(seat.device) > 1 && companion(seat)->since < run.since)
     return Reason::one_job;
-  return off_duty(seat.device);
+  if (const auto reason = off_duty(seat.device)) return reason;
+  return gains_by_more_room(run) ? std::optional(Reason::room_for_proof) : std::nullopt;
+}
+
+// A test that began while the disk was short starts again once it has room. The residues that it has left out must then
+// be recomputed, which pays while it costs less than the final squarings of the lower power: see Prover.
+// In company it stays as it is, since it could only come back as a second job, which gets less room.
+bool Scheduler::gains_by_more_room(const Run& run) const {
+  const Start& order = run.order;
+  if (order.proof_power >= order.wanted_power || run.progress.stage != "PRP" || companion(order)) return false;
+  if (run.progress.fraction - run.fraction_at_start >= 2 / std::exp2(order.proof_power)) return false;
+  return budget_.power_that_fits(run.name, order.assignment.exponent, order.wanted_power, *snapshot_.survey,
+                                 sharers_of_disk()) > order.proof_power;
+}
+
+size_t Scheduler::sharers_of_disk() const {
+  return setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
 }
 
 // A device that may have crashed the service starts while no other does.
@@ -125,13 +142,12 @@ bool Scheduler::may_start_second(size_t device, Time now) const {
 
 // A device that is set aside gets its trial only with what the others leave.
 void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
-  const size_t sharers = setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
   for (const bool aside : {false, true}) {
     for (size_t d = 0; d < devices_.size(); ++d) {
       if (running(d) > 0 || cards_[d].health.set_aside() != aside || !may_start(d, now)) continue;
       const Job* job = queues.take(d);
       if (!job && aside) job = queues.borrow(d);
-      if (job) orders.emplace_back(start(plan({d}, *job, sharers), *job, now));
+      if (job) orders.emplace_back(start(plan({d}, *job, sharers_of_disk()), *job, now));
     }
   }
 }
@@ -145,7 +161,6 @@ void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Ti
     const Job* job = queues.take_if(d, [&](const Job& next) {
       order = plan({d, 1 - first.order.place}, next, 2 * devices_.size());
       devices_[d].cramped = !fits_beside(first, order);
-      if (devices_[d].cramped) budget_.release(next.name);
       return !devices_[d].cramped;
     });
     if (job) orders.emplace_back(start(order, *job, now));
@@ -177,8 +192,7 @@ void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
   }
 }
 
-// Reserves the job's room on the disk.
-Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) {
+Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) const {
   Start order{seat, *job.assignment};
   const WorkKind kind = kind_of(order.assignment);
   order.self_test = kind != WorkKind::trial_factoring && cards_[seat.device].health.needs_self_test();
@@ -187,14 +201,16 @@ Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) {
   const uint32_t exponent = order.assignment.exponent;
   const unsigned prescribed = snapshot_.account.proof_power;
   order.wanted_power = job::proof_power(exponent, prescribed > 0 ? prescribed : setup_.settings.proof.power);
-  order.proof_power = budget_.reserve(job.name, exponent, order.wanted_power, *snapshot_.survey, sharers);
+  order.proof_power = budget_.power_that_fits(job.name, exponent, order.wanted_power, *snapshot_.survey, sharers);
   return order;
 }
 
 Start Scheduler::start(const Start& order, const Job& job, Time now) {
   const Seat& seat = order;
   claimed_[job.name] = seat;
-  runs_[seat] = {order, job.name, now, {.fraction = job.fraction}};
+  if (kind_of(order.assignment) == WorkKind::prp)
+    budget_.reserve(job.name, order.assignment.exponent, order.proof_power);
+  runs_[seat] = {order, job.name, now, job.fraction, {.fraction = job.fraction}};
   ++devices_[seat.device].running;
   company_changed(seat, now);
   return order;

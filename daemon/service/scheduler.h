@@ -41,7 +41,7 @@ struct Start : Seat {
 };
 
 struct Stop : Seat {
-  enum class Reason { line_removed, certification, paused, timetable, one_job };
+  enum class Reason { line_removed, certification, paused, timetable, one_job, room_for_proof };
   Reason reason = Reason::line_removed;
   const char* why() const;  // for the log
 };
@@ -53,6 +53,7 @@ struct Run {
   Start order;
   std::string name;
   Time since;
+  double fraction_at_start = 0;
   job::Progress progress;  // without a speed, until that rests on some seconds of work
   std::optional<Time> iterating_since;
   Time steady_from;     // until then its speed still shows the company that it had before
@@ -118,6 +119,8 @@ class Scheduler {
   void list_jobs();
   const Run* run_in(Seat seat) const;
   std::optional<Stop::Reason> reason_to_stop(const Run& run) const;
+  bool gains_by_more_room(const Run& run) const;
+  size_t sharers_of_disk() const;
   bool may_start(size_t device, Time now) const;
   bool wants_two(size_t device, Time now) const;
   bool may_start_second(size_t device, Time now) const;
@@ -125,7 +128,7 @@ class Scheduler {
   void start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now);
   void make_way_for_certs(Queues& queues, std::vector<Order>& orders);
   bool fits_beside(const Run& first, const Start& second) const;
-  Start plan(Seat seat, const Job& job, size_t sharers);
+  Start plan(Seat seat, const Job& job, size_t sharers) const;
   Start start(const Start& order, const Job& job, Time now);
   Run release(Seat seat, Time now);
   void company_changed(Seat seat, Time now);

@@ -33,3 +33,28 @@ TEST_CASE("a test gets the room that the one before it frees") {
   REQUIRE(farm.starts.size() == 2);
   for (const service::Start& start : farm.starts) CHECK(start.proof_power == 10);
 }
+
+TEST_CASE("a test that began short of room takes a higher power once there is room, if that still pays") {
+  struct Case {
+    uint64_t free_gib;  // at first
+    Seconds until_room;
+    std::vector<unsigned> powers;
+  };
+  // A test takes 10 hours. At power 8, the 2/256 of it within which recomputing pays are 4.7 minutes.
+  const Case c = GENERATE(Case{0, 1min, {0, 10}}, Case{0, 9h, {0, 10}}, Case{6, 1min, {8, 10}}, Case{6, 10min, {8}});
+  CAPTURE(c.free_gib, c.until_room.count());
+  VirtualFarm farm(1);
+  farm.go_offline();
+  farm.folder.files.free_bytes = c.free_gib << 30;
+  farm.write_worktodo(test_of(first));
+  farm.boot();
+  farm.time.pass(c.until_room);
+  CHECK(farm.starts.size() == 1);
+  farm.folder.files.free_bytes = uint64_t{100} << 30;
+  farm.time.pass(10h + 1min - c.until_room);
+
+  std::vector<unsigned> powers;
+  for (const service::Start& start : farm.starts) powers.push_back(start.proof_power);
+  CHECK(powers == c.powers);
+  CHECK(farm.finished.contains(first));
+}
