@@ -6,49 +6,27 @@
 #include <utility>
 
 #include "engine/work/numbers.h"
+#include "engine/work/retried_run.h"
 
 namespace gimpsd {
 namespace {
 
-constexpr double seconds_to_check_when_stopping = 3;
 constexpr double share_of_time_to_check_checkpoints = 0.01;
-constexpr unsigned failures_to_doubt_the_checkpoint = 3;
-constexpr unsigned failures_to_give_up = 5;
 
-struct FailedCheck : std::exception {
-  FailedCheck(const ChainState& state, bool flagged)
-      : iteration(state.iteration), res64(low64(state.x)), inaccurate(flagged) {}
+// Faulty hardware does not give the same wrong answer twice, but a transform that is too short does.
+bool repeats(const FailedCheck& failure, const FailedCheck& earlier) {
+  return (failure.position == earlier.position && failure.res64 == earlier.res64) ||
+         (failure.inaccurate && earlier.inaccurate);
+}
 
-  // Faulty hardware does not give the same wrong answer twice, but a transform that is too short does.
-  bool repeats(const FailedCheck& earlier) const {
-    return (iteration == earlier.iteration && res64 == earlier.res64) || (inaccurate && earlier.inaccurate);
-  }
-
-  uint64_t iteration;
-  uint64_t res64;
-  bool inaccurate;
-};
-
-class CheckedRun {
+class CheckedRun final : public RetriedRun {
  public:
   CheckedRun(Rig& rig, Pacer& pacer, Journal& journal, Course course)
       : rig_(rig), pacer_(pacer), journal_(journal), course_(std::move(course)) {}
 
   Checkpoint run() {
     resume();
-    try {
-      while (good_.chain.iteration < course_.end) {
-        try {
-          rig_.with_engine([this](Engine& engine) { attempt(engine); });
-        } catch (const FailedCheck& failure) {
-          roll_back(failure);
-        }
-      }
-    } catch (...) {
-      save_good();
-      throw;
-    }
-    save_good();
+    attempt_until_done(rig_, pacer_);
     return std::move(good_);
   }
 
@@ -66,23 +44,23 @@ class CheckedRun {
     saved_to_ = latest().iteration;
     rig_.recall_too_short(good_.too_short);
     journal_.reached(saved_to_, good_.errors);
-    if (saved_to_ > course_.start.iteration) {
-      rig_.notify(Concern::news, fmt::format("resuming at iteration {}", saved_to_));
-    }
-    if (course_.fault_at && (course_.fault_at < saved_to_ || course_.fault_at > course_.end)) {
-      rig_.notify(Concern::warning,
-                  fmt::format("no fault is injected: this run does not pass iteration {}", *course_.fault_at));
-    }
+    announce_start(rig_, course_.start.iteration, saved_to_, course_.end, course_.fault_at);
   }
 
   const ChainState& latest() const { return unverified_ ? *unverified_ : good_.chain; }
 
+  bool is_done() const override { return good_.chain.iteration >= course_.end; }
+
+  void attempt() override {
+    rig_.with_engine([this](Engine& engine) { advance(engine); });
+  }
+
   // From the latest state to the end, unless a check fails or a stop is asked for.
-  void attempt(Engine& engine) {
+  void advance(Engine& engine) {
     Chain chain(engine, latest(), course_.triplings);
     // A bad device or checkpoint should show at once. A retry checks where the failure was, to compare with it.
     next_check_ =
-        failures_.empty() ? chain.boundary(chain.iteration() + latest().block + 1) : failures_.back().iteration;
+        failures_.empty() ? chain.boundary(chain.iteration() + latest().block + 1) : failures_.back().position;
     try {
       for (attend(engine, chain); chain.iteration() < course_.end; attend(engine, chain)) {
         const uint64_t halt = next_halt(chain.iteration());
@@ -136,7 +114,7 @@ class CheckedRun {
     ChainState state = chain.state();
     const bool holds = Chain::check(engine, state, pacer, course_.triplings);
     const bool inaccurate = engine.take_accuracy().failed;
-    if (!holds || inaccurate) throw FailedCheck(state, inaccurate);
+    if (!holds || inaccurate) throw FailedCheck(state.iteration, inaccurate, low64(state.x));
 
     good_.chain = std::move(state);
     good_.length = engine.method().length;
@@ -144,21 +122,18 @@ class CheckedRun {
     unverified_.reset();
     passed_a_check_ = true;
     if (chain.iteration() >= farthest_) rig_.note_progress();
-    if (!failures_.empty() && chain.iteration() < failures_.back().iteration) return;
+    if (!failures_.empty() && chain.iteration() < failures_.back().position) return;
     failures_.clear();
     // Only now is the shorter length known to have been the trouble, and not the device.
     if (rig_.too_short() > good_.too_short) {
       good_.too_short = rig_.too_short();
-      save_good();
+      save();
     }
   }
 
   // Saves the chain's state: verified if that can be done in the time, and otherwise beside the last verified one.
   void checkpoint(Engine& engine, const Chain& chain, double seconds, const Pacer* to_heed = nullptr) {
-    Pacer hurried({}, [&, stopwatch = Stopwatch()] {
-      if (to_heed != nullptr) to_heed->stop_if_asked();
-      if (stopwatch.seconds() > seconds) throw Stopped();
-    });
+    Pacer hurried = hurried_pacer(seconds, to_heed);
     const auto checked_in_time = [&] {
       if (static_cast<double>(chain.squarings_to_check()) * pacer_.seconds_per_product() > seconds) return false;
       try {
@@ -169,7 +144,7 @@ class CheckedRun {
       }
     };
     const bool verified = chain.iteration() == good_.chain.iteration || checked_in_time();
-    save_good();
+    save();
     if (!verified) {
       unverified_ = chain.state();
       saved_to_ = std::max(saved_to_, chain.iteration());
@@ -178,28 +153,24 @@ class CheckedRun {
     since_saving_ = {};
   }
 
-  void save_good() {
+  void save() override {
     if (!std::exchange(good_is_saved_, true)) journal_.save(good_);
   }
 
-  void roll_back(const FailedCheck& failure) {
-    const bool repeated = !failures_.empty() && failure.repeats(failures_.back());
+  Setback roll_back(const FailedCheck& failure) override {
+    const bool repeated = !failures_.empty() && repeats(failure, failures_.back());
     failures_.push_back(failure);
     unverified_.reset();
     ++good_.errors;
     good_is_saved_ = false;
-    if (failures_.size() == failures_to_give_up) {
-      throw DeviceError(fmt::format("{} checks in a row failed at iteration {}", failures_.size(), failure.iteration));
-    }
     if (failures_.size() == failures_to_doubt_the_checkpoint && !passed_a_check_ && good_.chain.iteration > 0) {
       if (auto older = journal_.load(true, good_.chain.iteration - 1)) good_.chain = std::move(older->chain);
     }
-    rig_.notify(Concern::warning, fmt::format("the {} failed at iteration {}; going back to {}",
-                                              failure.inaccurate ? "round-off check" : "Gerbicz check",
-                                              failure.iteration, good_.chain.iteration));
-    pacer_.stop_if_asked();
-    // Tables on the device may be what is damaged, so any second failure gets a new engine.
-    if (failures_.size() > 1 && !(repeated && rig_.lengthen())) rig_.renew();
+    return {.check = "Gerbicz check",
+            .place = fmt::format("iteration {}", failure.position),
+            .back_to = good_.chain.iteration,
+            .in_a_row = failures_.size(),
+            .blames_the_length = repeated};
   }
 
   Rig& rig_;

@@ -7,21 +7,13 @@
 
 #include "engine/work/host_task.h"
 #include "engine/work/numbers.h"
+#include "engine/work/retried_run.h"
 #include "engine/work/self_test.h"
 
 namespace gimpsd {
 namespace {
 
 constexpr uint64_t jacobi_checks_in_a_test = 8;  // More would shorten a rollback, but find no more errors.
-constexpr unsigned failures_to_doubt_the_checkpoint = 3;
-constexpr unsigned failures_to_give_up = 5;
-
-struct FailedCheck : std::exception {
-  enum class Kind { roundoff, jacobi };
-  FailedCheck(Kind which, uint64_t at) : kind(which), iteration(at) {}
-  Kind kind;
-  uint64_t iteration;
-};
 
 // Failures of one kind since the test last got past the place of one.
 struct Streak {
@@ -42,28 +34,14 @@ mpz_class with_a_telltale_bit_flipped(const mpz_class& s, uint32_t p) {
   return s;
 }
 
-class LucasRun {
+class LucasRun final : public RetriedRun {
  public:
   LucasRun(Rig& rig, Pacer& pacer, JournalOf<LucasCheckpoint>& journal, const LucasCourse& course)
       : rig_(rig), pacer_(pacer), journal_(journal), course_(course), p_(rig.exponent()) {}
 
   LucasCheckpoint run() {
     resume();
-    try {
-      while (good_.iteration < course_.end) {
-        try {
-          if (latest_.iteration < course_.end) rig_.with_engine([this](Engine& engine) { attempt(engine); });
-          rig_.park();
-          conclude_check();
-        } catch (const FailedCheck& failure) {
-          roll_back(failure);
-        }
-      }
-    } catch (...) {
-      save();
-      throw;
-    }
-    save();
+    attempt_until_done(rig_, pacer_);
     return good_;
   }
 
@@ -81,17 +59,21 @@ class LucasRun {
     saved_to_ = latest_.iteration;
     rig_.recall_too_short(latest_.too_short);
     report(saved_to_);
-    if (saved_to_ > 0) rig_.notify(Concern::news, fmt::format("resuming at iteration {}", saved_to_));
-    if (course_.fault_at && (course_.fault_at < saved_to_ || course_.fault_at > course_.end)) {
-      rig_.notify(Concern::warning,
-                  fmt::format("no fault is injected: this run does not pass iteration {}", *course_.fault_at));
-    }
+    announce_start(rig_, 0, saved_to_, course_.end, course_.fault_at);
   }
 
   void report(uint64_t iteration) { journal_.reached(iteration, latest_.jacobi_errors + latest_.roundoff_errors); }
 
+  bool is_done() const override { return good_.iteration >= course_.end; }
+
+  void attempt() override {
+    if (latest_.iteration < course_.end) rig_.with_engine([this](Engine& engine) { advance(engine); });
+    rig_.park();
+    conclude_check();
+  }
+
   // From the latest state to the end, unless a check fails or a stop is asked for.
-  void attempt(Engine& engine) {
+  void advance(Engine& engine) {
     lucas_lehmer_self_test(engine, pacer_);
     LucasSequence sequence(engine, latest_);
     try {
@@ -99,11 +81,7 @@ class LucasRun {
         sequence.advance_to(next_halt(sequence.iteration()), pacer_);
       }
     } catch (const Stopped&) {
-      try {
-        take_state(engine, sequence);
-      } catch (const FailedCheck& failure) {
-        count(failure);
-      }
+      take_state(engine, sequence);
       throw;
     }
   }
@@ -147,7 +125,7 @@ class LucasRun {
   }
 
   static void check_roundoff(Engine& engine, uint64_t k) {
-    if (engine.take_accuracy().failed) throw FailedCheck(FailedCheck::Kind::roundoff, k);
+    if (engine.take_accuracy().failed) throw FailedCheck(k, true);
   }
 
   // Wiped memory is 0, then -2, and then 2 for ever. The first two would pass the Jacobi check.
@@ -157,7 +135,7 @@ class LucasRun {
     check_roundoff(engine, k);
     mpz_class s = sequence.value();
     if ((s == 0) != (k == p_ - 2 && ends_in_zero_) || s == 2 || s == mersenne(p_) - 2) {
-      throw FailedCheck(FailedCheck::Kind::jacobi, k);
+      throw FailedCheck(k, false);
     }
     latest_.iteration = k;
     latest_.s = std::move(s);
@@ -177,14 +155,14 @@ class LucasRun {
   // Waits for the check that is under way, if one is, and makes its state the good one.
   void conclude_check() {
     if (!verdict_.valid()) return;
-    if (!await(std::move(verdict_), pacer_)) throw FailedCheck(FailedCheck::Kind::jacobi, in_check_.iteration);
+    if (!await(std::move(verdict_), pacer_)) throw FailedCheck(in_check_.iteration, false);
     good_ = std::move(in_check_);
     good_.verified = true;
     good_is_saved_ = false;
     jacobi_failures_.passed(good_.iteration);
   }
 
-  void save() {
+  void save() override {
     good_.jacobi_errors = latest_.jacobi_errors;
     good_.roundoff_errors = latest_.roundoff_errors;
     if (!std::exchange(good_is_saved_, true)) journal_.save(good_);
@@ -194,35 +172,28 @@ class LucasRun {
   }
 
   // Round-off shows at once, so the latest state is free of it. A wrong symbol condemns all since the last right one.
-  unsigned count(const FailedCheck& failure) {
+  Setback roll_back(const FailedCheck& failure) override {
     good_is_saved_ = false;
-    const bool roundoff = failure.kind == FailedCheck::Kind::roundoff;
-    Streak& streak = roundoff ? roundoff_failures_ : jacobi_failures_;
-    streak = {streak.count + 1, failure.iteration};
-    ++(roundoff ? latest_.roundoff_errors : latest_.jacobi_errors);
-    if (roundoff) return streak.count;
+    Streak& streak = failure.inaccurate ? roundoff_failures_ : jacobi_failures_;
+    streak = {streak.count + 1, failure.position};
+    ++(failure.inaccurate ? latest_.roundoff_errors : latest_.jacobi_errors);
+    if (!failure.inaccurate) return_to_good();
+    return {.check = "Jacobi check",
+            .place = fmt::format("iteration {}", failure.position),
+            .back_to = latest_.iteration,
+            .in_a_row = streak.count,
+            .blames_the_length = failure.inaccurate};
+  }
 
+  void return_to_good() {
     // The symbol settles an iteration after an error, so a state that passed can still be wrong.
-    if (streak.count == failures_to_doubt_the_checkpoint && good_.iteration > 0) {
+    if (jacobi_failures_.count == failures_to_doubt_the_checkpoint && good_.iteration > 0) {
       good_ = journal_.load(true, good_.iteration - 1).value_or(LucasCheckpoint{.shift = good_.shift});
     }
     verdict_ = {};
     saved_to_ = latest_.iteration = good_.iteration;
     latest_.s = good_.s;
     journal_.retract();
-    return streak.count;
-  }
-
-  void roll_back(const FailedCheck& failure) {
-    const bool roundoff = failure.kind == FailedCheck::Kind::roundoff;
-    const unsigned failures = count(failure);
-    if (failures == failures_to_give_up) {
-      throw DeviceError(fmt::format("{} checks in a row failed at iteration {}", failures, failure.iteration));
-    }
-    rig_.notify(Concern::warning, fmt::format("the {} check failed at iteration {}; going back to {}",
-                                              roundoff ? "round-off" : "Jacobi", failure.iteration, latest_.iteration));
-    pacer_.stop_if_asked();
-    if (failures > 1 && !(roundoff && rig_.lengthen())) rig_.renew();
   }
 
   Rig& rig_;

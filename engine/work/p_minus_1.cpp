@@ -8,13 +8,11 @@
 
 #include "engine/work/host_task.h"
 #include "engine/work/numbers.h"
+#include "engine/work/retried_run.h"
 #include "engine/work/self_test.h"
 
 namespace gimpsd {
 namespace {
-
-constexpr double seconds_to_check_when_stopping = 3;
-constexpr unsigned failures_to_give_up = 5;
 
 // E = 2p times the largest power up to B1 of each prime. Products of like size are multiplied first, as in a tree.
 mpz_class stage_1_exponent(uint32_t p, uint64_t b1) {
@@ -50,13 +48,7 @@ std::vector<mpz_class> new_factors_in(const mpz_class& n, uint32_t p, const std:
   return factors;
 }
 
-struct FailedCheck : std::exception {
-  FailedCheck(uint64_t at, bool flagged) : covered(at), inaccurate(flagged) {}
-  uint64_t covered;
-  bool inaccurate;
-};
-
-class FactorSearch {
+class FactorSearch final : public RetriedRun {
  public:
   FactorSearch(Rig& rig, Pacer& pacer, JournalOf<Stage2Checkpoint>& journal, const Stage2Course& course)
       : rig_(rig),
@@ -82,13 +74,7 @@ class FactorSearch {
     rig_.recall_too_short(good_.too_short);
     report(good_.covered);
     if (good_.covered > bounds_.b1) rig_.notify(Concern::news, fmt::format("resuming stage 2 at {}", good_.covered));
-    while (good_.covered < bounds_.b2 && found_.factors.empty()) {
-      try {
-        rig_.with_engine([this](Engine& engine) { attempt(engine); });
-      } catch (const FailedCheck& failure) {
-        roll_back(failure);
-      }
-    }
+    attempt_until_done(rig_, pacer_);
     if (found_.factors.empty()) begin_gcd(good_.product, good_.covered);
   }
 
@@ -97,8 +83,14 @@ class FactorSearch {
     journal_.reached(static_cast<uint64_t>(share * products_), good_.errors);
   }
 
+  bool is_done() const override { return good_.covered >= bounds_.b2 || !found_.factors.empty(); }
+
+  void attempt() override {
+    rig_.with_engine([this](Engine& engine) { advance(engine); });
+  }
+
   // From the good state to the end, unless a check fails, a factor turns up or a stop is asked for.
-  void attempt(Engine& engine) {
+  void advance(Engine& engine) {
     stage_2_self_test(engine, pacer_);
     // A longer transform takes more memory for each.
     const uint64_t bytes = engine.method().multiplier_bytes;
@@ -112,12 +104,14 @@ class FactorSearch {
     Stage2 stage(engine, course_.x, pairing, good_, bounds_.b2, pacer_);
     buffers_ = allowed;
     try {
-      while (good_.covered < bounds_.b2 && found_.factors.empty()) {
+      while (!is_done()) {
         stage.advance(pacer_);
         attend(engine, stage);
       }
     } catch (const Stopped&) {
-      checkpoint_in_haste(engine, stage);
+      // What cannot be checked in time is not saved, since no later run could check it.
+      Pacer hurried = hurried_pacer(seconds_to_check_when_stopping);
+      if (stage.covered() > good_.covered) checkpoint(engine, stage, hurried);
       throw;
     }
   }
@@ -145,39 +139,22 @@ class FactorSearch {
     journal_.save(good_);
     since_saving_ = {};
     rig_.note_progress();
-    if (!failures_.empty() && good_.covered >= failures_.back().covered) failures_.clear();
+    if (!failures_.empty() && good_.covered >= failures_.back().position) failures_.clear();
   }
 
-  // What cannot be checked in time is not saved, since no later run could check it.
-  void checkpoint_in_haste(Engine& engine, const Stage2& stage) {
-    Pacer hurried({}, [stopwatch = Stopwatch()] {
-      if (stopwatch.seconds() > seconds_to_check_when_stopping) throw Stopped();
-    });
-    try {
-      if (stage.covered() > good_.covered) checkpoint(engine, stage, hurried);
-    } catch (const FailedCheck& failure) {
-      count(failure);
-    }
-  }
+  void save() override {}  // The good state is saved whenever it changes.
 
-  void count(const FailedCheck& failure) {
+  // A difference is not carried, so it may need a longer transform than stage 1 did.
+  Setback roll_back(const FailedCheck& failure) override {
+    const bool too_short = failure.inaccurate && !failures_.empty() && failures_.back().inaccurate;
     failures_.push_back(failure);
     ++good_.errors;
     journal_.save(good_);
-    rig_.notify(Concern::warning, fmt::format("the {} failed at {}; going back to {}",
-                                              failure.inaccurate ? "round-off check" : "check of stage 2",
-                                              failure.covered, good_.covered));
-  }
-
-  // A difference is not carried, so it may need a longer transform than stage 1 did.
-  void roll_back(const FailedCheck& failure) {
-    const bool too_short = failure.inaccurate && !failures_.empty() && failures_.back().inaccurate;
-    count(failure);
-    if (failures_.size() == failures_to_give_up) {
-      throw DeviceError(fmt::format("{} checks of stage 2 in a row failed", failures_.size()));
-    }
-    pacer_.stop_if_asked();
-    if (failures_.size() > 1 && !(too_short && rig_.lengthen())) rig_.renew();
+    return {.check = "check",
+            .place = fmt::format("{} in stage 2", failure.position),
+            .back_to = good_.covered,
+            .in_a_row = failures_.size(),
+            .blames_the_length = too_short};
   }
 
   void begin_gcd(mpz_class n, uint64_t b2) {

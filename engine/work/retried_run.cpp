@@ -1,0 +1,55 @@
+#include "engine/work/retried_run.h"
+
+#include <fmt/core.h>
+
+namespace gimpsd {
+namespace {
+
+constexpr size_t failures_to_give_up = 5;
+
+void prepare_to_retry(Rig& rig, const Pacer& pacer, const FailedCheck& failure, const Setback& setback) {
+  if (setback.in_a_row >= failures_to_give_up) {
+    throw DeviceError(fmt::format("{} checks in a row failed at {}", setback.in_a_row, setback.place));
+  }
+  rig.notify(Concern::warning,
+             fmt::format("the {} failed at {}; going back to {}",
+                         failure.inaccurate ? "round-off check" : setback.check, setback.place, setback.back_to));
+  pacer.stop_if_asked();
+  // Tables on the device may be what is damaged, so any second failure gets a new engine.
+  if (setback.in_a_row > 1 && !(setback.blames_the_length && rig.lengthen())) rig.renew();
+}
+
+}  // namespace
+
+void RetriedRun::attempt_until_done(Rig& rig, const Pacer& pacer) {
+  try {
+    while (!is_done()) {
+      try {
+        attempt();
+      } catch (const FailedCheck& failure) {
+        prepare_to_retry(rig, pacer, failure, roll_back(failure));
+      }
+    }
+  } catch (...) {
+    save();
+    throw;
+  }
+  save();
+}
+
+Pacer hurried_pacer(double seconds, const Pacer* to_heed) {
+  const auto after_stride = [seconds, to_heed, stopwatch = Stopwatch()] {
+    if (to_heed != nullptr) to_heed->stop_if_asked();
+    if (stopwatch.seconds() > seconds) throw Stopped();
+  };
+  return {{}, after_stride};
+}
+
+void announce_start(const Rig& rig, uint64_t start, uint64_t from, uint64_t end, std::optional<uint64_t> fault_at) {
+  if (from > start) rig.notify(Concern::news, fmt::format("resuming at iteration {}", from));
+  if (fault_at && (fault_at < from || fault_at > end)) {
+    rig.notify(Concern::warning, fmt::format("no fault is injected: this run does not pass iteration {}", *fault_at));
+  }
+}
+
+}  // namespace gimpsd

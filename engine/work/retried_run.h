@@ -1,0 +1,58 @@
+// What PRP tests, Lucas-Lehmer tests and both stages of P-1 do alike about failed checks and stops.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <exception>
+#include <optional>
+#include <string>
+
+#include "engine/work/pacer.h"
+#include "engine/work/rig.h"
+
+namespace gimpsd {
+
+inline constexpr double seconds_to_check_when_stopping = 3;
+inline constexpr size_t failures_to_doubt_the_checkpoint = 3;
+
+struct FailedCheck : std::exception {
+  FailedCheck(uint64_t at, bool by_roundoff, uint64_t low_bits = 0)
+      : position(at), inaccurate(by_roundoff), res64(low_bits) {}
+
+  uint64_t position;
+  bool inaccurate;
+  uint64_t res64;  // of the wrong value, where a run compares them
+};
+
+// What a run makes of a failed check.
+struct Setback {
+  std::string check;  // the run's own, as "Gerbicz check", which is what failed unless round-off did
+  std::string place;  // as "iteration 5"
+  uint64_t back_to = 0;
+  size_t in_a_row = 0;
+  bool blames_the_length = false;
+};
+
+// A run that goes in attempts, each from the last state that it trusts.
+class RetriedRun {
+ public:
+  virtual ~RetriedRun() = default;
+
+ protected:
+  // Throws Stopped, or DeviceError when it gives the device up. It saves whichever way it ends.
+  void attempt_until_done(Rig& rig, const Pacer& pacer);
+
+ private:
+  virtual bool is_done() const = 0;
+  virtual void attempt() = 0;  // may throw FailedCheck
+  virtual Setback roll_back(const FailedCheck& failure) = 0;
+  virtual void save() = 0;
+};
+
+// Throws Stopped once the time is up, or if the other pacer is asked to stop.
+Pacer hurried_pacer(double seconds, const Pacer* to_heed = nullptr);
+
+// Tells the user if a course from `start` to `end` is taken up later on, or will not pass the fault that was asked for.
+void announce_start(const Rig& rig, uint64_t start, uint64_t from, uint64_t end, std::optional<uint64_t> fault_at);
+
+}  // namespace gimpsd
