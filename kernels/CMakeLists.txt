@@ -20,5 +20,4 @@ embed(transform vendor number fp64 mersenne61 mersenne31 integer dft routine shi
   exchange transform matrix pacing products rows middle digits fp64_words integer_words carry shuttle column_lines
   columns chain compare)
 
-include(factoring/files.cmake)
-embed(factoring ${factoring_files})
+embed(factoring vendor factoring/lanes factoring/limbs factoring/pairs factoring/sieve factoring/search)
