@@ -1,14 +1,14 @@
 // `gimpsd bench`: the speed of a PRP test, or of another kind of work.
 #include "daemon/cli/bench_factoring.h"
 #include "daemon/cli/bench_proof.h"
-#include "daemon/cli/commands.h"
+#include "daemon/cli/bench_subject.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/progress_display.h"
 #include "daemon/job/meter.h"
 #include "daemon/log.h"
 #include "engine/work/benchmark.h"
+#include "engine/work/loop_benchmark.h"
 #include "engine/work/numbers.h"
-#include "engine/work/work_benchmark.h"
 
 namespace gimpsd::cli {
 namespace {
@@ -36,19 +36,14 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
   }
   if (options.proof_power && options.work != "proof") throw std::invalid_argument("--proof-power needs --work proof");
   if (options.bits && options.work != "tf") throw std::invalid_argument("--bits needs --work tf");
+  if (options.jobs > 1 && options.work != "prp") throw std::invalid_argument("--jobs needs --work prp");
   if (options.work == "tf") return bench_factoring(common, options);
-  const auto p = static_cast<uint32_t>(options.exponent);
-  const config::Settings settings = read_settings(common);
-  const std::shared_ptr<Device> device = one_device(common, settings);
-  const DeviceInfo& info = device->info();
-  const EngineRequest engine{p, arithmetic_for(settings, info), options.plan, 0,
-                             settings_for(settings, info).memory_gib};
-  if (options.work == "proof") {
-    return bench_proof(common, *device, engine, options.proof_power ? options.proof_power : settings.proof.power,
-                       settings.storage.checkpoint_seconds);
-  }
-  const Benchmark result = run_with_progress(*device, options.work,
-                                             {.engine = engine,
+  if (options.work == "proof") return bench_proof(common, options);
+  const BenchSubject subject(common, options);
+  const uint32_t p = subject.request.exponent;
+  const DeviceInfo& info = subject.device->info();
+  const Benchmark result = run_with_progress(*subject.device, options.work,
+                                             {.engine = subject.request,
                                               .iterations = options.iterations,
                                               .jobs = options.jobs,
                                               .watch_every_squaring = options.watch});

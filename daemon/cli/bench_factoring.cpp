@@ -1,5 +1,6 @@
 #include "daemon/cli/bench_factoring.h"
 
+#include "daemon/cli/bench_subject.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/job/concern_log.h"
 #include "daemon/log.h"
@@ -9,16 +10,15 @@
 namespace gimpsd::cli {
 
 Exit bench_factoring(const CommonOptions& common, const BenchOptions& options) {
-  if (options.iterations || options.jobs > 1 || !options.plan.empty() || options.watch) {
-    throw std::invalid_argument("--work tf takes none of --iterations, --jobs, --plan and --watch");
+  if (options.iterations || !options.plan.empty() || options.watch) {
+    throw std::invalid_argument("--work tf takes none of --iterations, --plan and --watch");
   }
-  const auto p = static_cast<uint32_t>(options.exponent);
+  const BenchSubject subject(common, options);
+  const uint32_t p = subject.request.exponent;
   const unsigned bits = options.bits.value_or(77);
-  const config::Settings settings = read_settings(common);
-  const std::shared_ptr<Device> device = one_device(common, settings);
-  const DeviceInfo& info = device->info();
+  const DeviceInfo& info = subject.device->info();
   const factoring::Range range{p, bits - 1, bits};
-  factoring::Search search(*device, arithmetic_for(settings, info), range, {}, job::log_troubles);
+  factoring::Search search(*subject.device, subject.request.arithmetic, range, {}, job::log_troubles);
   search.advance();  // starts the device, and warms it
 
   const Stopwatch stopwatch;

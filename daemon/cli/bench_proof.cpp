@@ -3,7 +3,9 @@
 #include <cmath>
 #include <fstream>
 
+#include "daemon/cli/bench_subject.h"
 #include "daemon/cli/json_line.h"
+#include "daemon/cli/stop_signals.h"
 #include "daemon/cli/temporary_folder.h"
 #include "daemon/files.h"
 #include "daemon/job/concern_log.h"
@@ -31,14 +33,17 @@ double seconds_for(const std::function<void()>& action) {
 
 class Rehearsal {
  public:
-  Rehearsal(const Device& device, const EngineRequest& request, unsigned power, double checkpoint_seconds)
-      : p_(request.exponent), header_{.exponent = p_, .power = power}, rig_(device, request, {}, job::log_troubles) {
+  Rehearsal(const BenchSubject& subject, unsigned power, const std::stop_token& stop)
+      : p_(subject.request.exponent),
+        header_{.exponent = p_, .power = power},
+        pacer_(stop, {}),
+        rig_(*subject.device, subject.request, stop, job::log_troubles) {
     rig_.with_engine([](Engine&) {});  // A farm has the kernels in its cache.
     rig_.renew();
     const double start = seconds_for([&] { plan = rig_.with_engine([](Engine& e) { return e.method().plan; }); });
     rig_.with_engine([&](Engine& engine) {
       steps = {{"start", 1, start}};
-      time_test(engine, checkpoint_seconds);
+      time_test(engine, subject.settings.storage.checkpoint_seconds);
       if (power > 0) time_proof(engine);
     });
   }
@@ -120,13 +125,9 @@ class Rehearsal {
   Rig rig_;
 };
 
-}  // namespace
-
-Exit bench_proof(const CommonOptions& common, const Device& device, const EngineRequest& request,
-                 std::optional<unsigned> power, double checkpoint_seconds) {
-  const uint32_t p = request.exponent;
-  const unsigned power_used = job::proof_power(p, power);
-  const Rehearsal rehearsal(device, request, power_used, checkpoint_seconds);
+void report(const Rehearsal& rehearsal, const BenchSubject& subject, unsigned power, bool json) {
+  const uint32_t p = subject.request.exponent;
+  const DeviceInfo& info = subject.device->info();
   const double microseconds = rehearsal.seconds_per_squaring * 1e6;
   double total = 0;
   Json steps = Json::array();
@@ -136,20 +137,20 @@ Exit bench_proof(const CommonOptions& common, const Device& device, const Engine
   }
   const double percent = 100 * total / rehearsal.test_seconds();
 
-  if (common.json) {
-    print_json({{"device", device.info().name},
-                {"device_id", device.info().id()},
+  if (json) {
+    print_json({{"device", info.name},
+                {"device_id", info.id()},
                 {"exponent", p},
                 {"work", "proof"},
                 {"plan", rehearsal.plan},
-                {"power", power_used},
+                {"power", power},
                 {"us_per_iteration", microseconds},
                 {"steps", steps},
                 {"percent_of_test", percent}});
-    return Exit::done;
+    return;
   }
-  print_line(fmt::format("M{} on {}, plan {}, proof power {}", p, log::harmless(describe(device.info())),
-                         rehearsal.plan, power_used));
+  print_line(
+      fmt::format("M{} on {}, plan {}, proof power {}", p, log::harmless(describe(info)), rehearsal.plan, power));
   print_line(fmt::format("{:<15}{:>9}{:>13}{:>11}", "Step", "Times", "ms each", "s in all"));
   for (const Step& step : rehearsal.steps) {
     print_line(fmt::format("{:<15}{:>9}{:>13.3f}{:>11.2f}", step.name, std::lround(step.times), 1e3 * step.seconds_each,
@@ -157,6 +158,20 @@ Exit bench_proof(const CommonOptions& common, const Device& device, const Engine
   }
   print_line(fmt::format("{:.2f} s, or {:.2f}% of a test of {} at {:.2f} us per iteration", total, percent,
                          log::duration(rehearsal.test_seconds()), microseconds));
+}
+
+}  // namespace
+
+Exit bench_proof(const CommonOptions& common, const BenchOptions& options) {
+  const StopSignals signals;  // A stop has to remove the temporary folder, which holds hundreds of megabytes.
+  const BenchSubject subject(common, options);
+  const unsigned power = job::proof_power(subject.request.exponent,
+                                          options.proof_power ? options.proof_power : subject.settings.proof.power);
+  try {
+    report(Rehearsal(subject, power, signals.token()), subject, power, common.json);
+  } catch (const Stopped&) {
+    log::info("stopped before the timing was complete");
+  }
   return Exit::done;
 }
 

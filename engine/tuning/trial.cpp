@@ -2,12 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <future>
 #include <list>
-#include <optional>
-#include <vector>
 
-#include "engine/work/chain.h"
+#include "engine/work/runner.h"
 #include "engine/work/self_test.h"
 
 namespace gimpsd::tuning {
@@ -15,22 +12,13 @@ namespace {
 
 constexpr double sample_seconds = 0.2;
 
-struct Job {
-  Job(const Device& device, const EngineRequest& request, const std::stop_token& stop)
-      : engine(device.open(request)), pacer(stop, {}) {}
-
-  std::unique_ptr<Engine> engine;
-  Pacer pacer;
-  std::optional<Chain> chain;
-};
-
 class Stand {
  public:
   Stand(const Device& device, const EngineRequest& request, unsigned jobs, const Clock& now,
         const std::stop_token& stop)
       : now_(now) {
     Pacer(stop, {}).stop_if_asked();
-    while (jobs_.size() < jobs) jobs_.emplace_back(device, request, stop);
+    while (jobs_.size() < jobs) jobs_.push_back({device.open(request), Pacer(stop, {})});
   }
 
   // Returns what is wrong, if anything. GMP shows that the engine works modulo M, which Gerbicz's check takes on trust.
@@ -43,17 +31,16 @@ class Stand {
     }
   }
 
-  // The value is of full length, since a card draws less power and runs faster on zeros.
   void measure(Trial& trial) {
-    const mpz_class dense = gmp_randclass(gmp_randinit_default).get_z_bits(first().engine->exponent());
+    const mpz_class dense = dense_value(first().engine->exponent());
     Residue x = first().engine->make(dense);
     const uint32_t block = squarings_in_a_sample(x);
-    trial.seconds_to_copy = seconds_for([&] {
-                              for (uint32_t i = 0; i < block; ++i) first().engine->clone(x);
-                            }) /
-                            block;
+    const auto copy = [&] {
+      for (uint32_t i = 0; i < block; ++i) first().engine->clone(x);
+    };
+    trial.seconds_to_copy = seconds_for(copy) / block;
 
-    for (Job& job : jobs_) job.chain.emplace(*job.engine, ChainState::start(dense, 0, block));
+    for (Runner& job : jobs_) job.chain.emplace(*job.engine, ChainState::start(dense, 0, block));
     sample(block);  // to warm up
     std::array<double, 5> samples{};
     for (double& seconds : samples) seconds = sample(block);
@@ -63,7 +50,7 @@ class Stand {
   }
 
   std::string check() {
-    for (Job& job : jobs_) {
+    for (Runner& job : jobs_) {
       if (!Chain::check(*job.engine, job.chain->state(), job.pacer)) return "it fails the Gerbicz check";
       if (job.engine->take_accuracy().failed) return "its round-off is too large";
     }
@@ -71,7 +58,7 @@ class Stand {
   }
 
  private:
-  Job& first() { return jobs_.front(); }
+  Runner& first() { return jobs_.front(); }
 
   double seconds_for(const std::function<void()>& work) {
     first().engine->wait();
@@ -88,24 +75,13 @@ class Stand {
     }
   }
 
-  // The seconds for each squaring, while every job does one block on a thread of its own, as in the service.
+  // The seconds for each squaring, while every job does one block.
   double sample(uint32_t block) {
-    const double seconds = seconds_for([&] {
-      std::vector<std::future<void>> running;
-      running.reserve(jobs_.size());
-      for (Job& job : jobs_) {
-        running.push_back(std::async(std::launch::async, [&job, block] {
-          job.chain->advance_to(job.chain->iteration() + block, job.pacer);
-          job.engine->wait();
-        }));
-      }
-      for (std::future<void>& job : running) job.get();
-    });
-    return seconds / static_cast<double>(block * jobs_.size());
+    return seconds_for([&] { advance_together(jobs_, block); }) / static_cast<double>(block * jobs_.size());
   }
 
   const Clock& now_;
-  std::list<Job> jobs_;
+  std::list<Runner> jobs_;
 };
 
 }  // namespace

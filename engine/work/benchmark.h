@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/device.h"
+#include "engine/work/pacer.h"
 
 namespace gimpsd {
 
@@ -27,5 +28,9 @@ struct Benchmark {
 };
 
 Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request);
+
+// Wakes the device and finds its speed. Returns how many iterations to time: the request's, or else a round number that
+// takes at most about ten seconds.
+uint64_t warm_up(Engine& engine, Pacer& pacer, const BenchmarkRequest& request);
 
 }  // namespace gimpsd

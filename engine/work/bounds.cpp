@@ -6,6 +6,8 @@
 #include <numeric>
 #include <vector>
 
+#include "engine/work/runner.h"
+
 namespace gimpsd {
 namespace {
 
@@ -91,16 +93,18 @@ double chance_of_a_factor(uint32_t p, double bits, SmoothBounds bounds) {
 
 // A busy host can spoil a timing, so the ratios are held to what is plausible.
 ProductCosts measure_costs(Engine& engine, const Pacer& pacer) {
-  Residue x = engine.make(gmp_randclass(gmp_randinit_default).get_z_bits(engine.exponent()));
+  Residue x = engine.make(dense_value(engine.exponent()));
   const Multiplier a = engine.prepare(x);
   const double squaring = seconds_for_each(engine, pacer, [&](size_t count) { engine.square(x, count); });
   const Multiplier b = engine.prepare(x);
   const auto in_squarings = [&](const std::function<void(size_t)>& products) {
     return std::clamp(seconds_for_each(engine, pacer, products) / squaring, 1.0, 4.0);
   };
-  const ProductCosts costs{
-      in_squarings([&](size_t count) { engine.square_and_triple(x, std::vector<bool>(count, true)); }),
-      in_squarings([&](size_t count) { engine.multiply_by_differences(x, std::vector<Difference>(count, {&a, &b})); })};
+  const auto triple = [&](size_t count) { engine.square_and_triple(x, std::vector<bool>(count, true)); };
+  const auto multiply = [&](size_t count) {
+    for (; count > 0; --count) engine.multiply_by_difference(x, a, b);
+  };
+  const ProductCosts costs{in_squarings(triple), in_squarings(multiply)};
   engine.take_accuracy();  // None of this is work whose errors count.
   return costs;
 }

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "engine/work/numbers.h"
 
 namespace gimpsd {
@@ -79,7 +77,8 @@ void stage_2_self_test(Engine& engine, Pacer& pacer) {
   const Multiplier by_c = engine.prepare(engine.make(mpz_class(1) << shift));
   const auto times_b_minus_c = [&](const mpz_class& n) { return reduced(n * b - (n << shift), engine.exponent()); };
   Residue x = engine.make(a);
-  engine.multiply_by_differences(x, std::to_array<Difference>({{&by_b, &by_c}, {&by_c, &by_b}}));
+  engine.multiply_by_difference(x, by_b, by_c);
+  engine.multiply_by_difference(x, by_c, by_b);
   examiner.expect("multiplication by differences", x, -times_b_minus_c(times_b_minus_c(a)));
 }
 

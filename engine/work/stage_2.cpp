@@ -1,7 +1,6 @@
 #include "engine/work/stage_2.h"
 
 #include <algorithm>
-#include <span>
 
 namespace gimpsd {
 
@@ -71,17 +70,14 @@ void Stage2::fill_buffers(const Pairing& pairing, Pacer& pacer) {
 
 size_t Stage2::advance(Pacer& pacer) {
   const Multiplier giant = engine_.prepare(giant_.value());
-  std::vector<Difference> differences;
-  for (const size_t place : plan_.take_block()) differences.push_back({&giant, &babies_[place]});
-  for (std::span<const Difference> rest = differences; !rest.empty();) {
-    const size_t count = std::min<size_t>(rest.size(), pacer.room());
-    engine_.multiply_by_differences(product_, rest.first(count));
-    rest = rest.subspan(count);
-    pacer.spend(engine_, count);
+  const std::vector<size_t> places = plan_.take_block();
+  for (const size_t place : places) {
+    engine_.multiply_by_difference(product_, giant, babies_[place]);
+    pacer.spend(engine_, 1);
   }
   covered_ = plan_.covered();
   giant_.advance(pacer);
-  return differences.size();
+  return places.size();
 }
 
 bool Stage2::check(Pacer& pacer) const {

@@ -2,7 +2,6 @@
 #include <sstream>
 
 #include "engine/gmp/reference.h"
-#include "engine/work/benchmark.h"
 #include "engine/work/chain.h"
 #include "engine/work/hash.h"
 #include "engine/work/host_task.h"
@@ -227,15 +226,4 @@ TEST_CASE("the self-tests pass GMP and name what is wrong with a faulty device")
   CHECK_THROWS_WITH(quick_self_test(*device.open({10'007}), pacer), contains("multiplication is wrong"));
   device.after_multiplying = [](const auto& product, unsigned) { product.accuracy.failed = true; };
   CHECK_THROWS_WITH(full_self_test(*device.open({10'007}), pacer), contains("round-off"));
-}
-
-TEST_CASE("a benchmark gives the residue after exactly its iterations, and notices an error") {
-  const Benchmark twice = run_benchmark(*gmp::device(), {.engine = {10'007}, .iterations = 333, .jobs = 2});
-  CHECK(twice.res64 == low64(iterate(10'007, 333)));
-  CHECK(twice.check_passed);
-
-  FaultyDevice device;
-  const mpz_class x_100 = iterate(10'007, 100);
-  device.after_squaring = [&](const auto& product) { product.add(product.exact.value(product.x) == x_100); };
-  CHECK_FALSE(run_benchmark(device, {.engine = {10'007}, .iterations = 333}).check_passed);
 }

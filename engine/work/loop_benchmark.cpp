@@ -1,4 +1,4 @@
-#include "engine/work/work_benchmark.h"
+#include "engine/work/loop_benchmark.h"
 
 #include <algorithm>
 #include <utility>
@@ -7,6 +7,7 @@
 #include "engine/work/lucas_lehmer.h"
 #include "engine/work/numbers.h"
 #include "engine/work/p_minus_1.h"
+#include "engine/work/runner.h"
 
 namespace gimpsd {
 namespace {
@@ -18,7 +19,7 @@ class LoopTimer {
   LoopTimer(const Device& device, const BenchmarkRequest& request)
       : device_(device), request_(request), engine_(open_engine(device, request.engine)) {
     result_.method = engine_->method();
-    result_.iterations = request.iterations.value_or(20'000);
+    result_.iterations = warm_up(*engine_, pacer_, request);
   }
 
   // A Jacobi symbol would take far longer than the loop. The check is a run with another shift, which also warms up.
@@ -32,8 +33,10 @@ class LoopTimer {
   }
 
   void stage_1() {
-    const Course course = stage_1_course(engine_->exponent(), usual_bounds.b1);
+    Course course = stage_1_course(engine_->exponent(), usual_bounds.b1);
     result_.iterations = std::min(result_.iterations, course.end);
+    // The closing check takes a block, which on a slow device would dwarf the loop.
+    course.start.block = static_cast<uint32_t>(std::min<uint64_t>(course.start.block, result_.iterations));
     Chain(*engine_, course.start, course.triplings).advance_to(result_.iterations / 4 + 1, pacer_);
     Chain chain(*engine_, course.start, course.triplings);
     time([&] { chain.advance_to(result_.iterations, pacer_); });
@@ -44,7 +47,7 @@ class LoopTimer {
   // The blocks are from the middle of the range, where the primes are as dense as on average.
   void stage_2() {
     const size_t buffers = stage_2_buffers(result_.method, device_.info(), request_.engine.memory_gib);
-    const mpz_class x = gmp_randclass(gmp_randinit_default).get_z_bits(engine_->exponent()) | 1;
+    const mpz_class x = dense_value(engine_->exponent()) | 1;
     Stage2 stage(*engine_, x, best_pairing(usual_bounds, buffers), {.covered = usual_bounds.b2 / 2}, UINT32_MAX,
                  pacer_);
     stage.advance(pacer_);
@@ -82,7 +85,6 @@ class LoopTimer {
 }  // namespace
 
 Benchmark time_loop(const Device& device, const BenchmarkRequest& request, Loop loop) {
-  if (request.jobs != 1) throw std::invalid_argument("only PRP tests can be timed several at once");
   LoopTimer timer(device, request);
   if (loop == Loop::lucas_lehmer) timer.lucas_lehmer();
   if (loop == Loop::stage_1) timer.stage_1();

@@ -7,8 +7,8 @@ namespace gimpsd {
 
 enum class Loop { lucas_lehmer, stage_1, stage_2 };
 
-// One job, of 20,000 iterations unless the request says otherwise. For stage 2 an iteration is a multiplication: by a
-// difference, or one of the two that step from block to block. Filling the buffers and the closing check are not timed.
+// One job. For stage 2 an iteration is a multiplication: by a difference, or one of the two that step from block to
+// block. Filling the buffers and the closing check are not timed.
 Benchmark time_loop(const Device& device, const BenchmarkRequest& request, Loop loop);
 
 }  // namespace gimpsd
