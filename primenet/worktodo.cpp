@@ -141,7 +141,7 @@ bool Worktodo::set_key(const Choice& chosen, std::string_view key) {
 bool Worktodo::advance(const Choice& chosen, const Result& result) {
   const bool removed = remove([&](const Assignment& line) { return chosen(line) && !what_remains(line, result); });
   const auto rest = [&](const std::string& text) {
-    return to_line(what_remains(parse_assignment(text), result).value());
+    return to_line(what_remains(parse_assignment(content(text)), result).value());
   };
   return rewrite(chosen, rest) || removed;
 }
