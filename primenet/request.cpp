@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "primenet/overloaded.h"
@@ -32,6 +33,66 @@ std::optional<Number> unless_zero(Number number) {
   return number > 0 ? std::optional(number) : std::nullopt;
 }
 
+Query& add_mersenne_number(Query& query, uint32_t exponent, std::string_view constant_name = "c") {
+  return query.add("A", 1).add("b", 2).add("n", exponent).add(constant_name, -1);
+}
+
+// Adds the parameters that repeat a result's line.
+struct OutcomeWriter {
+  Query& query;
+  const Result& result;
+  nlohmann::json line;
+
+  // Another program may have used a residue type or a shift, or counted errors, that a Result has no place for.
+  std::string stated(const char* name, const std::string& otherwise) const {
+    const auto value = line.find(name);
+    return value == line.end() ? otherwise : value->is_string() ? value->get<std::string>() : value->dump();
+  }
+
+  void add_any_shift() const {
+    if (const std::string shift = stated("shift-count", "0"); shift != "0") query.add("sc", shift);
+  }
+  void add_errors() const { query.add("ec", stated("error-code", error_code(result))); }
+  void add_factors(const Factors& factors) const {
+    if (!factors.empty()) query.add("f", fmt::to_string(fmt::join(factors, ",")));
+  }
+
+  void operator()(const PrpResult& prp) const {
+    add_mersenne_number(query, result.exponent).add("r", prp.probable_prime ? 151 : 150).add("base", 3).add("gbz", 1);
+    const std::string type = stated("residue-type", std::to_string(residue_type(result)));
+    if (!prp.probable_prime) query.add("rd", prp.res64).add("rt", type);
+    if (prp.proof) query.add("pp", prp.proof->power).add("ph", prp.proof->md5);
+    query.add("nkf", unless_zero(result.known_factors.size()));
+    add_any_shift();
+    add_errors();
+  }
+
+  void operator()(const CertResult& cert) const {
+    add_mersenne_number(query, result.exponent).add("r", 200).add("s3", cert.sha3_hash);
+    add_any_shift();
+    add_errors();
+  }
+
+  void operator()(const LucasLehmerResult& test) const {
+    query.add("n", result.exponent).add("r", test.prime ? 101 : 100);
+    if (!test.prime) query.add("rd", test.res64);
+    query.add("sc", test.shift);
+    add_errors();
+  }
+
+  void operator()(const Pminus1Result& search) const {
+    add_mersenne_number(query, result.exponent).add("r", search.factors.empty() ? 5 : 2);
+    query.add("B1", search.b1).add("B2", unless_zero(search.b2));
+    add_factors(search.factors);
+  }
+
+  void operator()(const TrialFactoringResult& search) const {
+    query.add("n", result.exponent).add("r", search.factors.empty() ? 4 : 1).add("sf", search.from_bits);
+    if (search.range_complete) query.add("ef", search.to_bits);
+    add_factors(search.factors);
+  }
+};
+
 // Adds a request's own parameters, after those that open every transaction.
 struct Writer {
   Query& query;
@@ -39,9 +100,6 @@ struct Writer {
 
   Query& begin(std::string_view transaction) const {
     return query.add("px", "GIMPS").add("v", "0.95").add("t", transaction).add("g", guid);
-  }
-  Query& add_mersenne_number(uint32_t exponent, std::string_view constant_name = "c") const {
-    return query.add("A", 1).add("b", 2).add("n", exponent).add(constant_name, -1);
   }
 
   void operator()(const RegisterComputer& computer) const {
@@ -80,7 +138,7 @@ struct Writer {
   void operator()(const RegisterWork& work) const {
     const uint32_t p = work.assignment.exponent;
     begin("ra").add("c", work.worker).add("w", work_type(work.assignment.work));
-    const auto add_number = [&]() -> Query& { return add_mersenne_number(p, "C"); };  // c is the worker here.
+    const auto add_number = [&]() -> Query& { return add_mersenne_number(query, p, "C"); };  // c is the worker here.
     const auto add_terms = Overloaded{
         [&](const Prp& test) { add_number().add("sf", test.bits).add("saved", test.tests_saved); },
         [&](const Pfactor& search) { add_number().add("sf", search.bits).add("saved", search.tests_saved); },
@@ -102,45 +160,11 @@ struct Writer {
   }
 
   void operator()(const ReportResult& report) const {
-    Result result = parse_result(report.line);
-    if (report.without_key) result.key.clear();
-    begin("ar").add("k", result.key.empty() ? "0" : result.key);
+    const Result result = parse_result(report.line);
+    begin("ar").add("k", report.without_key || result.key.empty() ? "0" : result.key);
     query.add("m", report.without_key ? without_key(report.line) : report.line).add("d", report.more_follows ? 0 : 1);
-    std::visit([&](const auto& outcome) { add_outcome(result, outcome); }, result.outcome);
+    std::visit(OutcomeWriter{query, result, nlohmann::json::parse(report.line)}, result.outcome);
     query.add("fftlen", unless_zero(result.fft_length));
-  }
-
-  void add_outcome(const Result& result, const PrpResult& prp) const {
-    add_mersenne_number(result.exponent).add("r", prp.probable_prime ? 151 : 150).add("base", 3).add("gbz", 1);
-    if (!prp.probable_prime) query.add("rd", prp.res64).add("rt", residue_type(result));
-    if (prp.proof) query.add("pp", prp.proof->power).add("ph", prp.proof->md5);
-    query.add("nkf", unless_zero(result.known_factors.size())).add("ec", error_code(result));
-  }
-
-  void add_outcome(const Result& result, const CertResult& cert) const {
-    add_mersenne_number(result.exponent).add("r", 200).add("s3", cert.sha3_hash).add("ec", error_code(result));
-  }
-
-  void add_outcome(const Result& result, const LucasLehmerResult& test) const {
-    query.add("n", result.exponent).add("r", test.prime ? 101 : 100);
-    if (!test.prime) query.add("rd", test.res64);
-    query.add("sc", test.shift).add("ec", error_code(result));
-  }
-
-  void add_outcome(const Result& result, const Pminus1Result& search) const {
-    add_mersenne_number(result.exponent).add("r", search.factors.empty() ? 5 : 2);
-    query.add("B1", search.b1).add("B2", unless_zero(search.b2));
-    add_factors(search.factors);
-  }
-
-  void add_outcome(const Result& result, const TrialFactoringResult& search) const {
-    query.add("n", result.exponent).add("r", search.factors.empty() ? 4 : 1).add("sf", search.from_bits);
-    if (search.range_complete) query.add("ef", search.to_bits);
-    add_factors(search.factors);
-  }
-
-  void add_factors(const Factors& factors) const {
-    if (!factors.empty()) query.add("f", fmt::to_string(fmt::join(factors, ",")));
   }
 
   void operator()(const Unreserve& unreserve) const { begin("au").add("k", unreserve.key); }

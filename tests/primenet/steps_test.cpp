@@ -60,6 +60,12 @@ TEST_CASE("a step without a factor rewrites its line, and a factor removes it") 
   CHECK(worktodo.text() == "# mine\r\nPRP=521\r\n");
 }
 
+TEST_CASE("a line is rewritten even if joining two files has left a byte order mark before it") {
+  Worktodo worktodo("PRP=521\n\xEF\xBB\xBFPRP=" + key + ",1,2,141234517,-1,78,1\n");
+  worktodo.advance(has_key(key), {141'234'517, Pminus1Result{1000, 2000}});
+  CHECK(worktodo.text() == "PRP=521\nPRP=" + key + ",1,2,141234517,-1,78,0\n");
+}
+
 TEST_CASE("each kind of result has PrimeNet's fields and parameters, and reads back") {
   const auto [result, fields, parameters] = GENERATE(table<Result, std::string, std::string>({
       {{80'000'023, LucasLehmerResult{false, "0a1b2c3d4e5f6071", 7, 1, 2}, 0, 512},
@@ -120,6 +126,18 @@ TEST_CASE("the results of other programs are read, and keep their words when the
         R"({"status":"NF","exponent":11,"worktype":"ECM"})"}) {
     CHECK_THROWS_AS(parse_result(line), BadResult);
   }
+}
+
+TEST_CASE("the parameters of another program's result agree with its line") {
+  const auto [fields, parameters] = GENERATE(table<std::string, std::string>({
+      {R"("worktype":"PRP-3","residue-type":"4","errors":{"gerbicz":"1"})",
+       "A=1&b=2&n=9973&c=-1&r=150&base=3&gbz=1&rd=0a&rt=4&ec=00100000"},
+      {R"("worktype":"PRP-3","known-factors":["299191"],"residue-type":1,"shift-count":77,"error-code":"00000100")",
+       "A=1&b=2&n=9973&c=-1&r=150&base=3&gbz=1&rd=0a&rt=1&nkf=1&sc=77&ec=00000100"},
+      {R"("worktype":"LL","shift-count":5,"error-code":"00010000")", "n=9973&r=100&rd=0a&sc=5&ec=00010000"},
+  }));
+  const std::string line = R"({"status":"C","exponent":9973,"res64":"0a",)" + fields + "}";
+  CHECK(query_from("d", ReportResult{line}) == "d=1&" + parameters);
 }
 
 TEST_CASE("each kind of work comes from PrimeNet as its line, and can be registered") {
