@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -21,6 +22,12 @@ class OpenFile {
   OpenFile& operator=(const OpenFile&) = delete;
   ~OpenFile() { ::close(fd_); }
 
+  // Of this file, even if another has been renamed over it since.
+  size_t size() const {
+    struct stat status{};
+    check(::fstat(fd_, &status), "cannot read");
+    return status.st_size;
+  }
   size_t read(char* into, size_t most) const { return check(::read(fd_, into, most), "cannot read"); }
   void write(std::string_view bytes) const {
     while (!bytes.empty()) bytes.remove_prefix(check(::write(fd_, bytes.data(), bytes.size()), "cannot write"));
@@ -41,7 +48,7 @@ class OpenFile {
 
 std::string read_file(const fs::path& path) {
   const OpenFile file(path, O_RDONLY);
-  std::string content(fs::file_size(path), '\0');
+  std::string content(file.size(), '\0');
   size_t filled = 0;
   while (const size_t count = file.read(content.data() + filled, content.size() - filled)) filled += count;
   content.resize(filled);
