@@ -5,6 +5,7 @@
 #include <map>
 #include <set>
 
+#include "daemon/append_lines.h"
 #include "daemon/exchange/exchange.h"
 #include "daemon/exchange/known_work.h"
 #include "daemon/exchange/progress.h"
@@ -68,6 +69,7 @@ class Destination {
 
   void add_results(const Home& home) const {
     std::set<std::string> present, sent;
+    std::string more, more_sent;
     bool unsent = false;
     for (const ResultLine& line : before_.results) (line.sent ? sent : present).insert(line.text);
     for (const store::ResultRecord& record : home.database.open_results()) {
@@ -76,8 +78,8 @@ class Destination {
       const bool is_new = !present.contains(record.line) && !sent.contains(record.line);
       const fs::path proof = record.proof() ? store::proof_path(home.folder.folders().state, record) : "";
       if (is_new && exists(proof)) replace_file(path() / "proof" / proof.filename(), read_file(proof));
-      if (only_proof && !sent.contains(record.line)) append_file(path() / "results_sent-0.txt", record.line + '\n');
-      if (is_new) append_file(path() / "results-0.txt", record.line + '\n');
+      if (only_proof && !sent.contains(record.line)) more_sent += record.line + '\n';
+      if (is_new) more += record.line + '\n';
       home.tell(is_new ? Fate::carried : Fate::present,
                 fmt::format("{}: {}{}", (path() / "results-0.txt").string(), describe(record.result),
                             only_proof      ? "; only its proof is still to send"
@@ -85,6 +87,8 @@ class Destination {
                                             : ""));
       unsent = unsent || !only_proof;
     }
+    if (!more_sent.empty()) append_lines(path() / "results_sent-0.txt", more_sent);
+    if (!more.empty()) append_lines(path() / "results-0.txt", more);
     if (unsent) log::warning("AutoPrimeNet skips results that gimpsd computed: paste them into the website's form");
   }
 
@@ -146,6 +150,7 @@ void export_folder(const Home& home, const fs::path& folder) {
     if (!assignment.key.empty()) done.add(assignment);
   }
   for (const Worktodo::Line& line : lines) {
+    if (!line.assignment->key.empty() && done.has(*line.assignment)) continue;  // The service has yet to remove it.
     // A line stays where an earlier export put it. One that is anybody's goes to the shortest queue.
     const auto unsuitability = [&](const auto& each) {
       return std::tuple(!each.second.has(*line.assignment), line.worker != each.first, each.second.load());

@@ -102,11 +102,13 @@ class Importer {
   }
 
   void run(const std::vector<PeerFolder>& peers) {
-    KnownWork outstanding = queued_;
+    LinesByKey outstanding;
+    for (const auto& [exponent, ours] : lines_) outstanding.emplace(ours.assignment.key, ours.assignment);
     for (const PeerFolder& peer : peers) {
       if (peer.identity) import_identity(home_, *peer.identity, (peer.path / identity_name).string());
       for (const WorkLine& work : peer.work) {
-        if (work.line.kind == Worktodo::Line::Kind::runnable) outstanding.add(*work.line.assignment);
+        const Worktodo::Line& line = work.line;
+        if (line.kind == Worktodo::Line::Kind::runnable) outstanding.emplace(line.assignment->key, *line.assignment);
       }
     }
     import_results(home_, peers, outstanding);

@@ -7,7 +7,9 @@
 #include <map>
 #include <sstream>
 #include <unordered_set>
+#include <utility>
 
+#include "daemon/append_lines.h"
 #include "daemon/files.h"
 #include "engine/factoring/searcher.h"
 #include "engine/work/hash.h"
@@ -42,9 +44,16 @@ Assignment line_behind(const Result& result, bool goes_on) {
   return parse_assignment(to_line(Assignment{result.exponent, std::visit(work, result.outcome), result.key}));
 }
 
+// Whether the line has a step beyond the one that gave the result.
+bool asks_for_more(const Assignment& line, const Result& result) {
+  const Assignment last = steps(line).back();
+  const auto* search = std::get_if<TrialFactoringResult>(&result.outcome);
+  return kind_of(last) != kind_of(result) || (search != nullptr && search->to_bits < bit_range(last).to);
+}
+
 class Importer {
  public:
-  Importer(const Home& home, const KnownWork& outstanding) : home_(home), outstanding_(outstanding) {
+  Importer(const Home& home, const LinesByKey& outstanding) : home_(home), outstanding_(outstanding) {
     for (const store::Sqlite::Row& row : home.database.sqlite().get("results")) known_.insert(row[2]);
   }
 
@@ -52,7 +61,6 @@ class Importer {
     find_proofs(peer);
     size_t not_json = 0;
     for (const ResultLine& line : peer.results) {
-      if (line.sent && proofs_.empty()) continue;
       try {
         if (line.text.starts_with('{')) {
           take(line, peer);
@@ -80,11 +88,11 @@ class Importer {
     std::unordered_set<std::string> lines;
     std::istringstream text(present);
     for (std::string line; std::getline(text, line);) lines.insert(line);
-    std::string more = present.empty() || present.ends_with('\n') ? "" : "\n";
+    std::string more;
     for (const ResultRecord& record : records_) {
       if (!lines.contains(record.line)) more += record.line + '\n';
     }
-    append_file(file, more);
+    append_lines(file, more);
     home_.database.sqlite().transaction([&] {
       for (const ResultRecord& record : records_) home_.database.add(record);
     });
@@ -108,41 +116,59 @@ class Importer {
     if (line.text.size() > longest_result) throw BadResult("a result may hold at most 8 KiB");
     ResultRecord record{.line = line.text, .filing = store::Filing::filed, .result = parse_result(line.text)};
     record.assignment = line_behind(record.result, false);
-    if (!record.assignment.key.empty() && outstanding_.has(record.assignment)) {
-      record.assignment = line_behind(record.result, true);
-    }
+    const Assignment* its_line = outstanding_line(record.assignment);
+    if (its_line && asks_for_more(*its_line, record.result)) record.assignment = line_behind(record.result, true);
     const auto proof = proofs_.extract(record.proof() ? boost::to_lower_copy(record.proof()->md5) : "");
-    if (line.sent && !proof) return;
+    if (line.sent && !proof && !(its_line && record.ends_assignment())) return;
 
     std::string what = fmt::format("{}: {}", line.place, describe(record.result));
     if (!known_.insert(line.text).second) return home_.tell(Fate::present, what);
     if (proof) {
       replace_file(store::proof_path(home_.folder.folders().state, record), read_file(proof.mapped()));
       what += line.sent ? "; only its proof is still to send" : ", with its proof";
+    } else if (line.sent) {
+      what += "; it is sent, and ends its line of work";
     } else if (record.proof()) {
       what += fmt::format(", but its proof is not in {}", (peer.path / "proof").string());
     }
     if (line.sent) {
-      record.delivery = Delivery::to_upload;
+      record.delivery = proof ? Delivery::to_upload : Delivery::delivered;
       record.reporter = record.result.user.empty() && peer.identity ? peer.identity->user : record.result.user;
     } else if (record.is_prime() && home_.settings.primenet.hold_primes) {
       record.delivery = Delivery::held;
       record.detail = store::held_as_a_prime;
     }
-    records_.push_back(std::move(record));
+    keep(std::move(record));
     home_.tell(Fate::carried, what);
   }
 
+  const Assignment* outstanding_line(const Assignment& work) const {
+    const auto found = work.key.empty() ? outstanding_.end() : outstanding_.find(work.key);
+    return found != outstanding_.end() && found->second.exponent == work.exponent ? &found->second : nullptr;
+  }
+
+  // Of several results under one key, such as mfaktc's for each bit level, the earlier ones leave it open.
+  void keep(ResultRecord record) {
+    if (const std::string& key = record.assignment.key; !key.empty()) {
+      if (const auto [latest, is_first] = latest_of_key_.emplace(key, records_.size()); !is_first) {
+        ResultRecord& earlier = records_[std::exchange(latest->second, records_.size())];
+        earlier.assignment = line_behind(earlier.result, true);
+      }
+    }
+    records_.push_back(std::move(record));
+  }
+
   const Home& home_;
-  const KnownWork& outstanding_;
+  const LinesByKey& outstanding_;
   std::unordered_set<std::string> known_;   // lines
   std::map<std::string, fs::path> proofs_;  // of the folder in hand that no result has named yet, by MD5
   std::vector<ResultRecord> records_;
+  std::map<std::string, size_t> latest_of_key_;  // its place in the records
 };
 
 }  // namespace
 
-void import_results(const Home& home, const std::vector<PeerFolder>& peers, const KnownWork& outstanding) {
+void import_results(const Home& home, const std::vector<PeerFolder>& peers, const LinesByKey& outstanding) {
   Importer importer(home, outstanding);
   for (const PeerFolder& peer : peers) importer.take(peer);
   importer.commit();

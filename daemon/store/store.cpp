@@ -105,8 +105,8 @@ void Store::read_worktodo() {
   });
 }
 
-// An editor that saves an old copy brings such lines back, and each would cost days. A line without a key may be meant
-// to run again.
+// An editor that saves an old copy brings such lines back, and importing a result can end one that is here
+// already. Each would cost days. A line without a key may be meant to run again.
 void Store::remove_finished_lines() {
   if (now_.worktodo == screened_) return;
   const auto is_done = [&](const Assignment& line) {
@@ -115,6 +115,9 @@ void Store::remove_finished_lines() {
   if (const Assignment* line = now_.worktodo->find(is_done)) {
     const std::string name = describe(*line);
     folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(is_done); });
+    for (const Worktodo::Line& old : now_.worktodo->lines()) {
+      if (old.assignment && is_done(*old.assignment)) dropped_.push_back(*old.assignment);
+    }
     log::warning("worktodo.txt: removed what has a result under the same key already, such as the {}", name);
     read_worktodo();
   }

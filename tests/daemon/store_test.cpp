@@ -140,9 +140,12 @@ TEST_CASE_METHOD(OnDisk, "a finished assignment that an editor brings back does 
   store.commit(work, result, "");
   store.set_delivery(look().open_results->at(0).id, Delivery::delivered, "");
   replace_file(scratch / "worktodo.txt", done + "PRP=9973\n");
+  replace_file(scratch / "work/prp-9973/1.residue", "");
   CHECK(look().worktodo->text() == "PRP=9973\n");
+  CHECK(fs::exists(scratch / "work/prp-9973/1.residue"));
   replace_file(scratch / "worktodo.txt", done);
   CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text().empty());
+  CHECK_FALSE(fs::exists(scratch / "work/prp-9973/1.residue"));
 }
 
 TEST_CASE_METHOD(OnDisk, "a result without a key counts only for its own kind of work") {
