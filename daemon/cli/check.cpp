@@ -7,7 +7,6 @@
 #include "daemon/cli/json_line.h"
 #include "daemon/log.h"
 #include "daemon/store/state_folder.h"
-
 #include "primenet/steps.h"
 
 namespace gimpsd::cli {

@@ -85,7 +85,7 @@ class CommandLine {
     add("finish", "Fetch no new work for any device, or for --device", [this] { return order(common_, Verb::finish); });
     add("resume", "Undo pause and finish", [this] { return order(common_, Verb::resume); });
     add_unreserve();
-    add("resend", "Release held results and proofs", [this] { return release(common_); });
+    add("resend", "Release held results and proofs", [this] { return resend(common_); });
     add("alert", "Try the channels for alerts", [this] { return test_alerts(common_); })
         .add_flag("--test")
         ->description("Send a test alert through each, and call the heartbeat address")

@@ -50,10 +50,9 @@ Exit check(const CommonOptions& common);
 Exit show_status(const CommonOptions& common, const std::vector<std::string>& urls);
 Exit test_alerts(const CommonOptions& common);
 
-// These are in control.cpp. `release` is the command `resend`, which comes to resend() if no service is running.
+// These are in control.cpp.
 Exit order(const CommonOptions& common, control::Verb verb, const std::vector<uint32_t>& exponents = {});
 Exit add(const CommonOptions& common, const std::string& typed);
-Exit release(const CommonOptions& common);
 Exit resend(const CommonOptions& common);
 
 // These two are in exchange.cpp.

@@ -6,11 +6,12 @@
 #include <sstream>
 #include <system_error>
 
+#include "daemon/append_lines.h"
 #include "daemon/cli/commands.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/cli/typed_work.h"
-#include "daemon/files.h"
 #include "daemon/log.h"
+#include "daemon/store/database.h"
 #include "daemon/store/state_folder.h"
 
 namespace gimpsd::cli {
@@ -63,16 +64,18 @@ Exit add(const CommonOptions& common, const std::string& typed) {
 
   const fs::path file = folder_of_stopped_service(common) / store::addition_names.front();
   store::make_state_folder(file.parent_path());
-  append_file(file, (fs::exists(file) && !read_file(file).ends_with('\n') ? "\n" : "") + line + '\n');
+  append_lines(file, line + '\n');
   print_line(fmt::format("No service is running, so the {} waits in {}", describe(assignment), file.string()));
   return Exit::done;
 }
 
-Exit release(const CommonOptions& common) {
+Exit resend(const CommonOptions& common) {
   if (const auto reply = ask_if_ours(common, {.verb = Verb::resend})) return print(reply, common);
-  CommonOptions stopped = common;
-  stopped.dir = folder_of_stopped_service(common);
-  return resend(stopped);
+  const fs::path folder = folder_of_stopped_service(common);
+  const fs::path file = folder / store::database_name;
+  if (!exists(file)) throw std::invalid_argument(fmt::format("the service has never run in {}", folder.string()));
+  print_line(store::Database(file).release_held());
+  return Exit::done;
 }
 
 }  // namespace gimpsd::cli

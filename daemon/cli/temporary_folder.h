@@ -1,19 +1,16 @@
 // A folder for a command that keeps out of the state folder.
 #pragma once
 
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
-#include <string>
 #include <system_error>
+
+#include "daemon/user_folders.h"
 
 namespace gimpsd::cli {
 
 class TemporaryFolder {
  public:
-  TemporaryFolder() {
-    if (::mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
-  }
+  TemporaryFolder() = default;
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder() {
@@ -24,7 +21,7 @@ class TemporaryFolder {
   std::filesystem::path path() const { return path_; }
 
  private:
-  std::string path_ = std::filesystem::temp_directory_path() / "gimpsd-XXXXXX";
+  std::filesystem::path path_ = make_temporary_folder();
 };
 
 }  // namespace gimpsd::cli

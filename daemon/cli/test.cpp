@@ -40,9 +40,9 @@ unsigned power_that_fits(const Assignment& assignment, const job::Folders& folde
 
 // If it may be, the service will want the job's files, in order to report the result.
 bool is_in_worktodo(const Assignment& assignment, const fs::path& state) {
-  if (!fs::exists(state / "worktodo.txt")) return false;
+  if (!fs::exists(state / store::worktodo_name)) return false;
   try {
-    const primenet::Worktodo worktodo(read_file(state / "worktodo.txt"));
+    const primenet::Worktodo worktodo = store::read_worktodo(state / store::worktodo_name);
     const auto is_the_job = [&](const Assignment& step) { return job::name(step) == job::name(assignment); };
     return worktodo.find([&](const Assignment& line) { return std::ranges::any_of(steps(line), is_the_job); }) !=
            nullptr;

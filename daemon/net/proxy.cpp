@@ -2,18 +2,18 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <cstdlib>
 #include <initializer_list>
 #include <sstream>
 #include <stdexcept>
+
+#include "daemon/user_folders.h"
 
 namespace gimpsd::net {
 namespace {
 
 std::string first_variable(std::initializer_list<const char*> names) {
   for (const char* name : names) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment once threads run.
-    if (const char* value = std::getenv(name); value != nullptr && *value != '\0') return value;
+    if (std::string value = environment(name); !value.empty()) return value;
   }
   return "";
 }
