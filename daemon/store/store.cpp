@@ -234,6 +234,14 @@ void Store::accept(const Assignment& assignment, unsigned worker) {
 
 bool Store::give_key(const Assignment& assignment, const std::string& key) {
   const auto awaits = [&](const Assignment& line) { return awaits_key(line) && same_work(line, assignment); };
+  // A result that was recorded without a key would no longer find its line, and the step would be taken again.
+  const auto is_unfiled = [&](const ResultRecord& record) {
+    return record.filing != Filing::filed && awaits(record.assignment);
+  };
+  if (std::ranges::any_of(*now_.open_results, is_unfiled)) {
+    append_results();
+    file_results();
+  }
   bool given = false;
   read_worktodo();
   if (now_.worktodo->find(awaits)) {

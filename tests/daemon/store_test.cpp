@@ -164,6 +164,20 @@ TEST_CASE_METHOD(OnDisk,
   CHECK(read_file(scratch / "worktodo.txt") == "Pfactor=1,2,9973,-1,99,1\nPRP=" + key + ",9973\n");
 }
 
+TEST_CASE_METHOD(OnDisk, "a key that comes while a result waits to be filed does not have its step taken again") {
+  const bool test_follows = GENERATE(false, true);
+  const std::string line = test_follows ? "PRP=1,2,9973,-1,99,1" : "Pfactor=1,2,9973,-1,99,1";
+  const primenet::Assignment search = primenet::parse_assignment(line);
+  replace_file(scratch / "worktodo.txt", line + "\n");
+  fs::create_directory(scratch / "results.json.txt");  // so that nothing can be appended
+  store.commit(search, {9973, primenet::Pminus1Result{100}}, "");
+  look();
+  CHECK_THROWS_AS(store.give_key(search, key), fs::filesystem_error);
+  fs::remove(scratch / "results.json.txt");
+  CHECK(store.give_key(search, key) == test_follows);
+  CHECK(look().worktodo->text() == (test_follows ? "PRP=" + key + ",1,2,9973,-1,99,0\n" : ""));
+}
+
 TEST_CASE_METHOD(OnDisk, "dropped work loses its residues once its job has stopped, and keeps its checkpoints") {
   const fs::path files = scratch / "work/prp-9973";
   for (const char* name : {"1.residue", "1.checkpoint"}) replace_file(files / name, "");
