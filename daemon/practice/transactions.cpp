@@ -173,7 +173,10 @@ class Transaction {
 
   std::string take_back() {
     Task& task = held_task();
-    task.state = State::offered;
+    const auto settles = [&](const Result& result) {
+      return result.key.empty() && belongs_to(result, task.assignment) && closes(result, task.assignment);
+    };
+    task.state = std::ranges::any_of(ledger_.results, settles) ? State::done : State::offered;
     task.assignment.key.clear();
     ++task.times_returned;
     return success();

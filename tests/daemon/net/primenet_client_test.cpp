@@ -82,6 +82,15 @@ struct Session {
 
 }  // namespace
 
+TEST_CASE("work that is given back is offered again, unless its result has come without the key") {
+  Session session;
+  CHECK(session.send(Unreserve{session.fetch().key}).code == ServerCode::ok);
+  const Assignment again = session.fetch();
+  CHECK(session.report(proof_of(523)).code == ServerCode::ok);
+  CHECK(session.send(Unreserve{again.key}).code == ServerCode::ok);
+  CHECK(session.send(GetWork{}).code == ServerCode::no_assignment);
+}
+
 TEST_CASE("an assignment goes all the way, plain and over TLS") {
   Session session(GENERATE(false, true));
   CHECK(session.send(SetOptions{.options = {150, 2, 1}}).code == ServerCode::ok);
