@@ -1,5 +1,6 @@
 // The commands that control the running service. `add` and `resend` also work on the folder of one that is stopped.
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
@@ -34,7 +35,9 @@ bool service_has_run_in(const fs::path& folder) {
 fs::path folder_of_stopped_service(const CommonOptions& common) {
   const std::vector<fs::path> folders = service_folders(common);
   const auto used = std::ranges::find_if(folders, service_has_run_in);
-  return used != folders.end() ? *used : common.dir;
+  if (used != folders.end()) return *used;
+  // The package makes the system's folder, and its service may not have started yet.
+  return !fs::exists(common.dir) && ::access(folders.back().c_str(), W_OK) == 0 ? folders.back() : common.dir;
 }
 
 // A system service that is closed to us does not matter if we have a state folder of our own.

@@ -7,6 +7,7 @@
 #include <future>
 #include <nlohmann/json.hpp>
 
+#include "daemon/cli/commands.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/control/socket.h"
 #include "daemon/status/json.h"
@@ -230,4 +231,15 @@ TEST_CASE_METHOD(Controlled, "a command looks for the system's service unless --
   CHECK_THAT(text(), contains("rack3"));
   common.dir_given = true;
   CHECK_THROWS_WITH(text(), !contains("system"));
+}
+
+TEST_CASE("work that is added before any service has run waits for the system's, unless the user has a folder") {
+  const Scratch scratch;
+  const cli::CommonOptions common{.dir = scratch / "own", .system_dir = scratch / "system"};
+  fs::create_directory(common.system_dir);
+  cli::add(common, "521");
+  fs::create_directory(common.dir);
+  cli::add(common, "607");
+  CHECK(read_file(common.system_dir / "worktodo.add") == "PRP=521\n");
+  CHECK(read_file(common.dir / "worktodo.add") == "PRP=607\n");
 }
