@@ -64,7 +64,7 @@ INLINE void count_as_finished(global int* counter) {
   __asm volatile("red.release.gpu.global.add.s32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
-// a b + c in one instruction. Left to itself, the compiler widens the factors or adds the products up separately.
+// A 64-bit value as its two registers, and back.
 INLINE uint2 split(ulong a) {
   uint low, high;
   __asm("mov.b64 {%0, %1}, %2;" : "=r"(low), "=r"(high) : "l"(a));
@@ -75,6 +75,8 @@ INLINE ulong joined(uint low, uint high) {
   __asm("mov.b64 %0, {%1, %2};" : "=l"(a) : "r"(low), "r"(high));
   return a;
 }
+
+// a b + c in one instruction. Left to itself, the compiler widens the factors or adds the products up separately.
 INLINE long long_mad(int a, int b, long c) {
   __asm(
       "{ .reg .s32 low, high; mov.b64 {low, high}, %0; mad.lo.cc.s32 low, %1, %2, low; madc.hi.s32 high, %1, %2, high; "
