@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
-#include <span>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -48,12 +47,6 @@ struct Affine {
   uint32_t shift = 0;
 };
 
-// a - b
-struct Difference {
-  const Multiplier* a = nullptr;
-  const Multiplier* b = nullptr;
-};
-
 // How an engine computes.
 struct Method {
   std::string plan;               // as `--plan` takes it
@@ -88,17 +81,13 @@ class Engine {
   virtual void multiply(Residue& x, const Multiplier& y, Affine then = {}) = 0;  // x <- then(x y)
   virtual void multiply_by_difference(Residue& x, const Multiplier& a, const Multiplier& b) = 0;  // x <- x (a - b)
 
-  // The two loops of P-1, which an engine may run faster than step by step. For each bit in order, x <- x^2, times 3 if
-  // the bit is set; and for each difference, x <- x (a - b).
+  // Stage 1 of P-1, which an engine may run faster than step by step: for each bit in order, x <- x^2, times 3 if the
+  // bit is set.
   virtual void square_and_triple(Residue& x, const std::vector<bool>& bits) {
     for (const bool bit : bits) square(x, 1, {.factor = bit ? 3 : 1});
   }
-  virtual void multiply_by_differences(Residue& x, std::span<const Difference> differences) {
-    for (const auto& [a, b] : differences) multiply_by_difference(x, *a, *b);
-  }
 
   virtual mpz_class value(const Residue& x) = 0;  // in [0, M)
-  virtual uint64_t res64(const Residue& x) = 0;   // value(x) mod 2^64
   virtual bool equal(const Residue& x, const Residue& y) = 0;
   virtual bool is_zero(const Residue& x) = 0;
   virtual uint64_t checksum(const Multiplier& y) = 0;  // stays the same unless y's memory is damaged

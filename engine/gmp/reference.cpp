@@ -42,7 +42,6 @@ class GmpEngine final : public Engine {
   }
 
   mpz_class value(const Residue& x) override { return number(x); }
-  uint64_t res64(const Residue& x) override { return low64(number(x)); }
   bool equal(const Residue& x, const Residue& y) override { return number(x) == number(y); }
   bool is_zero(const Residue& x) override { return number(x) == 0; }
   uint64_t checksum(const Multiplier& y) override { return std::hash<std::string>{}(to_bytes(number(y), p_)); }

@@ -24,15 +24,6 @@ class Widths {
 
 uint64_t mask(uint32_t bits) { return (uint64_t{1} << bits) - 1; }
 
-// The sum of the digits that begin at word `first`, with that word as the unit.
-mpz_class sum_of(std::span<const int64_t> digits, uint32_t first, const IrrationalBase& base) {
-  mpz_class sum;
-  for (uint32_t word = first; const int64_t digit : digits) {
-    sum += mpz_class(digit) << (base.first_bit(word++) - base.first_bit(first));
-  }
-  return sum;
-}
-
 }  // namespace
 
 // A word whose top bit is set becomes negative and lends 1 to the next. The last word lends it to the first.
@@ -83,15 +74,5 @@ template std::vector<int32_t> IrrationalBase::digits(const mpz_class&) const;
 template std::vector<int64_t> IrrationalBase::digits(const mpz_class&) const;
 template mpz_class IrrationalBase::number(const std::vector<int32_t>&) const;
 template mpz_class IrrationalBase::number(const std::vector<int64_t>&) const;
-
-// With V the sum of all digits, the number is V - q (2^p - 1) for q = floor(V / (2^p - 1)), which the top words show.
-std::optional<uint64_t> IrrationalBase::res64(std::span<const int64_t> lowest, std::span<const int64_t> highest) const {
-  const uint32_t first = length - end_words, top_bits = p - first_bit(first);
-  const mpz_class top = sum_of(highest, first, *this), doubt = mpz_class(1) << 32;  // what lower words may add
-  const mpz_class q = (top - doubt) >> top_bits;
-  if (q != (top + doubt) >> top_bits) return std::nullopt;
-  const mpz_class low = sum_of(lowest, 0, *this) + q;
-  return low < 0 ? -low64(-low) : low64(low);
-}
 
 }  // namespace gimpsd::opencl

@@ -4,8 +4,6 @@
 #include <gmpxx.h>
 
 #include <cstdint>
-#include <optional>
-#include <span>
 #include <vector>
 
 namespace gimpsd::opencl {
@@ -26,10 +24,6 @@ struct IrrationalBase {
   std::vector<Digit> digits(const mpz_class& x) const;  // for x in [0, 2^p)
   template <typename Digit>
   mpz_class number(const std::vector<Digit>& digits) const;  // in [0, 2^p - 1), for digits of any size below 2^62
-
-  // number() mod 2^64 from the words at both ends alone. Nothing if the number is so near 0 that the rest matter.
-  static constexpr uint32_t end_words = 32;
-  std::optional<uint64_t> res64(std::span<const int64_t> lowest, std::span<const int64_t> highest) const;
 };
 
 }  // namespace gimpsd::opencl

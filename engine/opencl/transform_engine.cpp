@@ -102,16 +102,9 @@ class TransformEngine final : public Engine {
 
   std::function<mpz_class()> fetch(const Residue& x) override {
     passes_.export_digits(passes_.scratch(), 0, buffer_of(x));
-    std::vector<Digit> digits = read_digits(0, base_.length);
+    std::vector<Digit> digits = queue_.read<Digit>(passes_.scratch(), base_.length);
     check_transfer(arguments::checksum(std::as_bytes(std::span(digits))));
     return [base = base_, digits = std::move(digits)] { return base.number(digits); };
-  }
-
-  uint64_t res64(const Residue& x) override {
-    passes_.export_digits(passes_.scratch(), 0, buffer_of(x));
-    const std::optional<uint64_t> quick =
-        base_.res64(end_digits(0), end_digits(base_.length - IrrationalBase::end_words));
-    return quick ? *quick : low64(value(x));
   }
 
   bool equal(const Residue& x, const Residue& y) override {
@@ -143,15 +136,6 @@ class TransformEngine final : public Engine {
     auto lent = std::make_unique<Lent>(std::move(spare_.back()), spare_);
     spare_.pop_back();
     return lent;
-  }
-
-  std::vector<Digit> read_digits(uint32_t first, uint32_t count) {
-    return queue_.read<Digit>(passes_.scratch(), count, first * sizeof(Digit));
-  }
-
-  std::vector<int64_t> end_digits(uint32_t first) {
-    const std::vector<Digit> digits = read_digits(first, IrrationalBase::end_words);
-    return {digits.begin(), digits.end()};
   }
 
   void check_transfer(uint64_t sum_on_host) {

@@ -41,7 +41,6 @@ void quick_self_test(Engine& engine, Pacer& pacer) {
   const mpz_class b = 0x9e37'79b9'7f4a'7c15;
 
   Residue x = engine.make(a);
-  examiner.expect("res64", engine.res64(x) == low64(a));
   Residue y = engine.clone(x);
   examiner.expect("comparison", engine.equal(x, y) && !engine.equal(x, engine.make(a + 1)));
   examiner.expect("the zero test", engine.is_zero(engine.make(0)) && engine.is_zero(x) == (a == 0));

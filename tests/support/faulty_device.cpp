@@ -40,7 +40,6 @@ class FaultyEngine final : public Engine {
   }
 
   mpz_class value(const Residue& x) override { return exact_->value(x); }
-  uint64_t res64(const Residue& x) override { return exact_->res64(x); }
   bool equal(const Residue& x, const Residue& y) override { return exact_->equal(x, y); }
   bool is_zero(const Residue& x) override { return exact_->is_zero(x); }
   uint64_t checksum(const Multiplier& y) override { return exact_->checksum(y.as<Counted>().exact); }

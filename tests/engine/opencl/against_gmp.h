@@ -149,7 +149,6 @@ class AgainstGmp {
   void expect(const Residue& x, const mpz_class& expected) {
     const bool is_equal = engine_->value(x) == expected;  // Catch2 would print millions of digits.
     CHECK(is_equal);
-    CHECK(engine_->res64(x) == mpz_get_ui(expected.get_mpz_t()));
   }
 
   Plan plan_;

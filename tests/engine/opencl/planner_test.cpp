@@ -106,11 +106,10 @@ TEST_CASE("a plan that does not compile gives way to the next, and the last to o
                     contains("no plan works") && contains("does not compile"));
 }
 
-TEST_CASE("digits of any size give their sum modulo M, and its res64 or nothing") {
+TEST_CASE("digits of any size give their sum modulo M") {
   const IrrationalBase base{GENERATE(4703U, 10'007U, 24'989U), 1152};
   const mpz_class m = (mpz_class(1) << base.p) - 1;
   std::mt19937 random(base.p);  // NOLINT(bugprone-random-generator-seed): the test must repeat
-  int quick = 0;
   for (const int spare_bits : {0, 0, 9, 20, 31}) {
     std::vector<int32_t> digits(base.length);
     mpz_class sum;
@@ -121,12 +120,5 @@ TEST_CASE("digits of any size give their sum modulo M, and its res64 or nothing"
     sum = (sum % m + m) % m;
     CHECK(base.number(digits) == sum);
     CHECK(base.number(base.digits<int32_t>(sum)) == sum);
-    const std::vector<int64_t> wide(digits.begin(), digits.end());
-    const std::span all(wide);
-    if (const auto res64 = base.res64(all.first(base.end_words), all.last(base.end_words))) {
-      CHECK(*res64 == mpz_get_ui(sum.get_mpz_t()));
-      ++quick;
-    }
   }
-  CHECK(quick >= 4);
 }
