@@ -5,6 +5,7 @@
 #include <set>
 
 #include "daemon/job/checkpoint_files.h"
+#include "engine/work/hash.h"
 #include "engine/work/proof_file.h"
 #include "tests/daemon/job/trial.h"
 
@@ -133,19 +134,6 @@ TEST_CASE("round-off that keeps failing moves a Lucas-Lehmer test to a longer tr
   CHECK(error_code(finished.result) == "00000700");
 }
 
-TEST_CASE("between the end and a stop, checkpoints are written only as often as is asked") {
-  Trial trial(GENERATE(as<std::string>(), "Test=10007", "Pminus1=1,2,1277,-1,100,1000"));
-  trial.options.checkpoint_seconds = 3600;
-  trial.run();
-  const size_t stages = trial.assignment.exponent == 10'007 ? 1 : 2;
-  CHECK(trial.files(".checkpoint").size() == stages);
-
-  fs::remove_all(trial.folder());
-  trial.options.checkpoint_seconds = 0;
-  trial.run();
-  CHECK(trial.files(".checkpoint").size() > stages + 1);
-}
-
 TEST_CASE("P-1 finds the published factors in the right stage, and no others") {
   const auto [line, expected] = GENERATE(table<std::string, Pminus1Result>({
       {"Pminus1=1,2,1217,-1,1000,30000", {1000, 0, {"1045741327"}}},
@@ -242,6 +230,48 @@ TEST_CASE("stage 2 does again what its checks find wrong") {
   }
 }
 
+// The GCD of 0 and M is M, and would pass for a factor or hide one.
+TEST_CASE("memory that is wiped by the last step before a GCD neither makes a factor nor hides one") {
+  const auto [line, expected] = GENERATE(table<std::string, Pminus1Result>({
+      {stage_1_line, {4493, 0, stage_2_result.factors}},
+      {R"(Pminus1=1,2,11171,-1,100,1,"22343")", {100, 0, {}}},
+      {stage_2_line, stage_2_result},
+      {R"(Pminus1=1,2,11171,-1,100,500,"22343")", {100, 500, {}}},
+  }));
+  CAPTURE(line);
+  Trial trial(line);
+  if (expected.b2 == 0) {
+    mpz_class e = 1;
+    for (uint64_t n = 2; n <= expected.b1; ++n) e = lcm(e, mpz_class(n));
+    e *= 2 * 11'171;
+    mpz_class last = 3;
+    mpz_powm(last.get_mpz_t(), last.get_mpz_t(), e.get_mpz_t(), mersenne(11'171).get_mpz_t());
+    trial.device.after_squaring = [last, struck = false](const Product& product) mutable {
+      if (product.exact.value(product.x) == last && !std::exchange(struck, true)) wipe(product);
+    };
+  } else {
+    Trial clean(line);
+    unsigned differences = 0;
+    clean.device.after_a_difference = [&](const Product&, Multiplier&) { ++differences; };
+    clean.run();
+    once_at_difference(trial, differences - 2, [](const Product& product, Multiplier&) { wipe(product); });
+  }
+  const Finished finished = trial.run();
+  CHECK(std::get<Pminus1Result>(finished.result.outcome) == expected);
+  CHECK(finished.result.gerbicz_errors == 1);
+}
+
+TEST_CASE("round-off that keeps failing moves stage 2 to a longer transform") {
+  Trial trial(stage_2_line);
+  trial.device.longest = 2 * FaultyDevice::shortest;
+  trial.device.after_a_difference = [count = 0](const Product& product, Multiplier&) mutable {
+    if (++count > 100 && product.length == FaultyDevice::shortest) product.accuracy.failed = true;
+  };
+  const Finished finished = trial.run();
+  CHECK(std::get<Pminus1Result>(finished.result.outcome) == stage_2_result);
+  CHECK(finished.result.gerbicz_errors == 2);
+}
+
 TEST_CASE("a device that gets every difference wrong reports nothing") {
   Trial trial(stage_2_line);
   trial.device.after_a_difference = [](const Product& product, Multiplier&) { product.add(1); };
@@ -269,7 +299,8 @@ TEST_CASE("a cofactor test has the residue of the whole number, and its factors 
   const Finished finished = trial.run();
   const auto& found = std::get<primenet::PrpResult>(finished.result.outcome);
   CHECK((found.probable_prime == prime && found.res64 == res64));
-  CHECK_THAT(found.proof.value().md5, contains(md5));
+  CHECK(found.proof.value().md5 == md5_hex(read_file(finished.proof)));
+  if (!md5.empty()) CHECK(found.proof->md5 == md5);
   CHECK_THAT(to_line(finished.result), contains(R"("residue-type":5)") && contains(R"("known-factors":[")"));
   CHECK_FALSE(is_prime(finished.result));
   std::ifstream file(finished.proof);

@@ -63,6 +63,7 @@ TEST_CASE("a length that starts failing part-way gives way to a longer one, for 
   trial.device.longest = 3 * FaultyDevice::shortest;
   trial.at_iteration(3010, [](const auto& product) { product.add(product.length == FaultyDevice::shortest); });
   trial.run_to(5000);
+  CHECK(trial.device.squarings < 5000 + 2 * 400 + 500);  // Two intervals are repeated, and checks take the rest.
   const Finished finished = trial.run();
   check_result(finished);
   CHECK(finished.result.fft_length == 2 * FaultyDevice::shortest);

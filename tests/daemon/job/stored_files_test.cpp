@@ -1,35 +1,28 @@
 // A job's checkpoints, residues and proof through stops, kills, damage and a full disk.
-#include <sys/resource.h>
-
-#include <csignal>
 #include <fstream>
 #include <thread>
 
 #include "daemon/job/checkpoint_files.h"
+#include "daemon/job/factoring_checkpoint.h"
 #include "daemon/sealed_file.h"
 #include "tests/daemon/job/prp_trial.h"
+#include "tests/support/full_disk.h"
 
 using namespace prp_trial;
 namespace fs = std::filesystem;
 
 namespace {
 
-// While it lasts, no file can grow beyond the size.
-class FullDisk {
- public:
-  explicit FullDisk(rlim_t bytes) {
-    std::signal(SIGXFSZ, SIG_IGN);
-    ::getrlimit(RLIMIT_FSIZE, &before_);
-    const rlimit limit{bytes, before_.rlim_max};
-    ::setrlimit(RLIMIT_FSIZE, &limit);
+void with_each_byte_changed(const fs::path& file, const std::function<void()>& check) {
+  const std::string intact = read_file(file);
+  for (size_t at = 0; at < intact.size(); ++at) {
+    CAPTURE(at);
+    std::string bytes = intact;
+    bytes[at] ^= 1;
+    std::ofstream(file) << bytes;
+    check();
   }
-  FullDisk(const FullDisk&) = delete;
-  FullDisk& operator=(const FullDisk&) = delete;
-  ~FullDisk() { ::setrlimit(RLIMIT_FSIZE, &before_); }
-
- private:
-  rlimit before_{};
-};
+}
 
 }  // namespace
 
@@ -91,15 +84,28 @@ TEST_CASE("emptied checkpoints give way to an older one, or to a restart that is
 
 TEST_CASE("a checkpoint with any one byte changed is refused in favour of the one before") {
   Trial trial("PRP=127");
-  trial.run_to(50);
-  trial.run_to(100);
-  const fs::path newest = trial.files(".checkpoint").back();
-  const std::string intact = read_file(newest);
-  for (size_t at = 0; at < intact.size(); ++at) {
-    std::string bytes = intact;
-    bytes[at] ^= 1;
-    std::ofstream(newest) << bytes;
-    CHECK(CheckpointFiles(trial.folder(), 127).load(true, 127, [](const auto&...) {})->chain.iteration == 50);
+  const auto check_kind = [&]<typename State>(const State& older, const State& newer) {
+    const CheckpointFilesOf<State> files(trial.folder(), 127);
+    const auto loaded = [&] { return files.load(true, 127, [](const auto&...) {}).value().position(); };
+    files.save(older);
+    files.save(newer);
+    REQUIRE(loaded() == 100);
+    with_each_byte_changed(trial.files(".checkpoint").back(), [&] { CHECK(loaded() == 50); });
+  };
+  const mpz_class x = iterate(127, 50);
+  SECTION("PRP, CERT and stage 1") {
+    check_kind(Checkpoint{ChainState::start(x, 50, 10)}, Checkpoint{ChainState::start(x, 100, 10)});
+  }
+  SECTION("Lucas-Lehmer") {
+    check_kind(LucasCheckpoint{.iteration = 50, .s = x}, LucasCheckpoint{.iteration = 100, .s = x});
+  }
+  SECTION("stage 2") { check_kind(Stage2Checkpoint{50, x}, Stage2Checkpoint{100, x}); }
+  SECTION("trial factoring, which has a copy instead") {
+    const factoring::Range range{67, 27, 28};
+    const factoring::Position position{4400, 12, {193'707'721}, 2};
+    save_factoring_checkpoint(trial.folder(), range, position);
+    with_each_byte_changed(trial.folder() / "classes",
+                           [&] { CHECK(load_factoring_checkpoint(trial.folder(), range) == position); });
   }
 }
 
@@ -152,13 +158,16 @@ TEST_CASE("a full disk leaves the old checkpoint, raises one alert, and saving r
   std::optional<FullDisk> full(std::in_place, 1000);
   trial.options.checkpoint_seconds = 0;
   bool kept = false;
-  trial.at_iteration(9000, [&](const auto&) {
-    if (!full) return;
+  double saved_later = 0;
+  trial.device.after_squaring = [&](const auto&) {
+    if (trial.device.squarings == 9000) saved_later = saved_fraction(trial.assignment, trial.options.folders);
+    if (trial.device.squarings != 6000) return;
     kept = read_file(trial.folder() / "0000001000.checkpoint") == old_checkpoint;
     full.reset();
-  });
+  };
   check_result(trial.run());  // with residues that had to be recomputed
   CHECK(kept);
+  CHECK(saved_later > 0.7);
   CHECK_THAT(trial.alerts, contains("cannot save"));
   CHECK(std::ranges::count(trial.alerts, '\n') == 1);
   CHECK(trial.files(".new").empty());

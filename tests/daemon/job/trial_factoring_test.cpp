@@ -1,4 +1,5 @@
 #include <chrono>
+#include <cmath>
 #include <map>
 #include <set>
 #include <thread>
@@ -7,6 +8,7 @@
 #include "engine/factoring/known_factors.h"
 #include "engine/factoring/search.h"
 #include "tests/daemon/job/trial.h"
+#include "tests/support/full_disk.h"
 
 using namespace gimpsd;
 using factoring::Window;
@@ -165,6 +167,49 @@ TEST_CASE("between strides, a checkpoint is written only as often as is asked") 
     return example.oracle.windows.size() == 2;
   });
   CHECK(saved == (example.options.checkpoint_seconds == 0));
+}
+
+TEST_CASE("a search outlasts a full disk, with its old checkpoint, one alert and its factor") {
+  Example example;
+  const factoring::Position old{4000};
+  job::save_factoring_checkpoint(example.folder(), range, old);
+  std::optional<FullDisk> full(std::in_place, 10);
+  std::optional<factoring::Position> meanwhile;
+  example.on_progress = [&](const job::Progress&) {
+    if (example.alerts.empty() || !full) return;
+    meanwhile = job::load_factoring_checkpoint(example.folder(), range);
+    full.reset();
+  };
+  CHECK(example.finish() == Factors{factor});
+  CHECK(meanwhile == old);
+  CHECK_THAT(example.alerts, contains("cannot save"));
+  CHECK(std::ranges::count(example.alerts, '\n') == 1);
+  CHECK(job::load_factoring_checkpoint(example.folder(), range).value().factors.size() == 1);
+}
+
+TEST_CASE("a search's progress and ETA match the candidates that it has tried and goes on to try") {
+  Example example;
+  const auto tried = [&] {
+    double count = 0;
+    for (const Window& window : example.oracle.windows) count += static_cast<double>(window.count);
+    return count;
+  };
+  // The second stride is the first that is timed.
+  example.oracle.after_search = [&, next_end = 1500U](const Window& window, auto&) mutable {
+    if (window.exponent != range.exponent || class_of(window) < next_end || next_end > 3000) return;
+    next_end *= 2;
+    std::this_thread::sleep_for(std::chrono::seconds(1));
+  };
+  job::Progress told;
+  double done = 0;
+  example.on_progress = [&](const job::Progress& progress) {
+    told = progress;
+    done = tried();
+  };
+  example.finish();
+  REQUIRE(told.us_per_iteration > 0);  // for a million candidates
+  CHECK(std::abs(told.fraction - done / tried()) < 1e-3);
+  CHECK(std::abs(done + told.eta_seconds * 1e12 / told.us_per_iteration - tried()) < 1e-3 * tried());
 }
 
 TEST_CASE("a device that goes wrong is started again, and its stride is repeated") {
