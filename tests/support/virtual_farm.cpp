@@ -8,6 +8,7 @@
 
 using namespace gimpsd;
 using namespace std::chrono_literals;
+using primenet::WorkKind;
 using service::Seconds;
 
 void MemoryFolder::need_room() const {
@@ -41,6 +42,10 @@ void MemoryFolder::retire_job(const ResultRecord& record) {
   const std::string name = job::name(record.assignment);
   files.free_bytes += files.jobs[name].residue_bytes;
   files.jobs.erase(name);
+}
+
+double VirtualFarm::size_of(WorkKind kind) {
+  return kind == WorkKind::cert ? 0.001 : kind == WorkKind::prp || kind == WorkKind::lucas_lehmer ? 1 : 0.04;
 }
 
 VirtualFarm::VirtualFarm(size_t device_count, unsigned seed) : primenet(time, seed), devices(device_count) {
@@ -152,8 +157,7 @@ void VirtualFarm::share_out(size_t device) {
     const primenet::Assignment& work = job.order.assignment;
     job.from = fraction(job, time.now());
     job.since = time.now();
-    job.duration =
-        devices[device].per_test * std::pow(work.exponent / 140e6, 2.05) * (is_cert(work) ? 0.001 : 1) * slowness;
+    job.duration = devices[device].per_test * std::pow(work.exponent / 140e6, 2.05) * size_of(kind_of(work)) * slowness;
     for_this_job(seat, job.duration * (1 - job.from), [this, seat, since = job.since, duration = job.duration] {
       if (jobs.at(seat).since == since && jobs.at(seat).duration == duration) finish(seat);
     });
@@ -179,10 +183,18 @@ void VirtualFarm::start(const service::Start& order) {
 void VirtualFarm::report_progress(Seat seat, Seconds again) {
   const Job& job = jobs.at(seat);
   const primenet::Assignment& work = job.order.assignment;
-  const double iterations = is_cert(work) ? 140'000 : work.exponent;
+  const WorkKind kind = kind_of(work);
+  const double iterations = size_of(kind) * work.exponent;
   const double done = fraction(job, time.now());
-  service_->progressed(seat, {.stage = is_cert(work) ? "CERT" : "PRP",
-                              .fraction = done,
+  std::string stage(worktype(kind));
+  double of_the_stage = done;
+  if (kind == WorkKind::trial_factoring) stage += std::to_string(bit_range(work).to);
+  if (kind == WorkKind::p_minus_1) {
+    stage = done < stage_1_share ? "S1" : "S2";
+    of_the_stage = done < stage_1_share ? done / stage_1_share : (done - stage_1_share) / (1 - stage_1_share);
+  }
+  service_->progressed(seat, {.stage = stage,
+                              .fraction = of_the_stage,
                               .us_per_iteration = job.duration / 1us / iterations,
                               .eta_seconds = job.duration.count() * (1 - done),
                               .errors = devices[seat.device].errors,
@@ -195,7 +207,16 @@ void VirtualFarm::finish(Seat seat) {
   const service::Start order = jobs.at(seat).order;
   const uint32_t p = order.assignment.exponent;
   primenet::Result result{p, primenet::CertResult{"5A", 140'000}};
-  if (!is_cert(order.assignment)) {
+  const WorkKind kind = kind_of(order.assignment);
+  if (kind == WorkKind::lucas_lehmer) {
+    result.outcome = primenet::LucasLehmerResult{false, "0123456789abcdef"};
+  } else if (kind == WorkKind::p_minus_1) {
+    const primenet::Bounds bounds = p_minus_1_terms(order.assignment).bounds;
+    result.outcome = primenet::Pminus1Result{bounds.b1, bounds.b2};
+  } else if (kind == WorkKind::trial_factoring) {
+    const auto [from, to] = bit_range(order.assignment);
+    result.outcome = primenet::TrialFactoringResult{from, to};
+  } else if (kind == WorkKind::prp) {
     result.outcome = primenet::PrpResult{primes.contains(p), "0123456789abcdef", "", {{order.proof_power, "d4"}}};
     folder.proofs.insert(p);
   }

@@ -41,6 +41,10 @@ class VirtualFarm : public gimpsd::service::Workers {
 
   static constexpr double gain_by_two = 1.12;  // in work done
   static constexpr double watts = 300;
+  static constexpr double stage_1_share = 0.25;  // of P-1
+
+  // The time that such a job takes over that of a test, whatever its bounds or bits.
+  static double size_of(gimpsd::primenet::WorkKind kind);
 
   struct Device {
     Seconds per_test = std::chrono::hours(10);  // at the exponent 140 million. A running job needs set_speed()

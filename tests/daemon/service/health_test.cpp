@@ -66,6 +66,18 @@ TEST_CASE("a device that hangs is set aside across a restart, its job moves, and
   CHECK(shown(farm, 0).queue_seconds > Seconds(days(2)).count());
 }
 
+TEST_CASE("a stop saves the jobs and ends within ten seconds, even if a device has hung in mid-test") {
+  OfflineFarm farm(2);
+  farm.tick = 1s;
+  farm.boot();
+  farm.time.pass(5min);
+  farm.devices[0].hangs = GENERATE(false, true);
+  farm.service().stop();
+  farm.time.pass(10s);
+  CHECK(farm.ending() == (farm.devices[0].hangs ? Ending::failed : Ending::done));
+  CHECK((farm.running(1) == 0 && farm.folder.files.jobs.at("prp-140000053").fraction > 0));
+}
+
 TEST_CASE("crashes are pinned on one device, which is left out until it has a new driver or the operator's word") {
   OfflineFarm farm(3);
   // The service dies when device 1 starts, and the marks of all that are starting are found.

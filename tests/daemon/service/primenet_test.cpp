@@ -95,6 +95,37 @@ TEST_CASE("the progress and ETAs that the server sees match the real ones") {
   CHECK(compared > 40);
 }
 
+TEST_CASE("the stage, progress and ETA that the server sees match the real ones for each other kind of work") {
+  using Stages = std::set<std::string>;  // A job that waits has none.
+  const auto [kind, lines, stages] = GENERATE(table<WorkKind, std::string, Stages>({
+      {WorkKind::lucas_lehmer, "Test=140000041,99,1\nTest=140000053,99,1\n", {"", "LL"}},
+      {WorkKind::trial_factoring, "Factor=140000041,76,77\nFactor=140000053,76,77\n", {"", "TF77"}},
+      {WorkKind::p_minus_1, "Pminus1=1,2,140000041,-1,1e6,76e6\nPminus1=1,2,140000053,-1,1e6,76e6\n", {"", "S1", "S2"}},
+      {WorkKind::cert, "", {"CERT"}},
+  }));
+  constexpr Seconds each = 30h;
+  VirtualFarm farm(1);
+  farm.devices[0].per_test = each / VirtualFarm::size_of(kind);
+  farm.primenet.certs_on_offer = kind == WorkKind::cert ? 1 : 0;
+  farm.write_worktodo(lines);
+  farm.boot();
+  farm.time.pass(2 * each + 1h);
+  Stages seen;
+  for (const auto& visit : farm.primenet.visits) {
+    const auto* report = std::get_if<ReportProgress>(&visit.request);
+    if (!report || report->eta >= days(7)) continue;  // before any speed is known
+    const Seconds left = farm.finished.at(farm.primenet.leases[report->key].assignment.exponent) - visit.time;
+    CAPTURE(lines, report->stage, report->progress, report->eta.count(), left.count());
+    CHECK(std::chrono::abs(report->eta - left) < 3min + left / 200);
+    constexpr double s1 = VirtualFarm::stage_1_share;
+    const double from = report->stage == "S2" ? s1 : 0;
+    const double to = report->stage == "S1" ? s1 : 1;
+    CHECK(std::abs(from + report->progress * (to - from) - std::max(1 - left / each, 0.0)) < 0.005);
+    seen.insert(report->stage);
+  }
+  CHECK(seen == stages);
+}
+
 TEST_CASE("an ETA that has become far wrong is corrected before the next regular report") {
   VirtualFarm farm(1);
   farm.primenet.tests_on_offer = 2;
@@ -133,6 +164,8 @@ TEST_CASE("no days are spent on work that has expired or is no longer needed") {
   farm.time.pass(1h);
   const State state = GENERATE(State::expired, State::unneeded);
   farm.primenet.lease_of(first).state = farm.primenet.lease_of(second).state = state;
+  farm.time.pass(12h);  // to the next report of progress
+  CHECK(farm.running(0) == (state == State::expired ? first : third));
   farm.time.pass(days(4));
   // A begun test whose key is void is registered again and finished. A dropped one keeps its checkpoint.
   CHECK(farm.primenet.proofs == (state == State::expired ? std::set{first, third} : std::set{third}));

@@ -12,9 +12,12 @@
 #include <thread>
 
 #include "daemon/files.h"
+#include "daemon/job/job.h"
 #include "daemon/log.h"
 #include "daemon/store/database.h"
+#include "daemon/tuning/timing_files.h"
 #include "engine/gmp/reference.h"
+#include "tests/daemon/tuning/scripted_card.h"
 #include "tests/support/catch.h"
 #include "tests/support/faulty_device.h"
 #include "tests/support/scratch.h"
@@ -102,6 +105,7 @@ TEST_CASE_METHOD(Host, "a device that is lost in mid-block gets new contexts unt
   CHECK(run({a}) == Ending::done);
   CHECK(is_right(last_result()));
   CHECK(still_lost == 0);
+  CHECK(a->squarings < 12'000);  // To start anew would take 13,500.
 }
 
 TEST_CASE_METHOD(Host, "when every check fails, the tries are bounded, the device is set aside and checkpoints stay") {
@@ -134,6 +138,39 @@ TEST_CASE_METHOD(Host, "a card tests itself before its first job and after a cha
   CHECK(run({a}) == Ending::failed);
   CHECK(a->openings(exponent) == 0);
   CHECK_THAT(alert(alerts::Kind::sick_device), contains("self-test"));
+}
+
+TEST_CASE_METHOD(Host, "a card is tuned at its first start, not at its second, and again after a change of driver") {
+  const auto card = std::make_shared<ScriptedCard>();
+  card->script = {{"a", 0.010}, {"b", 0.008}};
+  const auto plans_opened = [&] {
+    card->opened.clear();
+    const tuning::Surroundings around{std::make_shared<tuning::TimingFiles>(dir / "timings"), "kernels",
+                                      [&] { return card->now.load(); }, 1e7};
+    REQUIRE(run({std::make_shared<tuning::Tuner>(card, around)}) == Ending::done);
+    std::string plans;
+    for (const auto& [p, plan] : card->opened) plans += p == exponent ? plan : "";
+    return plans;
+  };
+  const std::string at_first = plans_opened();
+  CHECK((at_first.starts_with("a") && at_first.ends_with("b")));
+  CHECK(plans_opened() == "b");
+
+  card->about.driver = "2";
+  card->script[1].squaring *= 2;
+  const std::string updated = plans_opened();
+  CHECK((updated.find('b') != std::string::npos && updated.ends_with("a")));
+  CHECK(plans_opened() == "a");
+}
+
+TEST_CASE_METHOD(Host, "the service's jobs save as often as its settings say") {
+  settings.storage.checkpoint_seconds = GENERATE(0, 3600);
+  double saved = -1;
+  a->after_squaring = [&](const auto&) {
+    if (a->squarings == 9000) saved = job::saved_fraction(primenet::parse_assignment("PRP=10007"), {dir.path()});
+  };
+  CHECK(run({a}) == Ending::done);
+  CHECK((settings.storage.checkpoint_seconds == 0 ? saved > 0.7 : saved == 0));
 }
 
 TEST_CASE_METHOD(Host, "queue and history follow a card when twins change order and a third appears") {
