@@ -225,6 +225,16 @@ TEST_CASE("a real transform that is too short gives way to a longer one, which t
   CHECK_THAT(read_file(state / "work/prp-26099/0000000300.checkpoint"), contains(" 1280 1152\n"));
 }
 
+TEST_CASE("when the driver compiles no plan, one message says so and why") {
+  const Scratch state;
+  const Ended ended =
+      run_gimpsd({"test", "11213", "--dir", state.path(), "--device", "0"},
+                 {"CACHE_DIRECTORY=" + state.path().string(), "POCL_EXTRA_BUILD_FLAGS=-Dget_local_id=@"});
+  CHECK(ended.code == 3);
+  CHECK_THAT(ended.err, contains("no plan works on this device") && contains("the kernels do not compile: error"));
+  CHECK(ended.err.find("do not compile") == ended.err.rfind("do not compile"));
+}
+
 TEST_CASE("a job that needs more memory than its device is allowed does not start") {
   const Scratch state;
   replace_file(state / "gimpsd.toml", "[device.0]\nmemory_gib = 1\n");

@@ -17,6 +17,16 @@ inline bool logs(const Process& process, const std::string& text) {
   return eventually([&] { return process.err().find(text) != std::string::npos; });
 }
 
+// The address that the service last gave in its log.
+inline std::string status_url(const Process& service) {
+  const std::string greeting = "The status page is at ";
+  REQUIRE(logs(service, greeting));
+  const std::string log = service.err();
+  std::string url;
+  std::istringstream(log.substr(log.rfind(greeting) + greeting.size())) >> url;
+  return url;
+}
+
 struct Offline {
   Offline() { set(""); }
 

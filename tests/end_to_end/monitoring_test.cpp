@@ -14,10 +14,8 @@ using Json = nlohmann::json;
 // A service at work on a job that does not end, with another behind it.
 struct Rack : Offline {
   explicit Rack(const std::string& name) : service((prepare(name), start())) {
-    const std::string greeting = "The status page is at ";
     REQUIRE(eventually([&] { return status({}).out.find("working") != std::string::npos; }));
-    const std::string log = service.err();
-    std::istringstream(log.substr(log.find(greeting) + greeting.size())) >> url;
+    url = status_url(service);
   }
 
   void prepare(const std::string& name) const {

@@ -232,6 +232,7 @@ TEST_CASE("a certification that cannot start blocks nothing, and is given back")
   const Ledger ledger = online.server.ledger();
   CHECK(ledger.tasks.at(0).state == Task::State::done);
   CHECK(ledger.tasks.at(1).state == Task::State::offered);
+  CHECK(ledger.tasks.at(1).times_returned > 0);
   CHECK(online.requests("cert_start") == 8L * ledger.tasks.at(1).times_returned);
 }
 

@@ -27,6 +27,31 @@ void move_to_another_machine(const Online& online) {
   database.save(account);
 }
 
+// Kills the service at its first step with this assignment, then in a fresh run at its second, and so on. Each time it
+// is started again and runs to the end, and then the check is called. Returns the number of steps.
+int kill_at_each_step(const std::string& line, const std::function<void(const Online&)>& check) {
+  int step = 0;
+  for (bool killed = true; killed;) {
+    Online farm;
+    farm.configure(line.starts_with("PRP") ? "user = 'ada'" : "user = 'ada'\nwork = 'll-dc'");
+    farm.certify_nothing();
+    farm.server.edit([&](practice::Ledger& ledger) { ledger.offer(line); });
+    replace_file(farm.dir / "worktodo.txt", "");  // A missing one would set off a recovery in any case.
+    farm.environment.insert(farm.environment.end(), {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so",
+                                                     "KILL_AT=" + std::to_string(++step)});
+    const Ended first = farm.until_idle();
+    killed = first.code == 128 + SIGKILL;
+    farm.environment.back() = "KILL_AT=0";
+    const Ended second = farm.until_idle();
+    CAPTURE(step, first.err, second.err);
+    REQUIRE((killed || first.code == 0));
+    REQUIRE(second.code == 0);
+    CHECK(farm.server.ledger().computers.size() == 1);
+    check(farm);
+  }
+  return step;
+}
+
 }  // namespace
 
 TEST_CASE_METHOD(Offline, "init writes settings that check accepts, and overwrites none") {
@@ -84,8 +109,8 @@ TEST_CASE_METHOD(Offline, "every job of a worktodo.txt with CRLF and sections ru
   CHECK(fs::exists(dir / "primes/prp-521"));
 }
 
-TEST_CASE_METHOD(Offline,
-                 "a signal ends in a checkpoint, a second service is refused, and a killed one leaves no lock") {
+TEST_CASE_METHOD(
+    Offline, "a signal saves a folder that resumes anywhere, a second service is refused, and a kill leaves no lock") {
   replace_file(dir / "worktodo.txt", "PRP=1000003\n");
   const int signal = GENERATE(SIGTERM, SIGINT);
   Process service = start();
@@ -95,6 +120,9 @@ TEST_CASE_METHOD(Offline,
   CHECK(service.wait().code == 0);
   if (signal == SIGINT) return;
 
+  const Offline elsewhere;
+  fs::copy(dir.path(), elsewhere.dir.path(), fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  CHECK(logs(elsewhere.start(), "resuming at iteration"));
   for (int round = 0; round < 2; ++round) CHECK(logs(start(), "resuming at iteration"));
   CHECK(text("worktodo.txt") == "PRP=1000003\n");
 }
@@ -201,23 +229,24 @@ TEST_CASE_METHOD(Online, "a damaged row of the database stops neither computing 
 }
 
 TEST_CASE("a kill at any step of an assignment's way leaves one accepted result, one line and one proof") {
-  int step = 0;
-  for (bool killed = true; killed;) {
-    Online farm({1009});
-    farm.certify_nothing();
-    replace_file(farm.dir / "worktodo.txt", "");  // A missing one would set off a recovery in any case.
-    farm.environment.insert(farm.environment.end(), {"LD_PRELOAD=" GIMPSD_BUILD_DIR "/tests/libkill_switch.so",
-                                                     "KILL_AT=" + std::to_string(++step)});
-    const Ended first = farm.until_idle();
-    killed = first.code == 128 + SIGKILL;
-    farm.environment.back() = "KILL_AT=0";
-    const Ended second = farm.until_idle();
-    CAPTURE(step, first.err, second.err);
-    REQUIRE((killed || first.code == 0));
-    REQUIRE(second.code == 0);
+  const int steps = kill_at_each_step("PRP=1,2,1009,-1,99,0", [](const Online& farm) {
     farm.check_all_done(1);
-    CHECK(farm.server.ledger().computers.size() == 1);
     CHECK(fs::is_empty(farm.dir / "proofs"));
-  }
-  CHECK(step > 50);
+  });
+  CHECK(steps > 50);
+}
+
+// The line is rewritten between its steps, and its key stays open.
+TEST_CASE("a kill at any step of trial factoring, P-1 and a Lucas-Lehmer test leaves one accepted result of each") {
+  const int steps = kill_at_each_step("DoubleCheck=1277,20,0", [](const Online& farm) {
+    const practice::Ledger ledger = farm.server.ledger();
+    CAPTURE(ledger.complaints);
+    CHECK(ledger.complaints.empty());
+    CHECK(ledger.results.size() == 3);
+    CHECK(farm.results().size() == 3);
+    CHECK(ledger.tasks.at(0).state == practice::Task::State::done);
+    CHECK_THAT(farm.text("worktodo.txt"), !contains("="));
+    CHECK(fs::is_empty(farm.dir / "work"));
+  });
+  CHECK(steps > 80);
 }

@@ -1,21 +1,40 @@
 // `gimpsd tune` through the real executable.
 #include <nlohmann/json.hpp>
 
+#include "daemon/tuning/timing_files.h"
 #include "tests/end_to_end/installation.h"
 
-// One second leaves time for the default plan alone, which other tests compile too.
-TEST_CASE("on OpenCL, tune times and checks a plan, which bench then uses") {
+namespace fs = std::filesystem;
+
+// One second leaves time for the default plan alone. Other tests compile that too, and the integer one.
+TEST_CASE("on OpenCL, tune times and checks a plan, and a later start uses the best of the stored timings") {
   const Scratch state;
-  const Ended tuned = run_gimpsd({"tune", "--exponent", "11213", "--seconds", "1", "--json", "--dir", state.path()});
-  INFO(tuned.err);
-  REQUIRE(tuned.code == 0);
-  const nlohmann::json device = nlohmann::json::parse(tuned.out).at("devices").at(0);
+  const Scratch cache;
+  fs::create_directories(GIMPSD_BUILD_DIR "/cache/gimpsd/programs");
+  fs::create_directory_symlink(GIMPSD_BUILD_DIR "/cache/gimpsd/programs", cache / "programs");
+  const auto report = [&](std::vector<std::string> words) {
+    words.insert(words.end(), {"--exponent", "11213", "--json", "--dir", state.path()});
+    const Ended ended = run_gimpsd(words, {"CACHE_DIRECTORY=" + cache.path().string()});
+    INFO(ended.err);
+    REQUIRE(ended.code == 0);
+    return nlohmann::json::parse(ended.out);
+  };
+  const nlohmann::json device = report({"tune", "--seconds", "1"}).at("devices").at(0);
   CHECK(device.at("timings") == nlohmann::json::array({device.at("best")}));
   CHECK(device.at("best").at("us_per_iteration") > 0);
+  CHECK(report({"bench", "--iterations", "50"}).at("plan") == device.at("best").at("plan"));
 
-  const Ended timed =
-      run_gimpsd({"bench", "--exponent", "11213", "--iterations", "50", "--json", "--dir", state.path()});
-  CHECK(nlohmann::json::parse(timed.out).at("plan") == device.at("best").at("plan"));
+  // That is the default, which would serve without any timings. So another plan is entered as twice as fast.
+  gimpsd::tuning::TimingFiles files(cache / "timings");
+  const std::string key = fs::directory_iterator(cache / "timings")->path().filename();
+  gimpsd::tuning::Timing first = files.load(key).at(0);
+  first.noise = 0;
+  gimpsd::tuning::Timing other = first;
+  other.plan = report({"bench", "--iterations", "50", "--arithmetic", "integer"}).at("plan");
+  other.seconds /= 2;
+  REQUIRE(other.plan != first.plan);
+  files.store(key, {first, other});
+  CHECK(report({"bench", "--iterations", "50"}).at("plan") == other.plan);
 }
 
 TEST_CASE_METHOD(Offline, "tune refuses a composite exponent, and a device on which the service is working") {
