@@ -15,11 +15,12 @@ folder=${1:?usage: sbatch gimpsd.sbatch FOLDER}
 # Each start may be on another node, and it is still the same computer to PrimeNet.
 gimpsd identity --moved --dir "$folder"
 
-# Slurm signals this script: TERM at pre-emption or scancel, and USR1 before the time limit. gimpsd saves on TERM.
+# At pre-emption or scancel, Slurm sends TERM to every process of the job. gimpsd saves on the first TERM and would end
+# at once on a second, so this script only outlives its own. Before the time limit, USR1 comes to the script alone.
 gimpsd run --until-idle --dir "$folder" &
 service=$!
 out_of_time=false
-trap 'kill -TERM $service' TERM
+trap : TERM
 trap 'out_of_time=true; kill -TERM $service' USR1
 
 # A signal ends `wait` early, and the job must outlast the saving.
