@@ -1,5 +1,7 @@
 #include "daemon/service/crew.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <condition_variable>
 #include <fstream>
@@ -167,6 +169,7 @@ void Crew::start(const Start& order) {
         if (order.self_test && has_driver) outcome = self_test(*device, order.assignment.exponent, options, stop);
         if (!outcome) outcome = company->run(seat.place, order.assignment, *device, options, observer, stop);
         mark.clear();
+        ::malloc_trim(0);  // or each of malloc's arenas would keep what the compiler and the job once took from it
         gate->pass([seat, outcome = *std::move(outcome)](Service& service) { service.ended(seat, outcome); });
       });
 }

@@ -151,9 +151,7 @@ class Soak {
 
   void start(std::vector<std::string> words) {
     words.insert(words.end(), {"--dir", state_});
-    // Each of malloc's arenas keeps some 7 MiB once it has served a job, and those steps would pass for a leak.
-    service_.emplace(words,
-                     std::vector<std::string>{"POCL_DEVICES=pthread pthread", "no_proxy=*", "MALLOC_ARENA_MAX=1"});
+    service_.emplace(words, std::vector<std::string>{"POCL_DEVICES=pthread pthread", "no_proxy=*"});
   }
 
   // While the service is down, an editor may save the file in its own way without undoing anything.
