@@ -9,6 +9,7 @@
 #include "daemon/cli/temporary_folder.h"
 #include "daemon/files.h"
 #include "daemon/job/concern_log.h"
+#include "daemon/job/cost.h"
 #include "daemon/job/disk_journal.h"
 #include "daemon/log.h"
 #include "engine/work/hash.h"

@@ -6,6 +6,8 @@
 #include "daemon/cli/stop_signals.h"
 #include "daemon/cli/typed_work.h"
 #include "daemon/files.h"
+#include "daemon/job/cost.h"
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 #include "daemon/service/disk_budget.h"
 #include "daemon/store/state_folder.h"

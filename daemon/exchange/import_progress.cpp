@@ -9,6 +9,7 @@
 #include "daemon/exchange/progress.h"
 #include "daemon/exchange/save_files.h"
 #include "daemon/files.h"
+#include "daemon/job/cost.h"
 #include "daemon/job/factoring_checkpoint.h"
 #include "engine/work/numbers.h"
 #include "engine/work/proof.h"

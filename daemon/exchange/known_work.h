@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "daemon/job/job.h"
+#include "daemon/job/name.h"
 
 namespace gimpsd::exchange {
 

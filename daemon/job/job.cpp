@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <random>
 
+#include "daemon/job/cost.h"
 #include "daemon/job/disk_journal.h"
 #include "daemon/job/p_minus_1.h"
 #include "daemon/job/proof_stage.h"
@@ -44,7 +45,7 @@ class Squarings {
 
     const bool proves = power > 0 && !options.stop_at;
     const uint64_t later = proves ? products_to_build(power) + products_to_verify(p_, power) : 0;
-    const Checkpoint last = square("PRP", 3, end, std::move(points), later);
+    const Checkpoint last = square(stage::prp, 3, end, std::move(points), later);
     if (options.stop_at) return Reached{end, low_hex(last.chain.x, 64)};
 
     // The proof's verification also shows that it holds this very x_p, which confirms the result.
@@ -64,7 +65,7 @@ class Squarings {
 
   Outcome certify() {
     const uint64_t squarings = std::get<primenet::Cert>(place_.assignment.work).squarings;
-    const Checkpoint last = square("CERT", read_cert_start(place_.assignment, place_.options.folders), squarings);
+    const Checkpoint last = square(stage::cert, read_cert_start(place_.assignment, place_.options.folders), squarings);
     const primenet::CertResult found{cert_hash(last.chain.x, p_), squarings};
     return Finished{place_.result(found, last.errors, last.length)};
   }
@@ -98,7 +99,7 @@ Outcome test_by_lucas_lehmer(Workplace& place) {
   std::random_device random;
   const LucasCourse course{std::uniform_int_distribution<uint32_t>(1, p - 1)(random), last_iteration(place, p - 2),
                            place.options.checkpoint_seconds, place.options.fault_at};
-  place.meter.begin("LL", {course.end});
+  place.meter.begin(stage::lucas_lehmer, {course.end});
   DiskJournalOf<LucasCheckpoint> journal({place.paths.folder, p}, place.meter, place.notify);
   const LucasCheckpoint last =
       run_and_save(place, journal, [&] { return run_lucas_lehmer(place.rig, place.pacer, journal, course); });

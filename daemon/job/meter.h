@@ -6,7 +6,7 @@
 #include <functional>
 #include <string>
 
-#include "daemon/job/job.h"
+#include "daemon/job/progress.h"
 
 namespace gimpsd::job {
 

@@ -55,7 +55,8 @@ Checkpoint run_stage_1(Workplace& place, uint64_t b1, uint64_t products_later) {
   Course course = await(on_host([p = place.exponent, b1] { return stage_1_course(p, b1); }), place.pacer);
   course.checkpoint_seconds = place.options.checkpoint_seconds;
   course.fault_at = place.options.fault_at;
-  place.meter.begin("S1", {course.end, squarings_to_check(course.end, course.start.block), products_later});
+  place.meter.begin(stage::p_minus_1_first,
+                    {course.end, squarings_to_check(course.end, course.start.block), products_later});
   DiskJournal journal({place.paths.folder, place.exponent}, place.meter, place.notify);
   return run_and_save(place, journal, [&] { return run_checked(place.rig, place.pacer, journal, std::move(course)); });
 }
@@ -70,8 +71,9 @@ primenet::Result search(Workplace& place) {
 
   const Stage2Course course{stage_1.chain.x, bounds, from_decimal(known_factors(place.assignment)), buffers_now(),
                             place.options.checkpoint_seconds};
-  if (bounds.b2 > bounds.b1) place.meter.begin("S2", {static_cast<uint64_t>(stage_2_products(bounds, course.buffers))});
-  DiskJournalOf<Stage2Checkpoint> journal({place.paths.folder / "stage-2", place.exponent}, place.meter, place.notify);
+  if (bounds.b2 > bounds.b1)
+    place.meter.begin(stage::p_minus_1_second, {static_cast<uint64_t>(stage_2_products(bounds, course.buffers))});
+  DiskJournalOf<Stage2Checkpoint> journal({place.paths.stage_2, place.exponent}, place.meter, place.notify);
   const Finding found =
       run_and_save(place, journal, [&] { return find_factors(place.rig, place.pacer, journal, course); });
   return place.result(primenet::Pminus1Result{bounds.b1, found.b2, in_decimal(found.factors)},

@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "daemon/files.h"
+#include "daemon/job/name.h"
 #include "daemon/sealed_file.h"
 #include "engine/work/hash.h"
 
@@ -31,7 +32,7 @@ std::unique_ptr<std::istream> ProofStage::write_draft(std::string_view proof) {
 }
 
 void ProofStage::expect(uint64_t products) {
-  meter_.begin("proof", {.closing = products});
+  meter_.begin(stage::proof, {.closing = products});
   meter_.report();
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "daemon/job/cost.h"
 #include "engine/tuning/tuner.h"
 
 namespace gimpsd::job {
@@ -17,7 +18,7 @@ void tune_if_due(Workplace& place) {
   const double end = std::min(whole, static_cast<double>(place.options.stop_at.value_or(UINT64_MAX)));
   if (!tuner->is_due(request, end - fraction * whole)) return;
 
-  const auto show_life = [&] { place.report({.stage = tuning_stage, .fraction = fraction}); };
+  const auto show_life = [&] { place.report({.stage = stage::tuning, .fraction = fraction}); };
   place.notify(Concern::news, "timing plans for about a minute, once for this length and device");
   show_life();
   tuner->tune_briefly(request, place.stop, [&](const tuning::Timing& timing) {

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <stop_token>
 
-#include "daemon/job/folder.h"
+#include "daemon/job/job.h"
 #include "daemon/job/meter.h"
 #include "engine/work/pacer.h"
 #include "engine/work/rig.h"

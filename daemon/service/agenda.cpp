@@ -41,7 +41,7 @@ std::string stage_of(const Forecast::Job& job) {
     case WorkKind::trial_factoring:
       return fmt::format("TF{}", bit_range(*job.assignment).to);
     case WorkKind::p_minus_1:
-      return job.stage == "S2" ? "S2" : "S1";
+      return job.stage == job::stage::p_minus_1_second ? "S2" : "S1";
     case WorkKind::lucas_lehmer:
       return "LL";
     case WorkKind::cert:

@@ -1,6 +1,6 @@
 #include "daemon/service/courier.h"
 
-#include "daemon/job/job.h"
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 
 namespace gimpsd::service {

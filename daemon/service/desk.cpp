@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "daemon/devices.h"
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 
 namespace gimpsd::service {

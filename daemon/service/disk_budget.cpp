@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "daemon/job/job.h"
+#include "daemon/job/cost.h"
 
 namespace gimpsd::service {
 namespace {

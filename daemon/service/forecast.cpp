@@ -91,7 +91,7 @@ Forecast Scheduler::forecast(Time now) const {
                         .begun = true,
                         .claimed = true};
     if (const Run* run = run_in(claim->second); run && run->name == job.name) {
-      entry.fraction = run->progress.stage == "proof" ? 1 : run->progress.fraction;
+      entry.fraction = run->progress.stage == job::stage::proof ? 1 : run->progress.fraction;
       entry.measured = run->progress.eta_seconds > 0;
       entry.stage = run->progress.stage;
       // The job's own ETA covers its step, and the device's speed those that follow.

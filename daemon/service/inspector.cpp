@@ -124,13 +124,11 @@ void Inspector::results(const Scene& scene) {
   const auto held = std::ranges::find_if(open, &store::ResultRecord::is_held);
   if (held == open.end()) return;
   const auto others = std::ranges::count_if(open, &store::ResultRecord::is_held) - 1;
-  book_.raise(
-      fmt::format("held {}", held->id),
-      {Kind::held_result, warning, "",
-       fmt::format("The {} of the {} is held{}: {}", held->delivery == store::Delivery::held ? "result" : "proof",
-                   describe_step(held->assignment), others > 0 ? fmt::format(", with {} more", others) : "",
-                   held->detail),
-       "Nothing is lost. Once the cause is gone, run `gimpsd resend`"});
+  book_.raise(fmt::format("held {}", held->id),
+              {Kind::held_result, warning, "",
+               fmt::format("The {} of the {} is held{}: {}", held->held_part(), describe_step(held->assignment),
+                           others > 0 ? fmt::format(", with {} more", others) : "", held->detail),
+               "Nothing is lost. Once the cause is gone, run `gimpsd resend`"});
 }
 
 void Inspector::primenet(const Scene& scene) {

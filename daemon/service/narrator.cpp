@@ -43,8 +43,7 @@ void Narrator::read(const primenet::Worktodo& worktodo) {
 void Narrator::held(const std::vector<store::ResultRecord>& records) const {
   for (const store::ResultRecord& record : records) {
     if (!record.is_held()) continue;
-    log::warning("The {} of the {} is held until `gimpsd resend`: {}",
-                 record.delivery == store::Delivery::held ? "result" : "proof", describe(record.assignment),
+    log::warning("The {} of the {} is held until `gimpsd resend`: {}", record.held_part(), describe(record.assignment),
                  record.detail);
   }
 }

@@ -2,8 +2,6 @@
 
 #include <climits>
 
-#include "primenet/next_step.h"
-
 namespace gimpsd::service {
 namespace {
 
@@ -12,8 +10,7 @@ constexpr Seconds memory = std::chrono::days(2);  // of a subject that has not c
 
 }  // namespace
 
-Retries::Retries(const Setup& setup, Clock clock)
-    : clock_(std::move(clock)), first_seconds_(setup.settings.primenet.retry_seconds), random_(setup.seed) {}
+Retries::Retries(const Setup& setup, Clock clock) : setup_(setup), clock_(std::move(clock)), random_(setup.seed) {}
 
 bool Retries::open() {
   const Time now = clock_();
@@ -58,8 +55,7 @@ unsigned Retries::failures(const std::string& subject) const {
 void Retries::put_off(const std::string& subject, Seconds wait) { subjects_[subject] = {0, clock_() + wait}; }
 
 Seconds Retries::backoff(unsigned failures, std::chrono::seconds retry_after) {
-  return primenet::backoff(std::chrono::ceil<std::chrono::milliseconds>(Seconds(first_seconds_)), failures,
-                           std::uniform_real_distribution()(random_), retry_after);
+  return setup_.wait_after(failures, std::uniform_real_distribution()(random_), retry_after);
 }
 
 }  // namespace gimpsd::service

@@ -38,8 +38,8 @@ class Retries {
   };
   Seconds backoff(unsigned failures, std::chrono::seconds retry_after = {});
 
+  const Setup& setup_;
   Clock clock_;
-  const double& first_seconds_;  // in the settings
   std::minstd_rand random_;
   Wait all_;
   std::map<std::string, Wait> subjects_;

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 
 namespace gimpsd::service {

@@ -6,6 +6,8 @@
 #include <unordered_set>
 #include <utility>
 
+#include "daemon/job/cost.h"
+#include "daemon/job/name.h"
 #include "daemon/service/queues.h"
 #include "daemon/service/timetable.h"
 
@@ -107,7 +109,8 @@ std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
 // In company it stays as it is, since it could only come back as a second job, which gets less room.
 bool Scheduler::gains_by_more_room(const Run& run) const {
   const Start& order = run.order;
-  if (order.proof_power >= order.wanted_power || run.progress.stage != "PRP" || companion(order)) return false;
+  if (order.proof_power >= order.wanted_power || run.progress.stage != job::stage::prp || companion(order))
+    return false;
   if (run.progress.fraction - run.fraction_at_start >= 2 / std::exp2(order.proof_power)) return false;
   return budget_.power_that_fits(run.name, order.assignment.exponent, order.wanted_power, *snapshot_.survey,
                                  sharers_of_disk()) > order.proof_power;
@@ -185,7 +188,7 @@ void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
   for (const bool stopping : {true, false}) {
     for (auto& [seat, run] : runs_) {
       if (run.stopping != stopping || off_duty(seat.device)) continue;
-      if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == "proof")) continue;
+      if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == job::stage::proof)) continue;
       const bool has_cert = queues.take_if(seat.device, [](const Job& job) { return is_cert(*job.assignment); });
       if (has_cert && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{seat, Reason::certification});
     }

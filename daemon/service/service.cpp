@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "daemon/devices.h"
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 
 namespace gimpsd::service {

@@ -33,10 +33,10 @@ struct Setup {
   std::string machine;                  // tells this machine from one that has a copy of the state folder
   uint32_t seed = 0;                    // of the jitter in waits
 
-  // After so many failures in a row, of a device or a channel.
-  Seconds wait_after(unsigned failures) const {
+  // After so many failures in a row, of a device, a channel or PrimeNet.
+  Seconds wait_after(unsigned failures, double jitter = 0, std::chrono::seconds retry_after = {}) const {
     return primenet::backoff(std::chrono::ceil<std::chrono::milliseconds>(Seconds(settings.primenet.retry_seconds)),
-                             failures, 0);
+                             failures, jitter, retry_after);
   }
 };
 

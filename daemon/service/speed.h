@@ -8,8 +8,10 @@
 #include <variant>
 #include <vector>
 
-#include "daemon/job/job.h"
+#include "daemon/job/cost.h"
+#include "daemon/job/progress.h"
 #include "daemon/service/clock.h"
+#include "primenet/steps.h"
 
 namespace gimpsd::service {
 
@@ -19,7 +21,9 @@ inline double cost_of(const job::Progress& progress, uint32_t p) {
 }
 
 inline bool counts_squarings(const job::Progress& progress) {
-  return progress.stage == "PRP" || progress.stage == "CERT" || progress.stage == "LL" || progress.stage == "S1";
+  using namespace job::stage;
+  return progress.stage == prp || progress.stage == cert || progress.stage == lucas_lehmer ||
+         progress.stage == p_minus_1_first;
 }
 
 // The effort of a line's steps. Every forecast needs it for every line, so it is worked out once.

@@ -46,7 +46,7 @@ void Watch::progressed(Seat seat, Time now) {
   Run& run = scheduler_.runs().at(seat);
   Card& card = cards_[seat.device];
   run.silence = {};
-  if (run.progress.stage != job::tuning_stage) count_errors(run, now);
+  if (run.progress.stage != job::stage::tuning) count_errors(run, now);
 
   if (card.thermostat.easing()) run.speed_watch.look_away();
   if (!run.steady || !counts_squarings(run.progress)) return;

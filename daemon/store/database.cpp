@@ -125,11 +125,9 @@ std::string Database::release_held() {
   std::vector<std::string> lines;
   for (ResultRecord& record : open_results()) {
     if (!record.is_held()) continue;
-    const bool only_proof = record.delivery == Delivery::proof_held;
-    record.delivery = only_proof ? Delivery::to_upload : Delivery::to_send;
+    lines.push_back(fmt::format("Released the {} of the {}", record.held_part(), describe(record.assignment)));
+    record.delivery = record.delivery == Delivery::proof_held ? Delivery::to_upload : Delivery::to_send;
     save(record);
-    lines.push_back(
-        fmt::format("Released the {} of the {}", only_proof ? "proof" : "result", describe(record.assignment)));
   }
   return lines.empty() ? "Nothing is held" : fmt::to_string(fmt::join(lines, "\n"));
 }

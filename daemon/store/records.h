@@ -58,6 +58,7 @@ struct ResultRecord {
   bool is_prime() const { return primenet::is_prime(result); }
   bool ends_assignment() const { return !what_remains(assignment, result); }
   bool is_held() const { return delivery == Delivery::held || delivery == Delivery::proof_held; }
+  const char* held_part() const { return delivery == Delivery::proof_held ? "proof" : "result"; }
 };
 
 // Of every result there has been.

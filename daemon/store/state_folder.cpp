@@ -6,7 +6,7 @@
 #include <set>
 
 #include "daemon/files.h"
-#include "daemon/job/folder.h"
+#include "daemon/job/name.h"
 
 namespace gimpsd::store {
 namespace fs = std::filesystem;

@@ -8,7 +8,7 @@
 #include <stdexcept>
 
 #include "config/settings.h"
-#include "daemon/job/job.h"
+#include "daemon/job/folder.h"
 #include "daemon/store/folder.h"
 #include "daemon/store/worktodo_file.h"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/job/job.h"
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 #include "daemon/status/report.h"
 

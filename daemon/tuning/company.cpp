@@ -20,7 +20,7 @@ job::Outcome Company::run(size_t place, const primenet::Assignment& assignment, 
       if (has_company) alone = {};
       const bool changed = options.beside_another ? !has_company && alone.seconds() >= patience_seconds_ : has_company;
       // A proof is soon done, and has no checkpoints.
-      if (changed && progress.minds_company && progress.stage != "proof") this_run.request_stop();
+      if (changed && progress.minds_company && progress.stage != job::stage::proof) this_run.request_stop();
       if (observer.progress) observer.progress(progress);
     };
 

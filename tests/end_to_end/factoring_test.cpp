@@ -1,6 +1,7 @@
 // Trial factoring through the real executable and its kernels.
 #include "daemon/job/factoring_checkpoint.h"
 #include "daemon/job/job.h"
+#include "daemon/job/name.h"
 #include "tests/end_to_end/installation.h"
 
 using namespace gimpsd;

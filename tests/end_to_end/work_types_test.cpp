@@ -3,6 +3,7 @@
 
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/job.h"
+#include "daemon/job/name.h"
 #include "engine/work/stopwatch.h"
 #include "primenet/steps.h"
 #include "tests/end_to_end/installation.h"

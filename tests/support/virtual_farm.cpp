@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 
 using namespace gimpsd;

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "daemon/job/checkpoint_files.h"
+#include "daemon/job/cost.h"
 #include "daemon/job/factoring_checkpoint.h"
 #include "daemon/sealed_file.h"
 #include "tests/daemon/job/prp_trial.h"

@@ -8,6 +8,7 @@
 
 #include "daemon/files.h"
 #include "daemon/job/job.h"
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 #include "engine/work/numbers.h"
 #include "tests/support/catch.h"

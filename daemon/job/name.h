@@ -1,0 +1,22 @@
+// The names by which jobs and their files are known.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "primenet/assignment.h"
+
+namespace gimpsd::job {
+
+// The job's folder within work/, as "prp-9973" or "tf-9973-40-41": that of the first step. Assignments with one name
+// share their files, so run one at a time.
+std::string name(const primenet::Assignment& assignment);
+
+// That of the last step, which stays the same while the line is worked off. It tells whether two lines are for the same
+// work, however much factoring each asks for first.
+std::string last_name(const primenet::Assignment& assignment);
+
+// Of its file in proofs/.
+std::string proof_name(uint32_t exponent, unsigned power);
+
+}  // namespace gimpsd::job
