@@ -102,6 +102,7 @@ class Soak {
     INFO(ended.err);
     REQUIRE(ended.code == 0);
     log_ += ended.err;
+    replace_file(GIMPSD_BUILD_DIR "/soak.log", log_);
     fmt::print("{} tests, {} kills, {} full disks, {} bad replies ordered\n", exponents_.size(), kills_, fills_,
                mischiefs_);
   }
@@ -124,7 +125,11 @@ class Soak {
     }
     std::ranges::sort(tested);
     CHECK(tested == exponents_);
-    CHECK(recorded == accepted);
+    CHECK(recorded.size() == accepted.size());
+    for (const auto& [work, count] : accepted) {
+      CAPTURE(work.first, work.second);
+      CHECK((count == 1 && recorded[work] == 1));
+    }
     CHECK_THAT(read_file(state_ / "worktodo.txt"), !contains("="));
     CHECK(is_empty(state_ / "work"));
     fmt::print("{} assignments, {} results accepted\n", ledger.tasks.size(), ledger.results.size());
