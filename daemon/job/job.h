@@ -27,6 +27,7 @@ struct Options {
   Arithmetic arithmetic = Arithmetic::automatic;
   std::optional<double> memory_gib;
   std::string plan;
+  bool stop_waits_for_disk = false;  // or else a stop that cannot be saved ends as Failed
   bool beside_another = false;       // job, on the same device
   std::optional<uint64_t> stop_at;   // ends a PRP or LL test as Reached, after so many iterations from its start
   std::optional<uint64_t> fault_at;  // flips one bit at this iteration, once
@@ -68,8 +69,9 @@ struct Failed {
 
 using Outcome = std::variant<Interrupted, Reached, Finished, Failed>;
 
-// Blocks until there is an outcome, which follows a stop request within 10 seconds. Until remove_files(), running a
-// finished job again returns at once with the same result, but for its time, and the same proof.
+// Blocks until there is an outcome, which follows a stop request within 10 seconds unless it waits for the disk. Until
+// remove_files(), running a finished job again returns at once with the same result, but for its time, and the same
+// proof.
 Outcome run(const primenet::Assignment& assignment, const Device& device, const Options& options,
             const Observer& observer, const std::stop_token& stop);
 

@@ -52,7 +52,10 @@ void Workplace::report(Progress progress) const {
 
 void Workplace::keep_trying(const std::function<bool()>& flush) {
   while (!flush()) {
-    if (stop.stop_requested()) throw Unsaved();
+    if (stop.stop_requested()) {
+      if (!options.stop_waits_for_disk) throw Unsaved();
+      rig.park();
+    }
     std::this_thread::sleep_for(std::chrono::seconds(1));
     meter.report();
   }

@@ -23,7 +23,8 @@ class Workplace {
             std::stop_token stop_token);
 
   void report(Progress progress) const;
-  // Calls `flush` until it says that all is saved, however long the disk is full. Throws Unsaved on a stop.
+  // Calls `flush` until it says that all is saved, however long the disk is full. Throws Unsaved on a stop that may not
+  // wait.
   void keep_trying(const std::function<bool()>& flush);
 
   primenet::Result result(primenet::Result::Outcome outcome, unsigned errors = 0, uint64_t length = 0) const;

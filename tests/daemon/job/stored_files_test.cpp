@@ -174,6 +174,21 @@ TEST_CASE("a full disk leaves the old checkpoint, raises one alert, and saving r
   CHECK(trial.files(".new").empty());
 }
 
+TEST_CASE("a stop on a full disk fails, or if it may, frees the device and waits until it is saved") {
+  Trial trial;
+  std::optional<FullDisk> full(std::in_place, 2000);
+  trial.at_iteration(5000, [&](const auto&) { trial.stop.request_stop(); });
+  SECTION("it may not wait") { CHECK(trial.run<Failed>().kind == Failed::Kind::disk); }
+  SECTION("it may") {
+    trial.options.stop_waits_for_disk = true;
+    trial.on_progress = [&](const Progress& progress) {
+      if (progress.parked) full.reset();
+    };
+    trial.run<Interrupted>();
+    CHECK(saved_fraction(trial.assignment, trial.options.folders) >= 5000.0 / p);
+  }
+}
+
 TEST_CASE("a finished test that the disk has no room for is not thrown away") {
   Trial trial;
   SECTION("no room for the last checkpoint: it waits") {
