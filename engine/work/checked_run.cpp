@@ -157,7 +157,7 @@ class CheckedRun final : public RetriedRun {
     if (!std::exchange(good_is_saved_, true)) journal_.save(good_);
   }
 
-  Setback roll_back(const FailedCheck& failure) override {
+  Rollback roll_back(const FailedCheck& failure) override {
     const bool repeated = !failures_.empty() && repeats(failure, failures_.back());
     failures_.push_back(failure);
     unverified_.reset();

@@ -172,7 +172,7 @@ class LucasRun final : public RetriedRun {
   }
 
   // Round-off shows at once, so the latest state is free of it. A wrong symbol condemns all since the last right one.
-  Setback roll_back(const FailedCheck& failure) override {
+  Rollback roll_back(const FailedCheck& failure) override {
     good_is_saved_ = false;
     Streak& streak = failure.inaccurate ? roundoff_failures_ : jacobi_failures_;
     streak = {streak.count + 1, failure.position};

@@ -145,7 +145,7 @@ class FactorSearch final : public RetriedRun {
   void save() override {}  // The good state is saved whenever it changes.
 
   // A difference is not carried, so it may need a longer transform than stage 1 did.
-  Setback roll_back(const FailedCheck& failure) override {
+  Rollback roll_back(const FailedCheck& failure) override {
     const bool too_short = failure.inaccurate && !failures_.empty() && failures_.back().inaccurate;
     failures_.push_back(failure);
     ++good_.errors;

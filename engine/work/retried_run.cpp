@@ -7,16 +7,16 @@ namespace {
 
 constexpr size_t failures_to_give_up = 5;
 
-void prepare_to_retry(Rig& rig, const Pacer& pacer, const FailedCheck& failure, const Setback& setback) {
-  if (setback.in_a_row >= failures_to_give_up) {
-    throw DeviceError(fmt::format("{} checks in a row failed at {}", setback.in_a_row, setback.place));
+void prepare_to_retry(Rig& rig, const Pacer& pacer, const FailedCheck& failure, const Rollback& rollback) {
+  if (rollback.in_a_row >= failures_to_give_up) {
+    throw DeviceError(fmt::format("{} checks in a row failed at {}", rollback.in_a_row, rollback.place));
   }
   rig.notify(Concern::warning,
              fmt::format("the {} failed at {}; going back to {}",
-                         failure.inaccurate ? "round-off check" : setback.check, setback.place, setback.back_to));
+                         failure.inaccurate ? "round-off check" : rollback.check, rollback.place, rollback.back_to));
   pacer.stop_if_asked();
   // Tables on the device may be what is damaged, so any second failure gets a new engine.
-  if (setback.in_a_row > 1 && !(setback.blames_the_length && rig.lengthen())) rig.renew();
+  if (rollback.in_a_row > 1 && !(rollback.blames_the_length && rig.lengthen())) rig.renew();
 }
 
 }  // namespace

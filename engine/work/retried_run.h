@@ -25,7 +25,7 @@ struct FailedCheck : std::exception {
 };
 
 // What a run makes of a failed check.
-struct Setback {
+struct Rollback {
   std::string check;  // the run's own, as "Gerbicz check", which is what failed unless round-off did
   std::string place;  // as "iteration 5"
   uint64_t back_to = 0;
@@ -45,7 +45,7 @@ class RetriedRun {
  private:
   virtual bool is_done() const = 0;
   virtual void attempt() = 0;  // may throw FailedCheck
-  virtual Setback roll_back(const FailedCheck& failure) = 0;
+  virtual Rollback roll_back(const FailedCheck& failure) = 0;
   virtual void save() = 0;
 };
 
