@@ -36,9 +36,9 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
   }
   if (options.proof_power && options.work != "proof") throw std::invalid_argument("--proof-power needs --work proof");
   if (options.bits && options.work != "tf") throw std::invalid_argument("--bits needs --work tf");
+  if (options.work == "proof") return bench_proof(common, options);
   if (options.jobs > 1 && options.work != "prp") throw std::invalid_argument("--jobs needs --work prp");
   if (options.work == "tf") return bench_factoring(common, options);
-  if (options.work == "proof") return bench_proof(common, options);
   const BenchSubject subject(common, options);
   const uint32_t p = subject.request.exponent;
   const DeviceInfo& info = subject.device->info();

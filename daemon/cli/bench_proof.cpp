@@ -165,6 +165,7 @@ void report(const Rehearsal& rehearsal, const BenchSubject& subject, unsigned po
 
 Exit bench_proof(const CommonOptions& common, const BenchOptions& options) {
   const StopSignals signals;  // A stop has to remove the temporary folder, which holds hundreds of megabytes.
+  if (options.jobs > 1) log::warning("--work proof times one job, whatever --jobs says");
   const BenchSubject subject(common, options);
   const unsigned power = job::proof_power(subject.request.exponent,
                                           options.proof_power ? options.proof_power : subject.settings.proof.power);

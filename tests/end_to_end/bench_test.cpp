@@ -1,18 +1,18 @@
 // `gimpsd bench` through the real executable.
 #include <csignal>
 #include <filesystem>
+#include <utility>
 
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 
-TEST_CASE("bench refuses several jobs of a kind that it would time alone") {
+TEST_CASE("bench says so when it cannot time several jobs of a kind") {
   const Scratch state;
-  for (const char* work : {"ll", "proof"}) {
-    const Ended ended = run_gimpsd(
-        {"bench", "--dir", state.path(), "--jobs", "2", "--work", work, "--device", "gmp", "--exponent", "521"});
-    CHECK(ended.code == 2);
-    CHECK_THAT(ended.err, contains("--jobs needs --work prp"));
-  }
+  const auto [work, code] = GENERATE(std::pair("ll", 2), std::pair("proof", 0));
+  const Ended ended = run_gimpsd(
+      {"bench", "--dir", state.path(), "--jobs", "2", "--work", work, "--device", "gmp", "--exponent", "521"});
+  CHECK(ended.code == code);
+  CHECK_THAT(ended.err, contains("--jobs"));
 }
 
 TEST_CASE("the rehearsal of a proof leaves nothing behind when it is stopped") {
