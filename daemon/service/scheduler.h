@@ -84,7 +84,7 @@ class Scheduler {
   using Runs = std::map<Seat, Run>;
   Runs& runs() { return runs_; }
   const Runs& runs() const { return runs_; }
-  const Run* companion(Seat seat) const { return run_in({seat.device, 1 - seat.place}); }
+  const Run* companion(const Seat& seat) const { return run_in({seat.device, 1 - seat.place}); }
   size_t running(size_t device) const { return devices_[device].running; }
   bool claimed(const std::string& job) const { return claimed_.contains(job); }
   std::optional<Stop::Reason> off_duty(size_t device) const;

@@ -53,8 +53,8 @@ TEST_CASE("a test that began short of room takes a higher power once there is ro
   farm.folder.files.free_bytes = uint64_t{100} << 30;
   farm.time.pass(10h + 1min - c.until_room);
 
-  std::vector<unsigned> powers;
-  for (const service::Start& start : farm.starts) powers.push_back(start.proof_power);
+  std::vector<unsigned> powers(farm.starts.size());
+  std::ranges::transform(farm.starts, powers.begin(), &service::Start::proof_power);
   CHECK(powers == c.powers);
   CHECK(farm.finished.contains(first));
 }
