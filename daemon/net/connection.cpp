@@ -199,11 +199,16 @@ awaitable<void> Connection::write(std::string_view bytes, uint64_t bytes_per_sec
 }
 
 awaitable<HttpResponse> Connection::read_response(size_t most_body_bytes, Expect expect) {
-  http::response_parser<http::string_body> parser;
-  parser.skip(expect == Expect::no_body);
-  co_await state_->read(parser, most_body_bytes);
-  auto& message = parser.get();
-  co_return HttpResponse{message.result_int(), headers_of(message), std::move(message.body())};
+  // A server may send a few interim responses first, such as 103 Early Hints.
+  for (int interim = 0; interim < 10; ++interim) {
+    http::response_parser<http::string_body> parser;
+    parser.skip(expect == Expect::no_body);
+    co_await state_->read(parser, most_body_bytes);
+    auto& message = parser.get();
+    if (message.result_int() / 100 == 1) continue;
+    co_return HttpResponse{message.result_int(), headers_of(message), std::move(message.body())};
+  }
+  throw std::runtime_error("too many interim responses");
 }
 
 awaitable<Connection::Received> Connection::read_request(size_t most_body_bytes) {

@@ -10,10 +10,6 @@
 
 namespace gimpsd::practice {
 
-// A new key, and a certificate signed with it for the names, as "DNS:localhost,IP:127.0.0.1". A client trusts it if
-// SSL_CERT_FILE names a file that holds the certificate.
-net::TlsIdentity self_signed(const std::string& names = "IP:127.0.0.1");
-
 class Host {
  public:
   // The server must outlive its host.

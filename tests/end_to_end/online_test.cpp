@@ -2,6 +2,7 @@
 #include <csignal>
 
 #include "tests/end_to_end/installation.h"
+#include "tests/support/certificate.h"
 
 using namespace gimpsd;
 using practice::Ledger;
@@ -43,7 +44,7 @@ TEST_CASE("the demo reports in JSON too") {
 }
 
 TEST_CASE("over TLS the service works once it trusts the server, and logs no credential") {
-  const net::TlsIdentity identity = practice::self_signed();
+  const net::TlsIdentity identity = self_signed();
   Online online({1009}, identity);
   {
     const Process distrustful = online.start();

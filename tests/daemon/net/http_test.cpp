@@ -122,7 +122,7 @@ TEST_CASE("a certificate must be trusted and name the host") {
   CHECK(get("https://localhost:" + port).trouble().empty());
   CHECK_THAT(get("https://127.0.0.1:" + port).failure, contains("certificate refused: IP address mismatch"));
 
-  const Host stranger(echo, {.tls = gimpsd::practice::self_signed()});
+  const Host stranger(echo, {.tls = self_signed()});
   CHECK_THAT(get(stranger.url()).failure, contains("certificate refused: self-signed"));
 
   const Trusted other("DNS:other.invalid");
@@ -153,6 +153,17 @@ TEST_CASE("every framing of a body is read, and we give our own name") {
   }
   CHECK(HttpResponse{503, {{"retry-after", "Fri, 31 Dec 2199 23:59:59 GMT"}}}.retry_after() > 24h);
   CHECK(HttpResponse{503, {{"retry-after", "soon"}}}.retry_after() == 0s);
+}
+
+TEST_CASE("interim responses are passed over, but not for ever") {
+  const std::string hints = "HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n";
+  const Peer peer("HTTP/1.1 100 Continue\r\n\r\n" + hints + "HTTP/1.1 200 OK\r\n\r\nhello");
+  const HttpResponse response = get(peer.url).response;
+  CHECK((response.status == 200 && response.body == "hello"));
+  const Peer endless([&](const Socket& socket) {
+    for (int i = 0; i < 10; ++i) socket.send(hints);
+  });
+  CHECK_THAT(get(endless.url).failure, contains("too many interim responses"));
 }
 
 TEST_CASE("a bad response is a failure that names the cause and not the query") {

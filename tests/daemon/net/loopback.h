@@ -9,6 +9,7 @@
 #include "daemon/files.h"
 #include "daemon/net/http_client.h"
 #include "daemon/practice/host.h"
+#include "tests/support/certificate.h"
 #include "tests/support/scratch.h"
 
 // The real HTTP client, whatever proxy variables are set.
@@ -34,7 +35,7 @@ struct Loop {
 
 // A certificate for the names, which is the only one that clients trust while this lives.
 struct Trusted {
-  explicit Trusted(const std::string& names = "IP:127.0.0.1") : identity(gimpsd::practice::self_signed(names)) {
+  explicit Trusted(const std::string& names = "IP:127.0.0.1") : identity(self_signed(names)) {
     gimpsd::replace_file(scratch / "trusted.pem", identity.certificate);
     ::setenv("SSL_CERT_FILE", (scratch / "trusted.pem").c_str(), 1);  // NOLINT(concurrency-mt-unsafe)
   }
