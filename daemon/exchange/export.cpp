@@ -77,7 +77,7 @@ class Destination {
       const bool only_proof = record.delivery >= Delivery::to_upload;
       const bool is_new = !present.contains(record.line) && !sent.contains(record.line);
       const fs::path proof = record.proof() ? store::proof_path(home.folder.folders().state, record) : "";
-      if (is_new && exists(proof)) replace_file(path() / "proof" / proof.filename(), read_file(proof));
+      if (is_new && exists(proof)) replace_file(store::proof_in(path() / "proof", record), read_file(proof));
       if (only_proof && !sent.contains(record.line)) more_sent += record.line + '\n';
       if (is_new) more += record.line + '\n';
       home.tell(is_new ? Fate::carried : Fate::present,

@@ -49,11 +49,11 @@ class Squarings {
     if (options.stop_at) return Reached{end, low_hex(last.chain.x, 64)};
 
     // The proof's verification also shows that it holds this very x_p, which confirms the result.
-    const std::vector<mpz_class> known = from_decimal(known_factors(place_.assignment));
-    ProofStage stage(place_.paths, place_.rig, residues_, place_.meter);
-    const std::optional<MadeProof> proof = stage.run(place_.pacer, last.chain.x, power, known);
+    ProofStage stage(place_.paths, place_.rig, residues_, place_.meter, known_factors(place_.assignment));
+    const std::optional<MadeProof> proof = stage.run(place_.pacer, last.chain.x, power);
     if (power > 0 && !proof) check_again(last.chain, stage);
     const mpz_class residue = fermat_residue(last.chain.x, p_);
+    const std::vector<mpz_class> known = from_decimal(known_factors(place_.assignment));
     // For a cofactor the verdict is a power modulo it, which can take GMP a minute.
     if (!known.empty()) place_.rig.park();
     const bool prime =

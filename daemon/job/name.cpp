@@ -2,19 +2,38 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <fstream>
+
+#include "engine/work/factors.h"
 #include "engine/work/hash.h"
+#include "engine/work/proof_file.h"
 #include "primenet/steps.h"
 
 namespace gimpsd::job {
+namespace fs = std::filesystem;
 using primenet::Assignment;
+namespace {
+
+std::string tag(const primenet::Factors& known) { return md5_hex(fmt::to_string(fmt::join(known, "/"))).substr(0, 8); }
+
+bool proves_another_number(const fs::path& proof, const primenet::Factors& known) {
+  std::ifstream file(proof, std::ios::binary);
+  try {
+    return file && !std::ranges::is_permutation(read_proof_header(file).known_factors, from_decimal(known));
+  } catch (const BadProof&) {
+    return false;
+  }
+}
+
+}  // namespace
 
 // Two CERTs of one exponent differ in their start values, and so in their keys, which are not for showing.
 std::string name(const Assignment& assignment) {
   using enum primenet::WorkKind;
   const uint32_t p = assignment.exponent;
   const primenet::Factors known = known_factors(assignment);
-  const std::string cofactor =
-      known.empty() ? "" : fmt::format("-{:.8}", md5_hex(fmt::to_string(fmt::join(known, "/"))));
+  const std::string cofactor = known.empty() ? "" : "-" + tag(known);
   switch (kind_of(assignment)) {
     case trial_factoring:
       return fmt::format("tf-{}-{}-{}", p, bit_range(assignment).from, bit_range(assignment).to);
@@ -34,6 +53,10 @@ std::string name(const Assignment& assignment) {
 
 std::string last_name(const Assignment& assignment) { return name(steps(assignment).back()); }
 
-std::string proof_name(uint32_t exponent, unsigned power) { return fmt::format("{}-{}.proof", exponent, power); }
+fs::path proof_file(const fs::path& folder, uint32_t exponent, unsigned power, const primenet::Factors& known_factors) {
+  const fs::path plain = folder / fmt::format("{}-{}.proof", exponent, power);
+  const fs::path tagged = folder / fmt::format("{}-{}-{}.proof", exponent, power, tag(known_factors));
+  return exists(tagged) || proves_another_number(plain, known_factors) ? tagged : plain;
+}
 
 }  // namespace gimpsd::job

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <string>
 
 #include "primenet/assignment.h"
@@ -16,7 +17,9 @@ std::string name(const primenet::Assignment& assignment);
 // work, however much factoring each asks for first.
 std::string last_name(const primenet::Assignment& assignment);
 
-// Of its file in proofs/.
-std::string proof_name(uint32_t exponent, unsigned power);
+// Where in a folder this proof is, or is to be put: <p>-<power>.proof. The proofs of a number and of its cofactors
+// would share that name, so one that finds it taken by another's gets a tag.
+std::filesystem::path proof_file(const std::filesystem::path& folder, uint32_t exponent, unsigned power,
+                                 const primenet::Factors& known_factors);
 
 }  // namespace gimpsd::job

@@ -8,6 +8,7 @@
 #include "daemon/files.h"
 #include "daemon/job/name.h"
 #include "daemon/sealed_file.h"
+#include "engine/work/factors.h"
 #include "engine/work/hash.h"
 
 namespace gimpsd::job {
@@ -23,7 +24,7 @@ bool is_file_of(const MadeProof& proof, const fs::path& path) {
 }  // namespace
 
 fs::path ProofStage::path_of(const MadeProof& proof) const {
-  return paths_.proofs / proof_name(rig_.exponent(), proof.power);
+  return proof_file(paths_.proofs, rig_.exponent(), proof.power, known_factors_);
 }
 
 std::unique_ptr<std::istream> ProofStage::write_draft(std::string_view proof) {
@@ -36,8 +37,7 @@ void ProofStage::expect(uint64_t products) {
   meter_.report();
 }
 
-std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, unsigned power,
-                                         const std::vector<mpz_class>& known_factors) {
+std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, unsigned power) {
   if (const std::optional<std::string> text = read_sealed(note(), finished_format)) {
     MadeProof earlier;
     std::istringstream(*text) >> earlier.power >> earlier.md5;
@@ -48,7 +48,7 @@ std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, uns
   }
 
   if (power > 0) rig_.notify(Concern::news, fmt::format("building and verifying the proof, of power {}", power));
-  std::optional<MadeProof> proof = prove(rig_, pacer, *this, x_p, power, known_factors);
+  std::optional<MadeProof> proof = prove(rig_, pacer, *this, x_p, power, from_decimal(known_factors_));
   if (power > 0 && !proof) rig_.notify(Concern::alert, "no proof could be made");
   write_sealed(note(), finished_format, {proof ? fmt::format("{} {}\n", proof->power, proof->md5) : "0\n"});
   if (proof) move_file(draft(), path_of(*proof));

@@ -13,12 +13,11 @@ namespace gimpsd::job {
 
 class ProofStage final : private ProofStore {
  public:
-  ProofStage(const Paths& paths, Rig& rig, ResidueFiles& residues, Meter& meter)
-      : paths_(paths), rig_(rig), residues_(residues), meter_(meter) {}
+  ProofStage(const Paths& paths, Rig& rig, ResidueFiles& residues, Meter& meter, primenet::Factors known_factors)
+      : paths_(paths), rig_(rig), residues_(residues), meter_(meter), known_factors_(std::move(known_factors)) {}
 
   // The proof that an earlier run made, or else a new one of at most this power.
-  std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power,
-                               const std::vector<mpz_class>& known_factors);
+  std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power);
 
   std::filesystem::path path_of(const MadeProof& proof) const;
   // Makes the next run begin anew.
@@ -38,6 +37,7 @@ class ProofStage final : private ProofStore {
   Rig& rig_;
   ResidueFiles& residues_;
   Meter& meter_;
+  primenet::Factors known_factors_;
 };
 
 }  // namespace gimpsd::job

@@ -15,9 +15,11 @@ void make_state_folder(const fs::path& path) {
   if (fs::create_directories(path)) fs::permissions(path, fs::perms::owner_all);
 }
 
-fs::path proof_path(const fs::path& state, const ResultRecord& record) {
-  return state / "proofs" / job::proof_name(record.result.exponent, record.proof()->power);
+fs::path proof_in(const fs::path& folder, const ResultRecord& record) {
+  return job::proof_file(folder, record.result.exponent, record.proof()->power, known_factors(record.assignment));
 }
+
+fs::path proof_path(const fs::path& state, const ResultRecord& record) { return proof_in(state / "proofs", record); }
 
 StateFolder::StateFolder(const fs::path& path, const config::Settings& settings)
     : folders_{path, settings.storage.residue_dir},
@@ -104,7 +106,7 @@ void StateFolder::retire_proof(const ResultRecord& record) {
   const fs::path proof = proof_path(folders_.state, record);
   if (!fs::exists(proof)) return;
   if (!archive_.empty()) {
-    const fs::path copy = folders_.state / archive_ / proof.filename();
+    const fs::path copy = proof_in(folders_.state / archive_, record);
     if (fs::exists(copy) && fs::equivalent(copy, proof)) return;
     replace_file(copy, read_file(proof));  // The archive may be on another disk.
   }

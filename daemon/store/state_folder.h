@@ -26,6 +26,8 @@ struct FolderInUse : std::runtime_error {
 // Only its owner may enter a folder that this makes, since it holds credentials.
 void make_state_folder(const std::filesystem::path& path);
 
+// The file of the result's proof in any folder of proofs, and in the state folder's own.
+std::filesystem::path proof_in(const std::filesystem::path& folder, const ResultRecord& record);
 std::filesystem::path proof_path(const std::filesystem::path& state, const ResultRecord& record);
 
 class StateFolder final : public Folder {

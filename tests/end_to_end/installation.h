@@ -83,12 +83,12 @@ struct Online : Offline {
     });
   }
 
-  // The text is part of [primenet].
-  void configure(const std::string& text = "user = 'ada'") const {
+  // The texts are parts of [primenet] and of [proof].
+  void configure(const std::string& text = "user = 'ada'", const std::string& proof = "") const {
     set(
         fmt::format("[primenet]\n{}\nurl = '{}'\nproof_url = '{}'\nretry_seconds = 0.01\n"
-                    "cert_min_exponent = 0\n[proof]\npower = 2\n[storage]\nkeep_free_gib = 0\n",
-                    text, host.url(), host.proof_url()));
+                    "cert_min_exponent = 0\n[proof]\npower = 2\n{}\n[storage]\nkeep_free_gib = 0\n",
+                    text, host.url(), host.proof_url(), proof));
   }
   void certify_nothing() {
     server.edit([](Ledger& ledger) { ledger.certifies_proofs = false; });

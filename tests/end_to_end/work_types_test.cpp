@@ -125,6 +125,25 @@ TEST_CASE_METHOD(Online, "a result that was computed offline goes out under the 
   for (const auto& result : ledger.results) CHECK((result.user == "ada" && result.computer == "attic"));
 }
 
+TEST_CASE_METHOD(Online, "the proofs of a number and of its cofactors wait and are archived side by side") {
+  certify_nothing();
+  configure("");
+  replace_file(dir / "worktodo.txt",
+               "PRP=1,2,9973,-1,\"299191\"\nPRP=1,2,9973,-1\nPRP=1,2,9973,-1,\"7419913,299191\"\n");
+  run();
+  const auto files_in = [&](const char* folder) {
+    return std::distance(std::filesystem::directory_iterator(dir / folder), {});
+  };
+  CHECK(files_in("proofs") == 3);
+  CHECK_THAT(text("proofs/9973-2.proof"), contains("NUMBER=M9973/299191\n"));
+
+  configure("user = 'ada'", "archive_dir = 'sent'");
+  run();
+  check_all_done(3);
+  CHECK(files_in("proofs") == 0);
+  CHECK(files_in("sent") == 3);
+}
+
 // The residue is from Python's integers.
 TEST_CASE_METHOD(Offline, "bench times each loop, and the steps beside a test") {
   const auto bench = [&](const std::string& work) {
