@@ -1,4 +1,5 @@
 // `gimpsd bench` through the real executable.
+#include <algorithm>
 #include <csignal>
 #include <filesystem>
 #include <utility>
@@ -19,7 +20,11 @@ TEST_CASE("the rehearsal of a proof leaves nothing behind when it is stopped") {
   const Scratch state, temporary;
   Process bench({"bench", "--work", "proof", "--device", "gmp", "--exponent", "5100071", "--dir", state.path()},
                 {"TMPDIR=" + temporary.path().string()});
-  REQUIRE(eventually([&] { return !std::filesystem::is_empty(temporary.path()); }));
+  // The thread sanitizer puts a file there before gimpsd can take a signal, so only a folder counts.
+  REQUIRE(eventually([&] {
+    return std::ranges::any_of(std::filesystem::directory_iterator(temporary.path()),
+                               [](const auto& entry) { return entry.is_directory(); });
+  }));
   bench.signal(SIGINT);
   const Ended ended = bench.wait();
   CHECK((ended.code == 0 && ended.out.empty()));
