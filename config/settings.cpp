@@ -30,7 +30,7 @@ using Keys = std::map<std::string, Reader>;
   throw BadSettings(fmt::format("{}:{}: {}", *where.path, where.begin.line, why));
 }
 
-[[noreturn]] void refuse(const std::string& name, const toml::node& value, std::string_view expected) {
+[[noreturn]] void refuse(std::string_view name, const toml::node& value, std::string_view expected) {
   refuse(value.source(), fmt::format("{} must be {}", name, expected));
 }
 
@@ -264,7 +264,7 @@ std::string hint(const std::string& name, const std::string& nearest_here) {
   return fmt::format("the nearest valid name is '{}'", nearest_here);
 }
 
-const toml::table& as_section(const std::string& name, const toml::node& node) {
+const toml::table& as_section(std::string_view name, const toml::node& node) {
   if (!node.is_table()) refuse(name, node, fmt::format("a section, written [{}]", name));
   return *node.as_table();
 }

@@ -49,7 +49,7 @@ class Stand {
     trial.timing.noise = (samples[3] - samples[1]) / 2 / samples[2];
   }
 
-  std::string check() {
+  std::string_view check() {
     for (Runner& job : jobs_) {
       if (!Chain::check(*job.engine, job.chain->state(), job.pacer)) return "it fails the Gerbicz check";
       if (job.engine->take_accuracy().failed) return "its round-off is too large";
