@@ -5,6 +5,7 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(systemd REQUIRED IMPORTED_TARGET libsystemd)
 gimpsd_library(daemon gimpsd_config gimpsd_engine gimpsd_primenet nlohmann_json::nlohmann_json spdlog::spdlog)
 target_link_libraries(gimpsd_daemon PRIVATE Boost::url OpenSSL::SSL PkgConfig::systemd SQLite::SQLite3 ZLIB::ZLIB ${CMAKE_DL_LIBS})
+target_precompile_headers(gimpsd_daemon PRIVATE ${headers_below_daemon})
 add_subdirectory(status)
 
 add_executable(gimpsd main.cpp)

@@ -7,7 +7,8 @@ target_link_libraries(test_support PUBLIC gimpsd_daemon Catch2::Catch2)
 target_compile_options(test_support PUBLIC -O0)  # Optimising tests takes longer than running them.
 target_compile_definitions(test_support PUBLIC
   GIMPSD_SOURCE_DIR="${PROJECT_SOURCE_DIR}" GIMPSD_BUILD_DIR="${PROJECT_BINARY_DIR}")
-precompile_headers(test_support support/catch.h)
+precompile_headers(test_support support/catch.h ${headers_below_daemon} <daemon/job/job.h> <daemon/net/http.h>
+  <daemon/store/store.h>)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)  # It asks Catch2 for more.
 
 file(GLOB folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *)
