@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <fstream>
 
 #include "engine/work/factors.h"
@@ -17,10 +16,11 @@ namespace {
 
 std::string tag(const primenet::Factors& known) { return md5_hex(fmt::to_string(fmt::join(known, "/"))).substr(0, 8); }
 
-bool proves_another_number(const fs::path& proof, const primenet::Factors& known) {
+// The order of the factors counts, since it changes the file's MD5.
+bool is_for_other_factors(const fs::path& proof, const primenet::Factors& known) {
   std::ifstream file(proof, std::ios::binary);
   try {
-    return file && !std::ranges::is_permutation(read_proof_header(file).known_factors, from_decimal(known));
+    return file && read_proof_header(file).known_factors != from_decimal(known);
   } catch (const BadProof&) {
     return false;
   }
@@ -56,7 +56,7 @@ std::string last_name(const Assignment& assignment) { return name(steps(assignme
 fs::path proof_file(const fs::path& folder, uint32_t exponent, unsigned power, const primenet::Factors& known_factors) {
   const fs::path plain = folder / fmt::format("{}-{}.proof", exponent, power);
   const fs::path tagged = folder / fmt::format("{}-{}-{}.proof", exponent, power, tag(known_factors));
-  return exists(tagged) || proves_another_number(plain, known_factors) ? tagged : plain;
+  return exists(tagged) || is_for_other_factors(plain, known_factors) ? tagged : plain;
 }
 
 }  // namespace gimpsd::job

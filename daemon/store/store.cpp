@@ -183,7 +183,7 @@ void Store::retire_proofs() {
     const auto needs_the_file = [&](const ResultRecord& other) {
       return other.delivery < Delivery::uploaded && other.result.exponent == record.result.exponent && other.proof() &&
              other.proof()->power == record.proof()->power &&
-             std::ranges::is_permutation(known_factors(other.assignment), known_factors(record.assignment));
+             known_factors(other.assignment) == known_factors(record.assignment);
     };
     if (std::ranges::none_of(*records, needs_the_file)) folder_.retire_proof(record);
     set_delivery(record.id, Delivery::delivered, record.detail);

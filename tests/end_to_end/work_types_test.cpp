@@ -129,19 +129,20 @@ TEST_CASE_METHOD(Online, "the proofs of a number and of its cofactors wait and a
   certify_nothing();
   configure("");
   replace_file(dir / "worktodo.txt",
-               "PRP=1,2,9973,-1,\"299191\"\nPRP=1,2,9973,-1\nPRP=1,2,9973,-1,\"7419913,299191\"\n");
+               "PRP=1,2,9973,-1,\"299191\"\nPRP=1,2,9973,-1\nPRP=1,2,9973,-1,\"7419913,299191\"\n"
+               "PRP=1,2,9973,-1,\"299191,7419913\"\n");
   run();
   const auto files_in = [&](const char* folder) {
     return std::distance(std::filesystem::directory_iterator(dir / folder), {});
   };
-  CHECK(files_in("proofs") == 3);
+  CHECK(files_in("proofs") == 4);
   CHECK_THAT(text("proofs/9973-2.proof"), contains("NUMBER=M9973/299191\n"));
 
   configure("user = 'ada'", "archive_dir = 'sent'");
   run();
-  check_all_done(3);
+  check_all_done(4);
   CHECK(files_in("proofs") == 0);
-  CHECK(files_in("sent") == 3);
+  CHECK(files_in("sent") == 4);
 }
 
 // The residue is from Python's integers.
