@@ -16,8 +16,10 @@ Exit init(const CommonOptions& common, const std::string& user) {
   if (common.config.empty()) store::make_state_folder(common.dir);
   replace_file(file, config::example_settings(user));
   print_line(fmt::format("Wrote {}", file.string()));
-  print_line(user.empty() ? fmt::format("gimpsd is offline until it names a PrimeNet user, and works from {}",
-                                        (common.dir / store::worktodo_name).string())
+  // Settings that are kept elsewhere may be for another user's service, whose state folder is not known here.
+  const std::string worktodo =
+      common.config.empty() ? (common.dir / store::worktodo_name).string() : "worktodo.txt in its state folder";
+  print_line(user.empty() ? fmt::format("gimpsd is offline until it names a PrimeNet user, and works from {}", worktodo)
                           : fmt::format("`gimpsd run` will get its work from PrimeNet, as {}", user));
   return Exit::done;
 }
