@@ -6,6 +6,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/log.h"
+#include "daemon/status/server.h"
 #include "daemon/store/state_folder.h"
 #include "primenet/steps.h"
 
@@ -28,6 +29,15 @@ void print_settings(const std::filesystem::path& file, const config::Settings& s
   print_line(log::harmless("  devices: " + (devices.empty() ? "every GPU" : devices)));
   for (const config::DeviceSection& section : settings.device_sections) {
     print_line(log::harmless(fmt::format("  device {}: {}", section.selector, describe(section.settings))));
+  }
+}
+
+// The service starts even so, since its page is no reason to stop computing.
+void warn_of_no_page(const std::string& listen) {
+  try {
+    if (!listen.empty()) status::check_address(listen);
+  } catch (const std::runtime_error& error) {
+    log::warning("There will be no status page: {}", error.what());
   }
 }
 
@@ -72,6 +82,7 @@ Json to_json(const char* file, size_t number, const Line& line) {
 Exit check(const CommonOptions& common) {
   const config::Settings settings = read_settings(common);
   if (!common.json) print_settings(common.settings_file(), settings);
+  warn_of_no_page(settings.status_listen);
 
   Json lines = Json::array();
   std::map<Line::Kind, size_t> count;

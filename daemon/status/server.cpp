@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <boost/asio/ip/address.hpp>
 #include <chrono>
 #include <filesystem>
 #include <map>
@@ -62,11 +63,12 @@ const char* type_of(const std::filesystem::path& file) {
 net::HttpServerOptions options_for(const std::string& listen) {
   try {
     const net::Url url = net::Url::parse("http://" + listen);
-    return {.address = url.host == "localhost" ? "127.0.0.1" : url.host,
+    return {.address = boost::asio::ip::make_address(url.host == "localhost" ? "127.0.0.1" : url.host).to_string(),
             .port = static_cast<uint16_t>(std::stoul(url.port)),
             .body_bytes = 16 << 10};
-  } catch (const std::logic_error&) {
-    throw std::runtime_error(fmt::format("cannot listen on \"{}\", which is not an address and port", listen));
+  } catch (const std::exception&) {
+    throw std::runtime_error(
+        fmt::format(R"(cannot listen on "{}", which is not an IP address and port such as "0.0.0.0:8719")", listen));
   }
 }
 
@@ -145,6 +147,8 @@ class Server::Routes {
   std::map<std::string, Cached> by_path_;
   net::HttpServer http_;
 };
+
+void check_address(const std::string& listen) { options_for(listen); }
 
 Server::Server(boost::asio::io_context& loop, const std::string& listen, Sources sources)
     : routes_(std::make_unique<Routes>(loop, options_for(listen), std::move(sources))) {}

@@ -18,6 +18,9 @@ struct Sources {
   std::function<History(Span)> history;
 };
 
+// Throws std::runtime_error if no server could ever listen there.
+void check_address(const std::string& listen);
+
 class Server {
  public:
   // `listen` is as "127.0.0.1:8719" or "[::]:8719"; port 0 takes any free one. Throws std::runtime_error if it cannot

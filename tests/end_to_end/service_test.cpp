@@ -78,6 +78,16 @@ TEST_CASE_METHOD(Offline, "check says how each line is understood, shows no key 
   CHECK(std::distance(fs::directory_iterator(dir.path()), {}) == 3);
 }
 
+TEST_CASE_METHOD(Offline, "check warns of an address at which no page can be served") {
+  const auto [listen, warns] = GENERATE(table<std::string, bool>(
+      {{":8719", true}, {"attic:8719", true}, {"localhost:8719", false}, {"[::]:8719", false}, {"", false}}));
+  replace_file(dir / "gimpsd.toml", "[status]\nlisten = '" + listen + "'");
+  const Ended check = gimpsd({"check"});
+  CAPTURE(listen, check.err);
+  CHECK(check.code == 0);
+  CHECK((check.err.find("no status page") != std::string::npos) == warns);
+}
+
 TEST_CASE_METHOD(Offline, "run refuses bad settings and a worktodo.txt in UTF-16") {
   const auto [name, content, cause] = GENERATE(table<std::string, std::string, std::string>(
       {{"gimpsd.toml", "[proof]\npowr = 3", "gimpsd.toml:2"}, {"worktodo.txt", "\xFF\xFEP", "UTF-16"}}));
