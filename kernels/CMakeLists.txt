@@ -16,8 +16,8 @@ std::string_view gimpsd::kernels::@program@_source() { return @text@; }
   target_sources(gimpsd_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${program}.cpp)
 endfunction()
 
-embed(transform vendor number fp64 mersenne61 mersenne31 integer dft routine shifted_dft fp64_stage integer_stage shape
-  exchange transform matrix pacing products rows middle digits fp64_words integer_words carry shuttle column_lines
-  columns chain compare)
+embed(transform vendor number fp64 mersenne61 mersenne31 integer dft shape shifted_dft fp64_roots fp64_stage
+  integer_roots integer_stage exchange transform matrix pacing products rows middle digits fp64_words integer_words
+  carry shuttle column_lines column_task columns chain compare)
 
 embed(factoring vendor factoring/lanes factoring/limbs factoring/pairs factoring/sieve factoring/search)

@@ -34,42 +34,6 @@ COLUMN_KERNEL columns_export(TABLES, global PlainDigit* out, uint first_digit, g
 
 #if FUSED_CARRY
 
-// Column pair g needs the carries of pair g - 1, and pair 0 those of the last. So the first task only sends, working
-// from the copy of pair 0, and one more at the end does pair 0 itself and only receives.
-enum { COLUMN_TASKS = COLUMN_PAIRS + 1 };
-
-INLINE void column_task(global Stored* matrix, bool careful, Affine affine, Base base, const Places* places,
-                        global const Weight* weights, global const Root* forward_roots,
-                        global const Root* inverse_roots, global int* boxes, global Watch* watch, local Cell* cells,
-                        uint task, uint t) {
-  const uint g = task < COLUMN_PAIRS ? task : 0;
-  const bool is_short = CARRY_BITS == 32 && (!careful || affine.factor == 1);
-  Z x[POINTS];
-  Digits digits;
-  long carry[RUNS];
-  stagger(task, COLUMN_GROUP);
-  const bool has_turns = has_both_turns(boxes, task);  // Nearly always so, and asked early to hide the wait.
-  inverse_columns(x, cells, matrix, inverse_roots, true, task == 0 ? COLUMN_PAIRS : g, t);
-  const Words words = words_of(base, places, weights, g, t);
-  Findings findings;
-  if (careful) {
-    findings = carry_carefully(&digits, carry, x, words, affine.factor);
-    if (is_short && findings.max_carry >= 0x1p31f) findings.max_roundoff = 1;
-  } else {
-    carry_quickly(&digits, carry, x, words);
-  }
-  if (!has_turns) await_turns(boxes, task, watch);
-  if (task < COLUMN_PAIRS) send_carries(boxes, carry, g, t, is_short);
-  if (task == 0) return;
-  if (careful) report(watch, findings, words), add_amount(&digits, affine, words);
-  receive_carries(carry, boxes, g, t, is_short, watch);
-  const uint later = g + RESIDENT(COLUMN_GROUP);
-  if (fetches_ahead(COLUMN_GROUP) && later < COLUMN_PAIRS) fetch_columns(matrix, 0, later, t);
-  absorb_carries(&digits, carry, words, 2);
-  forward_columns(matrix, &digits, cells, forward_roots, words);  // which has a barrier
-  if (t == 0) pass_turn_on(boxes, task - 1);
-}
-
 #define FUSED_PASS(name, careful)                                                                                   \
   COLUMN_KERNEL name(TABLES, global Stored* matrix, const Affine affine, global int* boxes, global Watch* watch) {  \
     local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                       \

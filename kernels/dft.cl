@@ -29,8 +29,16 @@ INLINE void dft8(Z* x, int direction) {
   }
 }
 
+// With one product by a root w, since 1 + w + w^2 = 0. For integers that is half the work of a cosine and a sine.
+INLINE void dft3(Z* x, int direction) {
+  const Z product = times_radix_root(sub(x[1], x[2]), (3 + direction) % 3 * (RADIX / 3));
+  const Z sum = add(add(x[0], x[1]), x[2]), last = sub(sub(x[0], x[1]), product);
+  x[1] = add(sub(x[0], x[2]), product), x[2] = last, x[0] = sum;
+}
+
 // For an odd n that divides RADIX. Outputs k and n - k share a sum of cosine terms and a sum of sine terms.
 INLINE void odd_dft(Z* x, int n, int direction) {
+  if (INTEGER && n == 3) return dft3(x, direction);
   const Z first = x[0];
   Z sum[7], difference[7];
   EACH (j, n / 2) {

@@ -19,15 +19,20 @@ INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
   const uint radix = radix_of(shape, s), offset = scatter(shape, i % radix * span(shape, s + 1));
   const Butterfly b = butterfly_of(shape, s, t, i / radix);
   const uint first = scatter(shape, b.high * span(shape, s) + b.low) ^ b.lane * (BANKS / 2);
-  return cells + (b.lane * LANE_CELLS(span(shape, 0)) + (first ^ offset % BANKS)) + offset / BANKS * BANKS;
+  const uint size = sizeof(Cell), first_byte = (b.lane * LANE_CELLS(span(shape, 0)) + first) * size;
+  return (local Cell*)((local char*)cells + (first_byte ^ offset % BANKS * size)) + offset / BANKS * BANKS;
 }
 
-INLINE int points_held(Shape shape, int s) { return butterflies(shape, s) * radix_of(shape, s); }
+// Whatever a work-item does not hold is zero. Otherwise a loop over the steps would keep it, and go on working it out.
+INLINE void clear_from(Z* x, int first) {
+  const Piece nothing[2] = {0, 0};
+  EACH (i, LOOPS_OVER_STEPS ? POINTS - first : 0) x[first + i] = from_pieces(nothing, 0);
+}
 
 INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, int from, int to, uint t) {
   // Points stay within the holders of one sub-transform of the lower stage.
   const int lower = from < to ? from : to;
-  const int team = lower == 0 ? 2 * span(shape, 1) / butterflies(shape, 0) : span(shape, lower) / 8;
+  const int team = lower == 0 ? work_items(shape) : span(shape, lower) / 8;
   if (k > 0) synchronize(team);
   if (holds_points(shape, from, t)) {
     EACH (i, points_held(shape, from)) *cell(cells, shape, from, t, i) = held[i][k];
@@ -35,6 +40,8 @@ INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, 
   synchronize(team);
   if (holds_points(shape, to, t)) {
     EACH (i, points_held(shape, to)) held[i][k] = *cell(cells, shape, to, t, i);
+  } else if (LOOPS_OVER_STEPS) {
+    EACH (i, points_held(shape, to)) held[i][k] = 0;
   }
 }
 
@@ -44,4 +51,5 @@ INLINE void exchange(Z* x, int share, local Cell* cells, Shape shape, int from, 
   move_piece(held, 0, cells, shape, from, to, t);
   if (pieces(share) > 1) move_piece(held, 1, cells, shape, from, to, t);
   EACH (i, points_held(shape, to)) x[i] = from_pieces(held[i], share);
+  clear_from(x, points_held(shape, to));
 }

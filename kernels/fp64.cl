@@ -69,8 +69,6 @@ INLINE Z add_sine_term(Z sum, Z a, int e, int first) {
 }
 INLINE void sine_butterfly(Z* a, Z* b, int first) { scaled_butterfly(a, b, radix_roots[first].y); }
 
-#define MERGED_ROOTS 1
-
 // a <- a + w b and b <- a - w b, in six fused multiply-adds.
 INLINE void butterfly(Z* a, Z* b, Root w) {
   const Z sum = mul_add(w, *b, *a);

@@ -1,15 +1,10 @@
 // The FP64 stages. A root costs least when it is merged into a butterfly's multiply-adds.
 #if !INTEGER
 
-INLINE Root root(Shift shift, int e) {
-  const Root entry = shift.table[e * shift.pitch];
-  return shift.computed ? times_delta(entry, shift.delta[levels(e + 1)]) : entry;
-}
-
 // Level l splits each of 2^l remainders modulo z^(2 size) - c into those modulo z^size - sqrt(c) and z^size + sqrt(c).
 INLINE void split_remainders(Z* x, int radix, int level, int direction, Shift shift) {
   const int size = radix >> (level + 1), unturned = (1 << level) / 2;
-  Z y[16];
+  Z y[2][8];
   EACH (i, radix / 2) {
     const int k = i / size, at = i + k * size;
     const bool turned = level > 0 && k >= unturned;
@@ -20,9 +15,9 @@ INLINE void split_remainders(Z* x, int radix, int level, int direction, Shift sh
     } else {
       folded_butterfly(&a, &b, w);
     }
-    y[i] = a, y[i + radix / 2] = b;
+    y[0][i] = a, y[1][i] = b;
   }
-  EACH (i, radix) x[i] = y[i];
+  EACH (i, radix / 2) x[i] = y[0][i], x[i + radix / 2] = y[1][i];
 }
 
 INLINE void binary_dft(Z* x, int radix, int direction, Shift shift) {
@@ -37,9 +32,17 @@ INLINE void shifted_dft(Z* x, int radix, int direction, Shift shift) {
   prime_factor_dft(x, direction);
 }
 
-INLINE void stage(Z* x, int share, int radix, int direction, const Shift* shifts) {
+// These stages are short enough to be written out whole.
+typedef struct {
+  int unused;
+} StageEnd;
+INLINE void end_stage(Z* x, bool may_be_odd, StageEnd end) {}
+
+INLINE StageEnd begin_stage(Z* x, int radix, int direction, const Shift* shifts) {
   EACH (b, POINTS / radix)
     shifts ? shifted_dft(x + radix * b, radix, direction, shifts[b]) : dft8(x + 8 * b, direction);
+  const StageEnd none = {0};
+  return none;
 }
 
 // w, or w times the forward root of order 8. The last level of a forward radix 8 used it too.

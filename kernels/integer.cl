@@ -8,21 +8,22 @@
 
 typedef struct {
   Wide wide;
-  ulong narrow;  // a Narrow; with padding beside it, NVIDIA would keep the points in memory
+  Narrow narrow;
+  uint unused;  // With padding here, NVIDIA would keep the points in memory.
 } Part;
 
 typedef struct {
   Part x, y;
 } Z;
 
-// The forms of a second factor. engine/opencl/roots.cpp fills tables with them.
+// The forms of a second factor. engine/opencl/integer_roots.cpp fills tables with them.
 typedef int3 Scalar;  // Halves, and twice the narrow share
 
 // The Halves of y, x - y and x + y, and then twice the narrow x and y. NVIDIA would load a struct byte by byte.
 typedef int8 Root;
 
 INLINE Part part(Wide wide, Narrow narrow) {
-  const Part a = {wide, narrow};
+  const Part a = {wide, narrow, 0};
   return a;
 }
 INLINE Z join(Part x, Part y) {
@@ -74,7 +75,11 @@ INLINE Part part_add(Part a, Part b) { return part(a.wide + b.wide, narrow_add(a
 INLINE Part part_sub(Part a, Part b) { return part(a.wide - b.wide, narrow_sub(a.narrow, b.narrow)); }
 INLINE Scalar as_scalar(Part a) { return (Scalar)(second_factor(a.wide), (int)(2 * a.narrow)); }
 CALLED_ON_CPU Part part_mul(Part a, Scalar k) {
-  return part(fold_sums(add_product(no_products(), first_factor(a.wide), k.xy)), product31(a.narrow, k.z));
+  return part(fold_sums(add_product(sums_from(0), first_factor(a.wide), k.xy)), product31(a.narrow, k.z));
+}
+INLINE Part part_mul_add(Part a, Scalar k, Part c) {
+  return part(fold_sums(add_product(sums_from(c.wide), first_factor(a.wide), k.xy)),
+              narrow_add(product31(a.narrow, k.z), c.narrow));
 }
 
 CALLED_ON_CPU Z reduce(Z a) { return join(part(fold61(a.x.wide), a.x.narrow), part(fold61(a.y.wide), a.y.narrow)); }
@@ -103,19 +108,24 @@ INLINE Z from_root(Root w) {
 // The wide share takes three products: (x + i y)(c + i d) = x (c - d) + i y (c + d) + (1 + i)(x - y) d.
 CALLED_ON_CPU Z mul(Z a, Root w) {
   const Halves x = first_factor(a.x.wide), y = first_factor(a.y.wide);
-  const Sums common = add_product(no_products(), x - y, w.s01);
+  const Sums common = add_product(sums_from(0), x - y, w.s01);
   const uint2 narrow = as_uint2(w.s67);
   return join(
       part(fold_sums(add_product(common, x, w.s23)), dot31(a.x.narrow, narrow.x, narrow_neg(a.y.narrow), narrow.y)),
       part(fold_sums(add_product(common, y, w.s45)), dot31(a.x.narrow, narrow.y, a.y.narrow, narrow.x)));
 }
+// For a reduced a, and a c of up to two and a half times that size.
+CALLED_ON_CPU Z sqr_add(Z a, Z c) {
+  const Scalar y = (Scalar)(reduced_second_factor(a.y.wide), (int)(2 * a.y.narrow));
+  return join(part_mul_add(part_add(a.x, a.y), as_scalar(part_sub(a.x, a.y)), c.x),
+              part_mul_add(part_add(a.x, a.x), y, c.y));
+}
 // For an a of the size of two reduced values.
 CALLED_ON_CPU Z sqr(Z a) {
   return join(part_mul(part_add(a.x, a.y), as_scalar(part_sub(a.x, a.y))),
-              part_mul(a.x, as_scalar(part_add(a.y, a.y))));
+              part_mul(part_add(a.x, a.x), as_scalar(a.y)));
 }
-INLINE Z mul_add(Z a, Z b, Z c) { return add(mul(a, as_root(b)), c); }
-INLINE Z sqr_add(Z a, Z c) { return add(sqr(a), c); }
+INLINE Z mul_add(Z a, Z b, Z c) { return reduce(add(mul(a, as_root(b)), c)); }
 
 // -(1 + w (-i)^turns) a / 4, for a reduced a. Turning the product lets four points share one Root.
 INLINE Part minus_quarter(Part a) { return part(rotate61(-a.wide, 59), rotate31(narrow_neg(a.narrow), 29)); }
@@ -149,7 +159,6 @@ INLINE Z first_sine_term(Z a, int first) { return scale(radix_roots[first][1], a
 INLINE Z add_sine_term(Z sum, Z a, int e, int first) { return add(sum, scale(radix_roots[e][1], a)); }
 INLINE void sine_butterfly(Z* a, Z* b, int first) { plain_butterfly(a, b); }
 
-#define MERGED_ROOTS 0
 constant Root sixteenth_roots[] = {SIXTEENTH_ROOTS};
 
 #endif

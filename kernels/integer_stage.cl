@@ -1,12 +1,33 @@
-// The integer stages: the products by the roots, and then a plain DFT.
+// The integer stages: the products by the roots, and then a plain DFT. An inverse DFT is the forward one of the points
+// in reverse order, so that both directions can run the same instructions.
 #if INTEGER
 
-INLINE void dft16(Z* x) {
-  Z even[8], odd[8];
-  EACH (k, 8) even[k] = x[2 * k], odd[k] = x[2 * k + 1];
-  dft8(even, FORWARD), dft8(odd, FORWARD);
+// Puts the points in the order of their roots.
+CALLED_ON_CPU void arrange(Z* x, int radix, int direction) {
+  Z y[2][8];  // the even points and the odd ones
+  EACH (n, radix) y[n % 2][n / 2] = x[direction == FORWARD ? n : (radix - n) % radix];
+  EACH (n, radix) x[n] = radix == 16 ? y[n / 8][n % 8] : y[n % 2][n / 2];
+}
+
+CALLED_ON_CPU void apply_first_root(Z* x, global const Root* table, bool has_one) {
+  x[0] = has_one ? mul(x[0], *table) : reduce(x[0]);
+}
+CALLED_ON_CPU void apply_other_roots(Z* x, int radix, global const Root* table) {
+  EACH (n, radix - 1) x[n + 1] = mul(x[n + 1], table[(n + 1) * TILE]);
+}
+
+CALLED_ON_CPU void eight_point_dft(Z* x) { dft8(x, FORWARD); }
+
+// Here x[0] always has a root: a row's twist, or the inverse of the odd factor.
+CALLED_ON_CPU void odd_radix_dft(Z* x, global const Root* table) {
+  apply_first_root(x, table, true), apply_other_roots(x, RADIX, table);
+  prime_factor_dft(x, FORWARD);
+}
+
+// From the DFTs of the even and of the odd points.
+CALLED_ON_CPU void join_eights(Z* x) {
   EACH (k, 8) {
-    Z a = reduce(even[k]), b = k % 2 ? mul(odd[k], sixteenth_roots[16 - k]) : odd[k];
+    Z a = reduce(x[k]), b = k % 2 ? mul(x[k + 8], sixteenth_roots[16 - k]) : x[k + 8];
     if (k == 4 || k == 6) b = turn(b, FORWARD);
     if (k % 4 == 2) b = reduce(b), b = add(b, turn(b, FORWARD)), eighth_butterfly(&a, &b);
     if (k % 4 != 2) plain_butterfly(&a, &b);
@@ -14,70 +35,58 @@ INLINE void dft16(Z* x) {
   }
 }
 
-// A root has two factors if it is computed, and none if the shift is 1.
-CALLED_ON_CPU void forward_dft(Z* x, int radix, global const Root* table, global const Root* delta, uint pitch,
-                               int factors) {
-  ROLLED (k, factors) {
-    global const Root* root = k == 0 ? table : delta;
-    EACH (n, radix - 1) x[n + 1] = mul(x[n + 1], *root), root += k == 0 ? pitch : 1;
-  }
-  x[0] = reduce(x[0]);
-  if (radix == 2) dft2(x);
-  if (radix == 4) dft4(x, FORWARD);
-  if (radix == 8) dft8(x, FORWARD);
-  if (radix == 16) dft16(x);
-  if (radix == RADIX && RADIX != 16) prime_factor_dft(x, FORWARD);
-}
-
-// The shifts of a work-item's one or two butterflies.
 typedef struct {
-  global const Root *table, *delta, *second_table, *second_delta;
-  int pitch, factors;
-} Shifts;
+  int radix;       // 0 if nothing is left to do
+  int from_first;  // as a Shift's
+  global const Root *first, *second;
+} StageEnd;
 
-INLINE Shifts shifts_of(Shift a, Shift b) {
-  const Shifts shifts = {a.table, a.delta, b.table, b.delta, a.pitch, a.computed ? 2 : 1};
-  return shifts;
+// Radix 8 and radix 16 both come down to two DFTs of 8 points.
+CALLED_ON_CPU void end_stage(Z* x, bool may_be_odd, StageEnd end) {
+  if (end.radix == 0) return;
+  if (RADIX != 16 && may_be_odd && end.radix == RADIX) return odd_radix_dft(x, end.first);
+  apply_first_root(x, end.first, end.from_first);
+  apply_first_root(x + 8, end.second, end.from_first || end.radix == 16);
+  apply_other_roots(x, 8, end.first), eight_point_dft(x);
+  apply_other_roots(x + 8, 8, end.second), eight_point_dft(x + 8);
+  if (end.radix == 16) join_eights(x);
 }
 
-INLINE void eight_and_eight(Z* x, Shifts s) {
-  ROLLED (b, 2) {
-    forward_dft(x, 8, b == 0 ? s.table : s.second_table, b == 0 ? s.delta : s.second_delta, s.pitch, s.factors);
-    EACH (n, 8) swap(x + n, x + 8 + n);
+CALLED_ON_CPU void small_dft(Z* x, int radix, Shift shift) {
+  apply_first_root(x, shift.table, shift.from_first), apply_other_roots(x, radix, shift.table);
+  radix == 2 ? dft2(x) : radix == 4 ? dft4(x, FORWARD) : eight_point_dft(x);
+}
+
+// Only a second stage can have radix 2 or 4. Asking this first spares the compiler the code for them.
+INLINE bool has_radix(int radix) { return radix_of(ROW_SHAPE, 1) == radix || radix_of(COLUMN_SHAPE, 1) == radix; }
+
+INLINE StageEnd stage_end(int radix, const Shift* shifts) {
+  const StageEnd end = {radix, shifts[0].from_first, shifts[0].table,
+                        radix == 8 ? shifts[1].table : shifts[0].table + 8 * TILE};
+  return end;
+}
+
+INLINE StageEnd begin_stage(Z* x, int radix, int direction, const Shift* shifts) {
+  EACH (b, POINTS / radix) arrange(x + radix * b, radix, direction);
+  if (shifts && radix >= 8) return stage_end(radix, shifts);
+  if (shifts) {
+    EACH (b, has_radix(2) && radix == 2 ? 8 : 0) small_dft(x + 2 * b, 2, shifts[b]);
+    EACH (b, has_radix(4) && radix == 4 ? 4 : 0) small_dft(x + 4 * b, 4, shifts[b]);
+  } else {
+    EACH (i, POINTS) x[i] = direction == FORWARD ? reduce(x[i]) : x[i];  // An inverse begins with products.
+    eight_point_dft(x), eight_point_dft(x + 8);
   }
-}
-ROUTINE(two_eights, Shifts, eight_and_eight(x, with))
-ROUTINE(one_sixteen, Shifts, forward_dft(x, 16, with.table, with.delta, with.pitch, with.factors))
-ROUTINE(one_odd, Shifts, forward_dft(x, RADIX, with.table, with.delta, with.pitch, with.factors))
-
-// The inverse of a DFT is the forward one, read backwards.
-INLINE void read_in_direction(Z* x, int radix, int direction) {
-  EACH (k, direction == INVERSE ? (radix - 1) / 2 : 0) swap(x + k + 1, x + radix - 1 - k);
+  const StageEnd none = {0};
+  return none;
 }
 
 INLINE void shifted_dft(Z* x, int radix, int direction, Shift shift) {
-  forward_dft(x, radix, shift.table, shift.delta, shift.pitch, shift.computed ? 2 : 1);
-  read_in_direction(x, radix, direction);
-}
-
-CALLED_ON_CPU void stage(Z* x, int share, int radix, int direction, const Shift* shifts) {
-  EACH (b, radix == 2 ? 8 : 0) shifted_dft(x + 2 * b, 2, direction, shifts[b]);
-  EACH (b, radix == 4 ? 4 : 0) shifted_dft(x + 4 * b, 4, direction, shifts[b]);
-  if (radix < 8) return;
-  const Shifts none = {0, 0, 0, 0, 0, 0};
-  EACH (i, shifts ? 0 : POINTS) x[i] = i % 8 ? reduce(x[i]) : x[i];
-  if (radix == 8) two_eights(x, share, shifts ? shifts_of(shifts[0], shifts[1]) : none);
-  if (radix == 16) one_sixteen(x, share, shifts_of(shifts[0], shifts[0]));
-  if (radix == RADIX && RADIX != 16) {
-    // No weight can undo the growth by an odd factor. The inverse's roots do, for all points but this one.
-    if (direction == INVERSE) x[0] = scale(INVERSE_OF_ODD_GROWTH, x[0]);
-    one_odd(x, share, shifts_of(shifts[0], shifts[0]));
-  }
-  EACH (b, POINTS / radix) read_in_direction(x + radix * b, radix, direction);
+  arrange(x, radix, direction);
+  radix == 16 ? end_stage(x, false, stage_end(16, &shift)) : small_dft(x, radix, shift);
 }
 
 INLINE Z evaluation_point(Shift shift, int k) {
-  const Z entry = from_root(shift.table[0]), w = shift.computed ? mul(entry, shift.delta[0]) : reduce(entry);
+  const Z w = mul(from_root(shift.table[TILE]), *shift.line_part);
   return k == 0 ? w : times_half_sqrt2(add(w, turn(w, FORWARD)));
 }
 

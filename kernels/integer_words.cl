@@ -78,7 +78,7 @@ typedef long2 Coefficient;
 
 // The Chinese remainder theorem. With the remainders a and b, the coefficient is a + (2^61 - 1) k for k = 2 (a - b)
 // modulo 2^31 - 1, since there 2^61 - 1 is -1 / 2.
-BULKY Coefficient from_remainders(Wide wide, Narrow narrow, uint2 rotations) {
+CALLED_ON_CPU Coefficient from_remainders(Wide wide, Narrow narrow, uint2 rotations) {
   const long a = fold61(rotate61(wide, rotations.x));
   const Narrow difference = narrow_sub(narrow_of(a), rotate31(narrow, rotations.y));
   const Narrow k = narrow_add(difference, difference);
@@ -99,15 +99,15 @@ INLINE Digit unweigh(Part part, Words words, int i, int j) {
 INLINE Carry carry_from(Digit* digit, Words words, int i, int j) {
   const int width = width_at(words, i, j);
   const long sum = *digit;
-  *digit = (long)((ulong)sum << (64 - width)) >> (64 - width);
-  return (sum - *digit) >> width;
+  *digit = shift_down(shift_up(sum, 64 - width), 64 - width);
+  return shift_down(sum - *digit, width);
 }
 
 // Word j takes the coefficient and the carry, and passes on what it cannot hold.
 CALLED_ON_CPU Carry carry_multiple(Digit* digit, int factor, Part part, Carry carry, Words words, int i, int j) {
   const Coefficient c = coefficient_of(part, words, i, j);
   *digit = factor * c.x + carry;
-  return carry_from(digit, words, i, j) + ((ulong)(factor * c.y) << (61 - width_at(words, i, j)));
+  return carry_from(digit, words, i, j) + shift_up(factor * c.y, 61 - width_at(words, i, j));
 }
 INLINE Carry carry_product(Digit* digit, Part part, Carry carry, Words words, int i, int j) {
   return carry_multiple(digit, 1, part, carry, words, i, j);

@@ -10,8 +10,8 @@ INLINE Narrow narrow_add(Narrow a, Narrow b) { return fold31(a + b); }
 INLINE Narrow narrow_sub(Narrow a, Narrow b) { return min(a - b, a - b + Q31); }
 INLINE Narrow narrow_neg(Narrow a) { return a ^ Q31; }
 
-// a 2^s for s <= 31.
-INLINE Narrow rotate31(Narrow a, uint s) { return (a << s & Q31) | a >> (31 - s); }
+// a 2^s for s <= 31. The bits that come round wait in the word below.
+INLINE Narrow rotate31(Narrow a, uint s) { return split(shift_up(joined(2 * a, a), s)).y & Q31; }
 
 // For |a| < 2^62 - 2^31.
 INLINE Narrow narrow_of(long a) { return narrow_add(a & Q31, narrow_sub(a >> 31, 0)); }

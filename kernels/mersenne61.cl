@@ -16,7 +16,7 @@ INLINE long fold_raised(ulong raised, uint more) {
 INLINE Wide fold61(Wide value) { return fold_raised((ulong)value + RAISE, 0); }
 
 // value 2^s for s <= 60. It is the size of two reduced values if few bits come round, and at most of five.
-INLINE Wide rotate61(Wide value, uint s) { return ((ulong)value << s & Q61) + (value >> (61 - s)); }
+INLINE Wide rotate61(Wide value, uint s) { return (shift_up(value, s) & Q61) + shift_down(value, 61 - s); }
 
 // A product's first factor is x + 2^30 y, and its second x + 2^31 y. Then 2^61 = 1 puts the product of the two high
 // halves beside that of the low ones, and the cross terms are 2^30 times the sum of the other two.
@@ -24,20 +24,20 @@ typedef int2 Halves;
 INLINE Halves first_factor(Wide a) {
   return (Halves)((int)(a & ((1 << 30) - 1)) + (int)(a >> 61), (int)(a >> 30) & INT_MAX);
 }
-INLINE Halves second_factor(Wide a) {
-  const long value = fold61(a);
+INLINE Halves reduced_second_factor(Wide value) {
   const int high = (value + (1 << 30)) >> 31;
   return (Halves)((int)((uint)value - ((uint)high << 31)), high);
 }
+INLINE Halves second_factor(Wide a) { return reduced_second_factor(fold61(a)); }
 INLINE Wide from_second_factor(Halves w) { return w.x + w.y * (1L << 31); }
 
 // Up to two products. The low sum moves by less than 2^62 and the cross sum by less than 3 2^61, so no carry passes
-// between them, and both start high enough to end positive.
+// between them, and both start high enough to end positive. One product leaves room for an addend below 3 2^60.
 typedef struct {
   ulong low, cross;
 } Sums;
-INLINE Sums no_products(void) {
-  const Sums start = {RAISE - (1L << 32), 1UL << 63};
+INLINE Sums sums_from(Wide addend) {
+  const Sums start = {addend + (RAISE - (1L << 32)), 1UL << 63};
   return start;
 }
 INLINE Sums add_product(Sums sums, Halves a, Halves v) {

@@ -7,7 +7,6 @@
 //   Stored, load, store    a point's share in device memory, which `fetch` asks for early
 //   Piece, to_pieces, ...  a point's share on its way through local memory
 //   reduce                 the same number, small enough to be added to five more; products already are
-//   MERGED_ROOTS           whether a root costs nothing once merged into a butterfly's multiply-adds
 //
 //   add, sub, turn, conj_if, mul, mul_add, sqr, sqr_add, as_root, times_twist and eighth_butterfly
 //   the terms of an odd DFT: add_cosine_term, sine_turn, add_sine_term and the like
@@ -24,3 +23,32 @@ enum { POINTS = 16 };
 
 // The sign of the exponent in a transform's roots.
 enum { FORWARD = -1, INVERSE = 1 };
+
+// A loop whose rounds are too long to write out for integers.
+#if INTEGER
+#define ROLLED(i, n) _Pragma("unroll 1") for (int i = 0; i < (n); ++i)
+#else
+#define ROLLED EACH
+#endif
+
+// Written out, an integer pass has 14,000 instructions, and a GPU would wait for them. So its steps are rounds of a
+// loop, and a transform and its inverse, the two legs of a pass, are rounds of another. PoCL cannot compile such loops,
+// because they have barriers.
+#define LOOPS_OVER_STEPS (INTEGER && IS_GPU)
+#if LOOPS_OVER_STEPS
+#define BOTH_LEGS(leg, statement) \
+  ROLLED (leg, 2) statement
+#else
+#define BOTH_LEGS(leg, statement) \
+  {                               \
+    const int leg = 0;            \
+    statement;                    \
+  }                               \
+  {                               \
+    const int leg = 1;            \
+    statement;                    \
+  }
+#endif
+
+// Addresses that were worked out before such a loop would fill the registers.
+INLINE uint afresh(uint t, uint group_size) { return LOOPS_OVER_STEPS ? disguised(t) % group_size : t; }

@@ -15,19 +15,10 @@ INLINE Z factor_at(Factor factor, size_t at, int share) {
   return factor.minus ? sub(y, load(factor.minus, at, share)) : y;
 }
 
-typedef struct {
-  Factor factor;
-  size_t at;                         // of the work-item's first point in a multiplier
-  global const Root *table, *delta;  // of the last forward stage
-} Product;
-
 // With (a, b) = (Z[K], conj Z[-K]) for one factor and (c, d) for the other, the product has (a c + e, b d + e), where
 // e = -(1 + r^K) (a - b) (c - d) / 4. r is the root of order WORDS / 2, so r^K is where the last stage evaluated.
 // The odd points take the places of the even ones for a second round.
-INLINE void multiply_points(Z* x, int share, bool is_square, Product product) {
-  const Transform forward = {ROW_SHAPE, FORWARD, true, 0, 0, 0};
-  const int last = stages(ROW_SHAPE) - 1;
-  const Shift shift = {product.table, classes(forward, last), is_computed(forward, last), product.delta};
+CALLED_ON_CPU void multiply_points(Z* x, int share, bool is_square, Factor factor, size_t first, Shift shift) {
   ROLLED (round, 2) {
     const Z w = evaluation_point(shift, round);
     EACH (turns, 4) {
@@ -39,21 +30,18 @@ INLINE void multiply_points(Z* x, int share, bool is_square, Product product) {
         x[i + 1] = sqr_add(a, e), x[i + 9] = sqr_add(b, e);
         continue;
       }
-      const size_t at = product.at + (i + round) * ROW_HOLDERS;
-      const Z c = factor_at(product.factor, at, share), d = factor_at(product.factor, at + 8 * ROW_HOLDERS, share);
+      const size_t at = first + (i + round) * ROW_HOLDERS;
+      const Z c = factor_at(factor, at, share), d = factor_at(factor, at + 8 * ROW_HOLDERS, share);
       const Z e = times_twist(mul(sub(c, d), as_root(sub(a, b))), w, turns);
       x[i + 1] = mul_add(a, c, e), x[i + 9] = mul_add(b, d, e);
     }
   }
 }
-ROUTINE(square_points, Product, multiply_points(x, share, true, with))
-ROUTINE(product_of_points, Product, multiply_points(x, share, false, with))
 
 INLINE void multiply_by(Z* x, int share, bool is_square, Factor factor, Transform forward, uint g, uint t) {
   const int last = stages(ROW_SHAPE) - 1;
   const Shift shift = shift_of(forward, last, butterfly_of(ROW_SHAPE, last, t, 0));
-  const Product product = {factor, in_multiplier(g, t, 0), shift.table, shift.delta};
-  is_square ? square_points(x, share, product) : product_of_points(x, share, product);
+  multiply_points(x, share, is_square, factor, in_multiplier(g, t, 0), shift);
 }
 
 // A multiplier is needed only after the forward transform, and can be on its way meanwhile.

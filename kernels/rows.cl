@@ -9,8 +9,8 @@ enum { LINES = HEIGHT * DEPTH, ROW_TASKS = LINES / 2 + 1 };
 // Where work-item t finds its first point, and its point d.
 INLINE uint first_in_row(uint g, uint t) {
   const uint row = g % HEIGHT, part = g / HEIGHT;
-  if (t % 2 == 0) return place(row, part * WIDTH + t / 2);
-  return place(opposite_row(row), (0 - part - (row != 0)) % DEPTH * WIDTH + t / 2);
+  const uint other_row = opposite_row(row), other_part = (0 - part - (row != 0)) % DEPTH;
+  return place(t % 2 ? other_row : row, (t % 2 ? other_part : part) * WIDTH + t / 2);
 }
 INLINE size_t in_row(size_t first, int d) { return first + place(0, d * (WIDTH / RADIX)); }
 
@@ -19,39 +19,49 @@ INLINE void fetch_lines(global const Stored* matrix, int share, uint first, uint
   EACH (d, RADIX) fetch(matrix, in_row(first, d), share);
 }
 
-INLINE Transform forward_rows(Z* x, int share, local Cell* cells, global const Stored* in, global const Root* roots,
-                              uint g, uint t) {
+INLINE void load_lines(Z* x, int share, global const Stored* in, uint g, uint t) {
   const uint first = first_in_row(g, t);
   EACH (d, RADIX) x[d] = conj_if(t % 2, load(in, in_row(first, d), share));
+  clear_from(x, RADIX);
   if (share + 1 < SHARES) fetch_lines(in, share + 1, first, t);
-  const Transform forward = {ROW_SHAPE, FORWARD, true, roots, g, 0};
-  transform(x, share, cells, forward, t);
-  return forward;
 }
 
 // The next pass takes frequencies as signed. Of the two lines that are their own opposites it expects 0 from lane 0,
 // and -LINES / 2 from lane 1.
-INLINE void inverse_rows(global Stored* out, Z* x, int share, local Cell* cells, global const Root* roots, uint g,
-                         uint t) {
-  const Transform inverse = {ROW_SHAPE, INVERSE, false, roots, 0, 0};
-  transform(x, share, cells, inverse, t);
+INLINE void store_lines(global Stored* out, const Z* x, int share, uint g, uint t) {
   if (g == (t % 2 ? 0 : LINES / 2)) return;
   const uint first = first_in_row(g, t);
   EACH (d, RADIX)
     store_for_carry(out, in_row(first, d), DEPTH == 1 && d == 0 && t / 2 < 2, conj_if(t % 2, x[d]), share);
 }
 
-INLINE void row_share(global Stored* matrix, int share, bool is_square, Factor factor, global const Root* forward_roots,
-                      global const Root* inverse_roots, local Cell* cells, uint g, uint t) {
-  if (share >= SHARES) return;
-  Z x[POINTS];
-  if (!is_square) fetch_factor(factor, share, g, t);
-  const Transform forward = forward_rows(x, share, cells, matrix, forward_roots, g, t);
+INLINE Transform row_transform(int direction, global const Root* roots, uint g) {
+  const Transform f = {ROW_SHAPE, direction, direction == FORWARD, roots, g, 0};
+  return f;
+}
+
+INLINE void between_row_legs(Z* x, int share, global const Stored* matrix, bool is_square, Factor factor,
+                             Transform forward, uint g, uint t) {
   const uint later = g + RESIDENT(ROW_GROUP) / 2;
   if (fetches_ahead(ROW_GROUP) && share + 1 == SHARES && later < ROW_TASKS)
     fetch_lines(matrix, 0, first_in_row(later, t), t);
   if (t < ROW_HOLDERS) multiply_by(x, share, is_square, factor, forward, g, t);
-  inverse_rows(matrix, x, share, cells, inverse_roots, g, t);
+}
+
+INLINE void row_share(global Stored* matrix, int share, bool is_square, Factor factor, global const Root* forward_roots,
+                      global const Root* inverse_roots, local Cell* cells, uint g, uint t) {
+  if (share >= SHARES) return;
+  const Transform forward = row_transform(FORWARD, forward_roots, g),
+                  inverse = row_transform(INVERSE, inverse_roots, 0);
+  Z x[POINTS];
+  if (!is_square) fetch_factor(factor, share, g, t);
+  if (share == 0) fetch_roots(forward, t);
+  load_lines(x, share, matrix, g, t);
+  BOTH_LEGS(leg, {
+    transform_leg(x, share, cells, forward, inverse, leg, t);
+    if (leg == 0) between_row_legs(x, share, matrix, is_square, factor, forward, g, afresh(t, ROW_GROUP));
+  })
+  store_lines(matrix, x, share, g, afresh(t, ROW_GROUP));
 }
 
 INLINE void row_task(global Stored* matrix, bool is_square, Factor factor, global const Root* forward_roots,
@@ -77,7 +87,8 @@ INLINE void prepare_share(global Stored* multiplier, int share, global const Sto
   if (share >= SHARES) return;
   Z x[POINTS];
   if (share > 0) synchronize(ROW_GROUP);
-  forward_rows(x, share, cells, in, roots, g, t);
+  load_lines(x, share, in, g, t);
+  transform(x, share, cells, row_transform(FORWARD, roots, g), t);
   if (t >= ROW_HOLDERS) return;
   EACH (i, POINTS) store(multiplier, in_multiplier(g, t, i), reduce(x[i]), share);
 }

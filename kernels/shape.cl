@@ -8,6 +8,7 @@
 typedef uint Shape;
 enum { MOST_STAGES = 4 };
 
+INLINE bool is_power_of_two(int n) { return (n & (n - 1)) == 0; }
 INLINE int stages(Shape shape) { return 1 + (shape >> 8 > 0) + (shape >> 16 > 0) + (shape >> 24 > 0); }
 INLINE int radix_of(Shape shape, int s) { return s < stages(shape) ? shape >> 8 * s & 255 : 1; }
 
@@ -18,8 +19,10 @@ INLINE int span(Shape shape, int s) {
 
 // Each holder has so many butterflies; point d of its butterfly b is x[b radix + d].
 INLINE int butterflies(Shape shape, int s) { return POINTS / radix_of(shape, s); }
+INLINE int points_held(Shape shape, int s) { return butterflies(shape, s) * radix_of(shape, s); }
 
 // With an odd factor in the first radix, later stages need fewer work-items than the first.
+INLINE int work_items(Shape shape) { return 2 * span(shape, 1) / butterflies(shape, 0); }
 INLINE bool holds_points(Shape shape, int s, uint t) {
   return s == 0 || is_power_of_two(radix_of(shape, 0)) || t < span(shape, 0) / 8;
 }

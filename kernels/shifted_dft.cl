@@ -1,21 +1,33 @@
 // One stage of a transform: a small DFT whose input is first multiplied by the powers of a root w, its shift.
-//
 // Each butterfly's x[k] becomes the sum over n of x[n] (w r^k)^n, where r is the direction's root of unity of order
-// `radix`. The next two files each define `stage`, which runs all of a work-item's butterflies. Radix 8 may have no
-// shifts.
+// `radix`.
+//
+// All roots are applied in this way. A stage's shift depends on the output digits known so far. Those from this
+// transform's earlier stages are a butterfly's class. A transform that follows another pass is twisted: it also depends
+// on the digits from that pass, which are its line. So no roots are left to apply between two passes.
+//
+// Each number type has a file for its roots and one for its stages, which define these:
+//
+//   Shift, shift_of          where a butterfly finds its roots
+//   fetch_roots              asks early for those that lie in device memory
+//   shifted_dft              one butterfly
+//   begin_stage, end_stage   all of a work-item's butterflies, with no shifts in an untwisted first step. The end is
+//                            the part that the steps have in common, and a StageEnd tells it what is left to do.
+//   evaluation_point         a forward radix 8's w, or w times the root of order 8
 
-INLINE bool is_power_of_two(int n) { return (n & (n - 1)) == 0; }
-INLINE int levels(int radix) { return (radix > 1) + (radix > 2) + (radix > 4) + (radix > 8); }
-INLINE bool merges_roots(int radix) { return MERGED_ROOTS && is_power_of_two(radix); }
-
-// The roots of a stage are w, w^2, w^3 and so on. Merged, there are radix / 2 of them: for each level l, the first half
-// (or the only one) of the 2^l-th roots of w^(radix / 2) in order of their angle. The other half are those turned.
 typedef struct {
-  global const Root* table;  // root e is table[e pitch]; folded if merged, unless computed
-  int pitch;
-  bool computed;  // then each root is still to be multiplied by its delta; merged roots of one level share theirs
-  global const Root* delta;
-} Shift;
+  Shape shape;
+  int direction;
+  bool twisted;
+  global const Root* roots;  // each step's for line 0, and then what each line has of its own
+  uint line, lines_between_lanes;
+} Transform;
 
-INLINE int root_count(int radix) { return merges_roots(radix) ? radix / 2 : radix - 1; }
-INLINE int delta_count(int radix) { return merges_roots(radix) ? levels(radix) : radix - 1; }
+INLINE int stage_at(Transform f, int step) { return f.direction == FORWARD ? step : stages(f.shape) - 1 - step; }
+INLINE int radix_at(Transform f, int step) { return radix_of(f.shape, stage_at(f, step)); }
+INLINE int classes(Transform f, int step) {
+  const int s = stage_at(f, step);
+  return f.direction == FORWARD ? span(f.shape, 0) / span(f.shape, s) : span(f.shape, s + 1);
+}
+INLINE uint class_of(Transform f, Butterfly b) { return f.direction == FORWARD ? b.high : b.low; }
+INLINE uint line_of(Transform f, Butterfly b) { return f.line + b.lane * f.lines_between_lanes; }

@@ -12,6 +12,9 @@
 // The remainder changes nothing, but tells the compiler the range.
 #define WORK_ITEM(group_size) (get_local_id(0) % (group_size))
 
+// Private arrays of different functions must differ in type if they are in use at once. When NVIDIA's compiler inlines,
+// it may give two of one type the same storage, and the results are wrong without a warning.
+
 #if NVIDIA
 
 #define GROUP_OF(size)           // NVIDIA ignores the register limit of a kernel that states its group size.
@@ -46,6 +49,12 @@ INLINE void stream_half_out(global ulong* to, ulong bits) {
 }
 INLINE void fetch_ahead(global const void* from) { __asm volatile("prefetch.global.L2 [%0];" ::"l"(from)); }
 
+// The work-item's number again. The compiler cannot tell, so what is worked out from it stays inside its loop.
+INLINE uint disguised(uint t) {
+  __asm volatile("mov.u32 %0, %%tid.x;" : "=r"(t));
+  return t;
+}
+
 INLINE uint cycle_count(void) {
   uint cycles;
   __asm volatile("mov.u32 %0, %%clock;" : "=r"(cycles));
@@ -73,6 +82,16 @@ INLINE uint2 split(ulong a) {
 INLINE ulong joined(uint low, uint high) {
   ulong a;
   __asm("mov.b64 %0, {%1, %2};" : "=l"(a) : "r"(low), "r"(high));
+  return a;
+}
+
+// Shifts by less than 64, without the instruction that would take the count modulo 64.
+INLINE long shift_up(long a, uint count) {
+  __asm("shl.b64 %0, %0, %1;" : "+l"(a) : "r"(count));
+  return a;
+}
+INLINE long shift_down(long a, uint count) {
+  __asm("shr.s64 %0, %0, %1;" : "+l"(a) : "r"(count));
   return a;
 }
 
@@ -104,12 +123,20 @@ INLINE void stream_out(global ulong2* to, ulong2 bits) { *to = bits; }
 INLINE ulong stream_half_in(global const ulong* from) { return *from; }
 INLINE void stream_half_out(global ulong* to, ulong bits) { *to = bits; }
 INLINE void fetch_ahead(global const void* from) {}
+INLINE uint disguised(uint t) {
+#ifdef __AMDGCN__
+  __asm volatile("" : "+v"(t));
+#endif
+  return t;
+}
 INLINE void pause_for(uint cycles) {}
 INLINE void post(volatile global int* box, int value) { atomic_xchg(box, value); }
 INLINE int peek(volatile global int* box) { return atomic_or(box, 0); }
 INLINE void count_as_finished(global int* counter) { atomic_inc(counter); }  // enough for a CPU's coherent caches
 INLINE uint2 split(ulong a) { return as_uint2(a); }
 INLINE ulong joined(uint low, uint high) { return upsample(high, low); }
+INLINE long shift_up(long a, uint count) { return (ulong)a << count; }
+INLINE long shift_down(long a, uint count) { return a >> count; }
 INLINE long long_mad(int a, int b, long c) { return (ulong)((long)a * b) + c; }
 INLINE ulong ulong_mad(uint a, uint b, ulong c) { return (ulong)a * b + c; }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <climits>
 
+#include "engine/opencl/roots.h"
+
 namespace gimpsd::opencl {
 namespace {
 
@@ -34,7 +36,9 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
 }
 
 cl::Buffer Passes::roots(Pass pass, Direction direction) {
-  return tables_.emplace_back(queue_.upload(root_table(plan_, pass, direction)));
+  const Steps steps(plan_, pass, direction);
+  return tables_.emplace_back(plan_.numbers == Numbers::fp64 ? queue_.upload(fp64_roots(plan_, steps))
+                                                             : queue_.upload(integer_roots(plan_, steps)));
 }
 
 void Passes::load_row_kernels(const cl::Program& program) {

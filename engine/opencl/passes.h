@@ -4,7 +4,7 @@
 
 #include "engine/opencl/arguments.h"
 #include "engine/opencl/queue.h"
-#include "engine/opencl/roots.h"
+#include "engine/opencl/steps.h"
 
 namespace gimpsd::opencl {
 

@@ -44,6 +44,8 @@ bool has_length(const Matrix& m, std::string_view text) {
 
 uint32_t Matrix::radix() const { return width * 16 / std::bit_ceil(width); }
 
+uint32_t Matrix::odd_factor() const { return width >> std::countr_zero(width); }
+
 // kernels/matrix.cl leaves four spare columns.
 uint32_t Matrix::buffer_points() const { return std::max(height * (columns() + 4), multiplier_points()); }
 

@@ -21,6 +21,7 @@ struct Matrix {
   uint32_t points() const { return height * columns(); }
   uint32_t length() const { return 2 * points(); }  // in words
   uint32_t radix() const;
+  uint32_t odd_factor() const;
 
   Shape column_shape() const;
   Shape row_shape() const;

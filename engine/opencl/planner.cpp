@@ -56,15 +56,18 @@ Plan default_plan(const Matrix& matrix, Numbers numbers, const EngineRequest& re
   return plan;
 }
 
-// Ranks the matrices of one length, as timed on an H100: two passes before three, work-groups of equal size or else
-// the larger for the rows, and with three passes work-groups of 256.
-double cost(const Matrix& m) {
-  const double imbalance = std::abs(std::log2(m.row_group()) - std::log2(m.column_group()) - 0.25);
+// Ranks the matrices of one length, as timed on an H100: two passes before three, and with three passes work-groups of
+// 256. FP64 likes work-groups of equal size or else the larger for the rows, and integers a square or tall matrix.
+double cost(const Plan& plan) {
+  const Matrix& m = plan.matrix;
+  const double imbalance = plan.numbers == Numbers::fp64
+                               ? std::abs(std::log2(m.row_group()) - std::log2(m.column_group()) - 0.25)
+                               : std::abs(std::log2(m.width) - std::log2(m.height) + 0.25);
   return (m.depth > 1 ? 100 + 10 * std::abs(std::log2(largest_group(m) / 256.0)) : 0) + imbalance;
 }
 
 std::vector<Plan> cheapest_first(std::vector<Plan> plans) {
-  std::ranges::stable_sort(plans, {}, [](const Plan& plan) { return cost(plan.matrix); });
+  std::ranges::stable_sort(plans, {}, cost);
   return plans;
 }
 
@@ -132,7 +135,8 @@ std::vector<Plan> variations(const Plan& plan, const DeviceLimits& limits) {
   std::vector<Plan> plans;
   for (const char* variant : {",launch=pass", ",launch=chain", ",exchange=whole", ",exchange=halves", ",roots=computed",
                               ",roots=mixed", ",carry=split", ",roots=table"}) {
-    plans.push_back(applicable(with_variants(plan, variant), limits));
+    const Plan other = applicable(with_variants(plan, variant), limits);
+    if (plan.numbers == Numbers::fp64 || other.roots == plan.roots) plans.push_back(other);  // Integers ignore `roots`.
   }
   return plans;
 }

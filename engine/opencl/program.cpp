@@ -61,7 +61,7 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
 
 std::string transform_source(const Plan& plan, const DeviceLimits& limits) {
   const Matrix& m = plan.matrix;
-  std::string text = root_macros(plan);
+  std::string text = plan.numbers == Numbers::fp64 ? fp64_root_macros(plan) : integer_root_macros(plan);
   const auto define = [&](std::string_view name, const auto& value) {
     text += fmt::format("#define {} {}\n", name, value);
   };
@@ -76,7 +76,6 @@ std::string transform_source(const Plan& plan, const DeviceLimits& limits) {
   define("BUFFER_POINTS", m.buffer_points());
   define("COLUMN_SHAPE", packed(m.column_shape()));
   define("ROW_SHAPE", packed(m.row_shape()));
-  define("LARGEST_TABLE", largest_table(plan));
   define("WHOLE_POINTS", int{plan.exchange == Exchange::whole});
   define("FUSED_CARRY", int{plan.carry != Carry::split});
   define("CHAIN", int{plan.launch == Launch::chain});

@@ -1,24 +1,22 @@
-// The roots of unity of a plan's transforms: tables in the layout that kernels/transform.cl reads, and constants.
+// The roots of unity of a plan's transforms, for each number type: a table in the layout that its kernels read, and the
+// macros that give them the roots of their small transforms.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <complex>
 #include <string>
 #include <vector>
 
-#include "engine/opencl/plan.h"
+#include "engine/opencl/fields.h"
+#include "engine/opencl/steps.h"
 
 namespace gimpsd::opencl {
 
-enum class Pass { columns, middle, rows };
-enum class Direction { forward, inverse };
+// For kernels/fp64_roots.cl and kernels/fp64.cl.
+std::vector<std::complex<double>> fp64_roots(const Plan& plan, const Steps& steps);
+std::string fp64_root_macros(const Plan& plan);
 
-std::vector<std::byte> root_table(const Plan& plan, Pass pass, Direction direction);
-
-// The most entries that one line may have of its own for one stage. A larger stage has its roots computed.
-uint32_t largest_table(const Plan& plan);
-
-// The macros that give the number type's file the roots of its small transforms.
-std::string root_macros(const Plan& plan);
+// For kernels/integer_roots.cl and kernels/integer.cl.
+std::vector<PackedRoot> integer_roots(const Plan& plan, const Steps& steps);
+std::string integer_root_macros(const Plan& plan);
 
 }  // namespace gimpsd::opencl

@@ -13,7 +13,9 @@
 #include "engine/opencl/capacity.h"
 #include "engine/opencl/devices.h"
 #include "engine/opencl/digits.h"
+#include "engine/opencl/transform_engine.h"
 #include "engine/work/numbers.h"
+#include "tests/engine/factoring/first_device.h"
 #include "tests/support/catch.h"
 
 namespace gimpsd::opencl {
@@ -31,6 +33,7 @@ inline bool skipped_as_slow() {
 }
 
 enum class Load { least, most };
+enum class Form { own, gpu };  // of the kernels: the device's own, or the one that a GPU gets
 
 inline Plan plan_named(const std::string& text) { return with_variants({named_matrices(text).front()}, text); }
 
@@ -40,12 +43,13 @@ inline double bits_at(Load load, const Plan& plan) {
 
 class AgainstGmp {
  public:
-  AgainstGmp(const std::string& text, Load load) : AgainstGmp(text, bits_at(load, plan_named(text))) {}
-  AgainstGmp(const std::string& text, double bits_per_word)
+  AgainstGmp(const std::string& text, Load load, Form form = Form::own)
+      : AgainstGmp(text, bits_at(load, plan_named(text)), form) {}
+  AgainstGmp(const std::string& text, double bits_per_word, Form form = Form::own)
       : plan_(plan_named(text)),
         p_(exponent_near(bits_per_word)),
         m_((mpz_class(1) << p_) - 1),
-        engine_(first_device()->open({.exponent = p_, .plan = text})) {
+        engine_(form == Form::own ? first_device()->open({.exponent = p_, .plan = text}) : open_as_gpu()) {
     REQUIRE(engine_->method().plan == to_string(plan_));
     random_.seed(p_);
   }
@@ -129,6 +133,11 @@ class AgainstGmp {
   Square square_of_random() { return square_of(random()); }
 
  private:
+  std::unique_ptr<Engine> open_as_gpu() const {
+    const auto context = std::make_shared<Context>(factoring::first_opencl_device());
+    return open_transform_engine(context, {.is_gpu = true}, plan_, p_, nullptr);
+  }
+
   // The nearest on the side that is away from the nearer of the plan's limits.
   uint32_t exponent_near(double bits) const {
     const int step = 2 * bits > least_bits_per_word(plan_) + most_bits_per_word(plan_) ? -1 : 1;

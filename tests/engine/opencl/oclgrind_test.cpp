@@ -24,12 +24,18 @@ TEST_CASE("the kernels have no races and stay inside their buffers") {
   if (plan.starts_with("8x72")) trial.check_comparisons();
 }
 
-TEST_CASE("the integer kernels have no races and stay inside their buffers") {
+// PoCL cannot compile their loops over the steps.
+TEST_CASE("a GPU's integer kernels agree with GMP, have no races and stay inside their buffers") {
+  AgainstGmp("8x72,carry=64,exchange=halves,arithmetic=integer", Load::most, Form::gpu).check_products();
+}
+
+TEST_CASE("so do those with more stages, a third pass or a split carry") {
   if (skipped_as_slow()) return;
-  const std::string plan = GENERATE("8x72,carry=split,roots=table,exchange=whole,arithmetic=integer",
-                                    "16x2x88,carry=64,roots=computed,exchange=halves,arithmetic=integer");
+  const std::string plan = GENERATE("16x2x88,carry=split,exchange=whole,arithmetic=integer",
+                                    "8x512,carry=64,exchange=halves,arithmetic=integer",
+                                    "128x72,carry=64,exchange=whole,arithmetic=integer");
   CAPTURE(plan);
-  AgainstGmp(plan, Load::most).check_products();
+  AgainstGmp(plan, Load::most, Form::gpu).check_products();
 }
 
 TEST_CASE("trial factoring has no races and stays inside its buffers") {
