@@ -1,11 +1,6 @@
 // Transforms of at most 16 points, in one work-item's registers, with input and output in natural order.
 // Every input must be reduced. Then no output is larger than six of them, and none of dft8's even ones than five.
 
-INLINE void swap(Z* a, Z* b) {
-  const Z first = *a;
-  *a = *b, *b = first;
-}
-
 INLINE void dft2(Z* x) {
   const Z sum = add(x[0], x[1]);
   x[1] = sub(x[0], x[1]), x[0] = sum;

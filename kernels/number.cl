@@ -13,7 +13,7 @@
 
 // A CPU's compiler is quickest if the points stay in memory throughout.
 #if INTEGER && !IS_GPU
-#define CALLED_ON_CPU BULKY
+#define CALLED_ON_CPU static __attribute__((noinline))
 #else
 #define CALLED_ON_CPU INLINE
 #endif

@@ -2,11 +2,6 @@
 
 // Shapes, radices and directions are constants, so inlining and unrolling leave straight code on registers.
 #define INLINE static inline __attribute__((always_inline))
-#ifdef __AMDGCN__
-#define BULKY static inline  // AMD's calls pass all but 32 registers through memory.
-#else
-#define BULKY static __attribute__((noinline))
-#endif
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); ++i)
 
 // The remainder changes nothing, but tells the compiler the range.
