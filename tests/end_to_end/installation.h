@@ -27,6 +27,12 @@ inline std::string status_url(const Process& service) {
   return url;
 }
 
+// Whether the last report on the task rests on a measured speed. Until then it says a week, whatever the progress.
+inline bool has_estimate(const gimpsd::practice::Task& task) {
+  constexpr uint64_t week = 604'800;
+  return !task.reports.empty() && task.reports.back().eta_seconds != week;
+}
+
 struct Offline {
   Offline() { set(""); }
 

@@ -193,9 +193,10 @@ TEST_CASE("a begun test is registered again if it expired, and dropped if nobody
     service.signal(SIGTERM);
     CHECK(service.wait().code == 0);
   };
-  run_until([](const Task& test) { return !test.reports.empty() && test.reports.back().percent > 0; });
+  run_until(has_estimate);
   const practice::Progress report = online.server.ledger().test_of(endless).reports.back();
   CHECK(report.stage == "PRP");
+  CHECK(report.percent > 0);
   CHECK(report.eta_seconds > 60);
 
   const std::string old_key = online.server.ledger().test_of(endless).assignment.key;

@@ -83,14 +83,14 @@ TEST_CASE_METHOD(Online, "PrimeNet is told the stage, the progress and the time 
                                                                        {"Pminus1=1,2,1000003,-1,1000000,1", "S1"},
                                                                        {"Pminus1=1,2,11257,-1,20,4000000000", "S2"}}));
   replace_file(dir / "worktodo.txt", line);
+  // The first report comes a second late: work is done by then, but the speed is not yet known.
+  server.misbehave({practice::Mischief::Kind::outage, "ap", 1, 1});
   const Stopwatch running;
   Process service = start();
-  practice::Progress told;
-  REQUIRE(eventually([&, wanted = stage] {
-    const Ledger ledger = server.ledger();
-    if (!ledger.tasks.empty() && !ledger.tasks[0].reports.empty()) told = ledger.tasks[0].reports.back();
-    return told.stage == wanted && told.percent > 0;
-  }));
+  REQUIRE(eventually([&] { return std::ranges::any_of(server.ledger().tasks, has_estimate); }));
+  const practice::Progress told = server.ledger().tasks.at(0).reports.back();
+  CHECK(told.stage == stage);
+  REQUIRE(told.percent > 0);
   // At the pace so far, which starting up on a busy host can only make seem slower.
   const double expected = running.seconds() * (100 - told.percent) / told.percent;
   const auto eta = static_cast<double>(told.eta_seconds);
