@@ -17,7 +17,7 @@ std::string_view gimpsd::kernels::@program@_source() { return @text@; }
 endfunction()
 
 embed(transform vendor number fp64 mersenne61 mersenne31 integer dft shape shifted_dft fp64_roots fp64_stage
-  integer_roots integer_stage exchange transform matrix pacing products rows middle digits fp64_words integer_words
-  carry shuttle column_lines column_task columns chain compare)
+  integer_roots integer_stage exchange transform matrix odd_part pacing products rows middle digits fp64_words
+  integer_words carry shuttle column_lines column_task columns chain compare)
 
 embed(factoring vendor factoring/lanes factoring/limbs factoring/pairs factoring/sieve factoring/search)

@@ -75,8 +75,8 @@ INLINE void report(global Watch* watch, Findings findings, Words words) {
 
 // The addend goes to its word after the carry. One digit of a few times the usual size does no harm.
 INLINE void add_amount(Digits* digits, Affine affine, Words words) {
-  const uint at = affine.word - word_number(words.g, words.t, 0, 0);
-  if (at >= WORDS || at % (WORDS / RUNS) >= RUN) return;
+  const uint first = word_number(words.g, words.t, 0, 0), at = affine.word - first + (affine.word < first ? WORDS : 0);
+  if (at % (WORDS / RUNS) >= RUN) return;
   EACH (i, RUNS) {
     EACH (j, RUN) digits->of[i][j] += to_digit(at == word_number(0, 0, i, j) ? affine.amount : 0, words, i, j);
   }
@@ -102,5 +102,6 @@ enum { RING = RESIDENT(COLUMN_GROUP) + 1, SLOTS = FUSED_CARRY && RING < COLUMN_P
 INLINE uint pair_before(uint g) { return (g == 0 ? COLUMN_PAIRS : g) - 1; }
 INLINE uint carry_source(uint g, uint t, int i) { return pair_before(g) % SLOTS * HEIGHT + COLUMN_GROUP * i + t; }
 INLINE uint carry_target(uint g, uint t, int i) {
-  return g % SLOTS * HEIGHT + (COLUMN_GROUP * i + t + (g + 1 == COLUMN_PAIRS)) % HEIGHT;
+  const uint rows_on = first_row(2 * g) + (g + 1 == COLUMN_PAIRS ? 1 : 0 - first_row(2 * g + 2));
+  return g % SLOTS * HEIGHT + (COLUMN_GROUP * i + t + rows_on) % HEIGHT;
 }

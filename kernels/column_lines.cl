@@ -9,7 +9,7 @@ typedef struct {
 INLINE size_t in_column(uint g, uint t, int i) {
   const int last = stages(COLUMN_SHAPE) - 1, radix = radix_of(COLUMN_SHAPE, last);
   const Butterfly b = butterfly_of(COLUMN_SHAPE, last, t, i / radix);
-  return (size_t)place(b.high, 2 * g + b.lane) + place(i % radix * (HEIGHT / radix), 0);
+  return (size_t)place(b.high, stored_column(2 * g) + b.lane) + place(i % radix * (HEIGHT / radix), 0);
 }
 
 INLINE void fetch_columns(global const Stored* matrix, int share, uint g, uint t) {
@@ -29,7 +29,7 @@ INLINE void store_columns(global Stored* out, const Z* x, int share, uint g, uin
 
 // A product comes from the row pass, and each column has its own twist. A residue has the twist of column 0: none.
 INLINE Transform inverse_column_transform(global const Root* roots, bool is_product, uint g) {
-  const Transform f = {COLUMN_SHAPE, INVERSE, true, roots, is_product ? 2 * g : 0, is_product};
+  const Transform f = {COLUMN_SHAPE, INVERSE, true, roots, is_product ? twist_of(2 * g) : 0, is_product};
   return f;
 }
 INLINE Transform forward_column_transform(global const Root* roots) {

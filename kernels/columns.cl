@@ -1,5 +1,6 @@
 // The column pass: finishes the inverse transform, carries, and begins the next forward transform.
 // A work-group takes two neighbouring columns as its lanes. A residue rests in memory as this pass leaves it.
+#if COLUMN_KERNELS
 
 // Every column kernel begins with the arguments that never change.
 #define COLUMN_KERNEL kernel GROUP_OF(COLUMN_GROUP) void
@@ -79,4 +80,5 @@ COLUMN_KERNEL columns_carry_in(TABLES, global Stored* out, global const PlainDig
   forward_columns(out, &digits, cells, forward_roots, words);
 }
 
+#endif
 #endif

@@ -1,4 +1,4 @@
-// Transforms of at most 16 points, in one work-item's registers, with input and output in natural order.
+// Transforms of at most 18 points, in one work-item's registers, with input and output in natural order.
 // Every input must be reduced. Then no output is larger than six of them, and none of dft8's even ones than five.
 
 INLINE void dft2(Z* x) {
@@ -54,7 +54,7 @@ INLINE void odd_dft(Z* x, int n, int direction) {
   }
 }
 
-// Three transforms of 3 points, the roots, and three more.
+// Three transforms of 3 points, the roots, and three more. Its inputs may be sums of two reduced values.
 INLINE void dft9(Z* x, int direction) {
   Z grid[3][3];
   EACH (j, 3) {
@@ -79,7 +79,7 @@ INLINE void prime_factor_dft(Z* x, int direction) {
     if (A == 2) dft2(column);
     if (A == 3) odd_dft(column, 3, direction);
     if (A == 4) dft4(column, direction);
-    EACH (i, A) grid[i][j] = A > 1 ? reduce(column[i]) : column[i];
+    EACH (i, A) grid[i][j] = A > 1 && B != 9 ? reduce(column[i]) : column[i];
   }
   EACH (i, A) B == 9 ? dft9(grid[i], direction) : odd_dft(grid[i], B, direction);
   EACH (k, RADIX) x[k] = grid[k % A][k % B];

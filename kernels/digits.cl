@@ -1,12 +1,15 @@
 // The irrational base: word n starts at bit ceil(p n / WORDS) and holds a balanced digit.
 // R. Crandall and B. Fagin, "Discrete weighted transforms and large-integer arithmetic", 1994.
 //
-// Work-item t of column pair g owns 8 runs of 4 words, one in each of the rows t + COLUMN_GROUP i. A run is one point
-// of each lane, x[i] and x[RUNS + i].
+// Work-item t of column pair g owns 8 runs of 4 words, one in each of the rows t + COLUMN_GROUP i past the pair's first
+// row. A run is one point of each lane, x[i] and x[RUNS + i].
 
 enum { RUNS = 8, RUN = 4 };
 
-INLINE uint word_number(uint g, uint t, int i, int j) { return 2 * COLUMNS * t + RUN * g + WORDS / RUNS * i + j; }
+INLINE uint word_number(uint g, uint t, int i, int j) {
+  const uint row = ODD_PART == 1 ? t + COLUMN_GROUP * i : (first_row(2 * g) + t + COLUMN_GROUP * i) % HEIGHT;
+  return 2 * COLUMNS * row + RUN * g + j;
+}
 
 // A digit in its natural place in device memory.
 #if INTEGER

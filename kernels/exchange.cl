@@ -23,12 +23,6 @@ INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
   return (local Cell*)((local char*)cells + (first_byte ^ offset % BANKS * size)) + offset / BANKS * BANKS;
 }
 
-// Whatever a work-item does not hold is zero. Otherwise a loop over the steps would keep it, and go on working it out.
-INLINE void clear_from(Z* x, int first) {
-  const Piece nothing[2] = {0, 0};
-  EACH (i, LOOPS_OVER_STEPS ? POINTS - first : 0) x[first + i] = from_pieces(nothing, 0);
-}
-
 INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, int from, int to, uint t) {
   // Points stay within the holders of one sub-transform of the lower stage.
   const int lower = from < to ? from : to;
@@ -46,10 +40,10 @@ INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, 
 }
 
 INLINE void exchange(Z* x, int share, local Cell* cells, Shape shape, int from, int to, uint t) {
-  Piece held[POINTS][2];
+  Piece held[ROW_POINTS][2];
   EACH (i, points_held(shape, from)) to_pieces(held[i], x[i], share);
   move_piece(held, 0, cells, shape, from, to, t);
   if (pieces(share) > 1) move_piece(held, 1, cells, shape, from, to, t);
   EACH (i, points_held(shape, to)) x[i] = from_pieces(held[i], share);
-  clear_from(x, points_held(shape, to));
+  clear_from(x, shape, points_held(shape, to));
 }

@@ -3,6 +3,9 @@
 // Computing a root would cost as much as applying it, so each line has its own tables. But the last step's would be as
 // large as the line. That step takes line 0's roots, and the first step applies what they lack: a factor that depends
 // only on the last step's input digit, which serves the first step as its class.
+//
+// In a row with an odd part of its own (odd_part.cl), the first stage has roots only for the even part of its radix.
+// The second step then does the rest: forward it applies that factor, and in the inverse the roots of odd order.
 #if INTEGER
 
 // The classes lie in tiles that fill a cache line. So the distance between a butterfly's roots is always the same.
@@ -14,33 +17,53 @@ typedef struct {
   global const Root* line_part;  // of a twisted last step's w
 } Shift;
 
-INLINE bool takes_last_twist(Transform f, int step) { return f.twisted && step == 0 && stages(f.shape) > 1; }
+INLINE bool has_odd_part(Transform f) { return ODD_PART > 1 && f.shape == ROW_SHAPE; }
+INLINE int twisting_step(Transform f) { return has_odd_part(f) ? 1 : 0; }
+INLINE bool takes_last_twist(Transform f, int step) {
+  return f.twisted && step == twisting_step(f) && stages(f.shape) > 1;
+}
+INLINE bool takes_odd_roots(Transform f, int step) { return has_odd_part(f) && f.direction == INVERSE && step == 1; }
 INLINE bool has_own_table(Transform f, int step) { return f.twisted && (step == 0 || step + 1 < stages(f.shape)); }
+
+// The roots of one class, and the classes.
+INLINE int slots(Transform f, int step) {
+  return radix_at(f, step) / (has_odd_part(f) && stage_at(f, step) == 0 ? ODD_PART : 1);
+}
+INLINE int table_classes(Transform f, int step) {
+  if (takes_last_twist(f, step)) return radix_at(f, stages(f.shape) - 1) * (step == 0 ? 1 : slots(f, 0));
+  return classes(f, step) * (takes_odd_roots(f, step) ? ODD_PART : 1);
+}
 
 // The entries that the steps before `step` take, in the shared part or in a line's own.
 INLINE int entries_before(Transform f, int step, bool own) {
   int sum = 0;
   EACH (k, MOST_STAGES) {
     if (k >= step || (own && !has_own_table(f, k))) continue;
-    const int count = takes_last_twist(f, k) ? radix_at(f, stages(f.shape) - 1) : classes(f, k);
-    sum += (count + TILE - 1) / TILE * TILE * radix_at(f, k);
+    sum += (table_classes(f, k) + TILE - 1) / TILE * TILE * slots(f, k);
   }
   return sum;
 }
 
-// For a butterfly of the first step.
+// For a butterfly of the step that takes the last twist.
 INLINE uint last_input_digit(Transform f, Butterfly b) {
   const uint last_radix = radix_at(f, stages(f.shape) - 1);
   return f.direction == FORWARD ? b.low % last_radix : b.high / (span(f.shape, 1) / radix_at(f, 0));
 }
 
+INLINE uint table_class(Transform f, int step, Butterfly b) {
+  if (takes_last_twist(f, step)) return last_input_digit(f, b) + (step == 0 ? 0 : 8 * (b.high % slots(f, 0)));
+  if (!takes_odd_roots(f, step)) return class_of(f, b);
+  return b.low + 8 * (b.high / (span(f.shape, 1) / span(f.shape, stage_at(f, step))) % ODD_PART);
+}
+
 INLINE Shift shift_of(Transform f, int step, Butterfly b) {
-  const int all = stages(f.shape), radix = radix_at(f, step);
+  const int all = stages(f.shape), each = slots(f, step);
   const bool is_own = has_own_table(f, step);
   const uint own = entries_before(f, all, false) + line_of(f, b) * entries_before(f, all, true);
-  const uint which = takes_last_twist(f, step) ? last_input_digit(f, b) : class_of(f, b);
-  const uint first = (is_own ? own : 0) + entries_before(f, step, is_own) + which / TILE * TILE * radix + which % TILE;
-  const Shift shift = {f.roots + first, takes_last_twist(f, step), f.roots + own + 1};
+  const uint which = table_class(f, step, b);
+  const uint first = (is_own ? own : 0) + entries_before(f, step, is_own) + which / TILE * TILE * each + which % TILE;
+  const Shift shift = {f.roots + first, takes_last_twist(f, step) || takes_odd_roots(f, step),
+                       f.roots + own + entries_before(f, twisting_step(f), true) + 1};
   return shift;
 }
 

@@ -4,7 +4,7 @@
 
 // Puts the points in the order of their roots.
 CALLED_ON_CPU void arrange(Z* x, int radix, int direction) {
-  Z y[2][8];  // the even points and the odd ones
+  Z y[2][ROW_POINTS / 2];  // the even points and the odd ones
   EACH (n, radix) y[n % 2][n / 2] = x[direction == FORWARD ? n : (radix - n) % radix];
   EACH (n, radix) x[n] = radix == 16 ? y[n / 8][n % 8] : y[n % 2][n / 2];
 }
@@ -18,9 +18,12 @@ CALLED_ON_CPU void apply_other_roots(Z* x, int radix, global const Root* table) 
 
 CALLED_ON_CPU void eight_point_dft(Z* x) { dft8(x, FORWARD); }
 
-// Here x[0] always has a root: a row's twist, or the inverse of the odd factor.
+// As an ordinary radix it has a root even for x[0]: a row's twist, or the inverse of the odd factor.
 CALLED_ON_CPU void odd_radix_dft(Z* x, global const Root* table) {
-  apply_first_root(x, table, true), apply_other_roots(x, RADIX, table);
+  EACH (n, RADIX) {
+    const int slot = n % (RADIX / ODD_PART);
+    apply_first_root(x + n, table + slot * TILE, ODD_PART == 1 || slot > 0);
+  }
   prime_factor_dft(x, FORWARD);
 }
 
@@ -50,6 +53,7 @@ CALLED_ON_CPU void end_stage(Z* x, bool may_be_odd, StageEnd end) {
   apply_other_roots(x, 8, end.first), eight_point_dft(x);
   apply_other_roots(x + 8, 8, end.second), eight_point_dft(x + 8);
   if (end.radix == 16) join_eights(x);
+  if (may_be_odd) clear_from(x, ROW_SHAPE, POINTS);
 }
 
 CALLED_ON_CPU void small_dft(Z* x, int radix, Shift shift) {
@@ -67,7 +71,7 @@ INLINE StageEnd stage_end(int radix, const Shift* shifts) {
 }
 
 INLINE StageEnd begin_stage(Z* x, int radix, int direction, const Shift* shifts) {
-  EACH (b, POINTS / radix) arrange(x + radix * b, radix, direction);
+  EACH (b, radix > POINTS ? 1 : POINTS / radix) arrange(x + radix * b, radix, direction);
   if (shifts && radix >= 8) return stage_end(radix, shifts);
   if (shifts) {
     EACH (b, has_radix(2) && radix == 2 ? 8 : 0) small_dft(x + 2 * b, 2, shifts[b]);

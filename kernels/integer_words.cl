@@ -40,7 +40,8 @@ INLINE Weight weight_of_sum(Weight a, Weight b, bool wraps) {
 // `weights` has an entry for each work-item and then one for each column pair. That one's forward exponent is one too
 // low, and its inverse also undoes the powers of two in the growth of the transforms.
 INLINE Words words_of(Base base, const Places* places, global const Weight* weights, uint g, uint t) {
-  const uint of_item = fraction_of(base, word_number(0, t, 0, 0)), fraction = of_item + fraction_of(base, RUN * g);
+  const uint of_item = fraction_of(base, word_number(0, t, 0, 0));
+  const uint fraction = of_item + fraction_of(base, word_number(g, 0, 0, 0));
   const Weight weight = weight_of_sum(weights[t], weights[COLUMN_GROUP + g], fraction < of_item);
   const Words words = {places, base, g, t, fraction, weight};
   return words;

@@ -10,7 +10,7 @@ enum {
   WORDS = 2 * HEIGHT * COLUMNS,
   COLUMN_PAIRS = COLUMNS / 2,
   COLUMN_GROUP = HEIGHT / 8,
-  ROW_GROUP = 2 * WIDTH / RADIX,
+  ROW_GROUP = 2 * WIDTH / (RADIX > POINTS ? POINTS : RADIX),
 };
 
 // Both passes work in place, on tiles of 4 rows by 4 columns. A row has 64 bytes of each tile, and a pair of

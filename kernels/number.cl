@@ -18,8 +18,8 @@
 #define CALLED_ON_CPU INLINE
 #endif
 
-// What a work-item holds at most.
-enum { POINTS = 16 };
+// What a work-item holds at most. Only the first stage of a row, with radix 18, has more.
+enum { POINTS = 16, ROW_POINTS = RADIX > POINTS ? RADIX : POINTS };
 
 // The sign of the exponent in a transform's roots.
 enum { FORWARD = -1, INVERSE = 1 };
@@ -51,4 +51,4 @@ enum { FORWARD = -1, INVERSE = 1 };
 #endif
 
 // Addresses that were worked out before such a loop would fill the registers.
-INLINE uint afresh(uint t, uint group_size) { return LOOPS_OVER_STEPS ? disguised(t) % group_size : t; }
+INLINE uint afresh(uint t, uint group_size) { return LOOPS_OVER_STEPS ? IN_GROUP(disguised(t), group_size) : t; }

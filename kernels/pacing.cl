@@ -1,8 +1,8 @@
 // Keeps memory and arithmetic busy at the same time. Left alone, all work-groups of a pass load together and then
 // compute together.
 
-// How many work-groups of a size run at once, if each work-item has 128 registers.
-#define RESIDENT(group_size) (COMPUTE_UNITS * (IS_GPU ? 512 / (group_size) : 1))
+// How many work-groups of a size run at once, if each work-item has 128 registers, or 96 in a group of 288.
+#define RESIDENT(group_size) (COMPUTE_UNITS * (!IS_GPU ? 1 : (group_size) == 288 ? 2 : 512 / (group_size)))
 
 // The first work-groups start one after another, over the time that memory needs to serve them all, so each gets its
 // points at full speed. That saves 3 to 8% of a squaring, unless the points all fit the cache.

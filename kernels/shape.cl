@@ -2,7 +2,7 @@
 //
 // A shape holds up to four radices, a byte each, lowest first. Stage s transforms digit s of a point's position, in
 // place, and digit 0 is the most significant. The forward transform runs the stages upwards and leaves the frequencies
-// with their digits reversed; the inverse runs them downwards. In each stage a work-item holds up to 16 points: one
+// with their digits reversed; the inverse runs them downwards. In each stage a work-item holds up to 18 points: one
 // butterfly of one lane if the radix is above 8, and otherwise the same butterflies of both lanes.
 
 typedef uint Shape;
@@ -18,13 +18,21 @@ INLINE int span(Shape shape, int s) {
 }
 
 // Each holder has so many butterflies; point d of its butterfly b is x[b radix + d].
-INLINE int butterflies(Shape shape, int s) { return POINTS / radix_of(shape, s); }
+INLINE int butterflies(Shape shape, int s) { return radix_of(shape, s) > POINTS ? 1 : POINTS / radix_of(shape, s); }
 INLINE int points_held(Shape shape, int s) { return butterflies(shape, s) * radix_of(shape, s); }
 
-// With an odd factor in the first radix, later stages need fewer work-items than the first.
-INLINE int work_items(Shape shape) { return 2 * span(shape, 1) / butterflies(shape, 0); }
+// With an odd factor in the first radix, the first stage has more holders than the others, or fewer.
+INLINE int holders(Shape shape, int s) { return 2 * span(shape, 0) / points_held(shape, s); }
+INLINE int work_items(Shape shape) { return holders(shape, radix_of(shape, 0) > POINTS); }
 INLINE bool holds_points(Shape shape, int s, uint t) {
-  return s == 0 || is_power_of_two(radix_of(shape, 0)) || t < span(shape, 0) / 8;
+  return holders(shape, s) == work_items(shape) || t < holders(shape, s);
+}
+
+// Whatever a work-item does not hold is zero. Otherwise a loop over the steps would keep it, and go on working it out.
+INLINE void clear_from(Z* x, Shape shape, int first) {
+  const Piece nothing[2] = {0, 0};
+  const int all = shape == ROW_SHAPE ? ROW_POINTS : POINTS;
+  EACH (i, LOOPS_OVER_STEPS ? all - first : 0) x[first + i] = from_pieces(nothing, 0);
 }
 
 // A butterfly's points are at the positions (high radix + d) stride + low of its lane, where stride = span(s + 1).

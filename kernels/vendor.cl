@@ -4,8 +4,9 @@
 #define INLINE static inline __attribute__((always_inline))
 #define EACH(i, n) _Pragma("unroll") for (int i = 0; i < (n); ++i)
 
-// The remainder changes nothing, but tells the compiler the range.
-#define WORK_ITEM(group_size) (get_local_id(0) % (group_size))
+// The remainder changes nothing, but tells the compiler the range. It is by a power of two, so that it costs nothing.
+#define IN_GROUP(t, group_size) ((t) % ((group_size) % 9 == 0 ? (group_size) / 9 * 16 : (group_size)))
+#define WORK_ITEM(group_size) IN_GROUP(get_local_id(0), group_size)
 
 // Private arrays of different functions must differ in type if they are in use at once. When NVIDIA's compiler inlines,
 // it may give two of one type the same storage, and the results are wrong without a warning.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "engine/opencl/fields.h"
+#include "engine/opencl/odd_part.h"
 #include "engine/work/numbers.h"
 
 namespace gimpsd::opencl::arguments {
@@ -12,11 +13,15 @@ namespace {
 
 // An entry for each work-item, and then one for each column pair.
 template <typename Weight>
-std::vector<Weight> weight_table(const IrrationalBase& base, const Matrix& matrix) {
+std::vector<Weight> weight_table(const IrrationalBase& base, const Plan& plan) {
+  const Matrix& matrix = plan.matrix;
+  const OddPart odd_part(plan);
   std::vector<Weight> table;
   table.reserve(matrix.column_group() + matrix.columns() / 2);
   for (uint32_t t = 0; t < matrix.column_group(); ++t) table.emplace_back(base, 2 * matrix.columns() * t);
-  for (uint32_t g = 0; g < matrix.columns() / 2; ++g) table.emplace_back(base, run * g, matrix.points());
+  for (uint32_t g = 0; g < matrix.columns() / 2; ++g) {
+    table.emplace_back(base, 2 * odd_part.first_point(2 * g), matrix.points());
+  }
   return table;
 }
 
@@ -48,8 +53,8 @@ Fp64Places::Fp64Places(const IrrationalBase& base) {
   }
 }
 
-std::vector<Fp64Places::Weight> Fp64Places::table(const IrrationalBase& base, const Matrix& matrix) {
-  return weight_table<Weight>(base, matrix);
+std::vector<Fp64Places::Weight> Fp64Places::table(const IrrationalBase& base, const Plan& plan) {
+  return weight_table<Weight>(base, plan);
 }
 
 // The exponent is fraction / length, modulo the order of 2.
@@ -73,8 +78,8 @@ IntegerPlaces::IntegerPlaces(const IrrationalBase& base) {
   }
 }
 
-std::vector<IntegerPlaces::Weight> IntegerPlaces::table(const IrrationalBase& base, const Matrix& matrix) {
-  return weight_table<Weight>(base, matrix);
+std::vector<IntegerPlaces::Weight> IntegerPlaces::table(const IrrationalBase& base, const Plan& plan) {
+  return weight_table<Weight>(base, plan);
 }
 
 Affine::Affine(const IrrationalBase& base, const gimpsd::Affine& affine)

@@ -35,7 +35,7 @@ struct Fp64Places {
     double forward = 0, inverse = 0;
   };
   explicit Fp64Places(const IrrationalBase& base);
-  static std::vector<Weight> table(const IrrationalBase& base, const Matrix& matrix);
+  static std::vector<Weight> table(const IrrationalBase& base, const Plan& plan);
 
   ForEachPlace<Weight> weight;
   ForEachPlace<uint32_t, run + 1> wraps_above, rounder_high;
@@ -50,7 +50,7 @@ struct IntegerPlaces {
     std::array<uint32_t, 2> forward{}, inverse{};
   };
   explicit IntegerPlaces(const IrrationalBase& base);
-  static std::vector<Weight> table(const IrrationalBase& base, const Matrix& matrix);
+  static std::vector<Weight> table(const IrrationalBase& base, const Plan& plan);
 
   ForEachPlace<Weight> weight;
   ForEachPlace<uint32_t> fraction;

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
 #include <bit>
-#include <utility>
 
+#include "engine/opencl/odd_part.h"
 #include "engine/opencl/roots.h"
 
 namespace gimpsd::opencl {
@@ -12,34 +12,51 @@ constexpr int64_t tile = 4;  // TILE in kernels/integer_roots.cl, which explains
 
 struct TableBuilder {
   const Steps& steps;
+  OddPart odd_part;
+  uint32_t odd;  // the factor of `odd_part` in the rows, and 1 in the other passes
   FieldRoots unity;
-  Gaussian inverse_of_odd_factor;
+  Gaussian inverse_of_odd_factor;  // No weight can undo that growth.
   std::vector<PackedRoot> table;
 
-  Gaussian power(size_t step, Known line, int64_t of_class, uint32_t n) const {
-    const Known angle = steps.angle(step, steps.known(step, line, of_class), n);
-    return unity(angle.value, angle.range);
+  size_t last() const { return steps.count() - 1; }
+  bool takes_last_twist(size_t step) const { return step == size_t{odd > 1} && last() > 0 && !steps.lines().empty(); }
+  bool takes_odd_roots(size_t step) const { return odd > 1 && !steps.is_forward() && step == 1; }
+  uint32_t slots(size_t step) const { return steps.radix(step) / (steps.radix(step) % odd == 0 ? odd : 1); }
+
+  int64_t classes(size_t step) const {
+    if (takes_last_twist(step)) return int64_t{steps.radix(last())} * (step == 0 ? 1 : slots(0));
+    return steps.classes(step) * (takes_odd_roots(step) ? odd : 1);
   }
-  bool takes_last_twist(size_t step) const { return step == 0 && steps.count() > 1 && !steps.lines().empty(); }
+
+  Gaussian at(Known angle) const { return unity(angle.value, angle.range); }
+  Gaussian power(size_t step, Known line, int64_t of_class, int64_t n) const {
+    if (odd == 1) return at(steps.angle(step, steps.known(step, line, of_class), n));
+    return at(steps.is_forward() ? odd_part.forward_angle(step, line.value, of_class, n)
+                                 : odd_part.inverse_angle(last() - step, of_class, n));
+  }
 
   Gaussian root(size_t step, Known line, int64_t of_class, uint32_t n) const {
     if (takes_last_twist(step)) {
-      return power(step, line, 0, n) * power(steps.count() - 1, line, 0, static_cast<uint32_t>(of_class));
+      const int64_t digits = steps.radix(last());
+      return power(step, line, of_class / digits, n) * power(last(), line, 0, of_class % digits);
     }
-    // No weight can undo the growth by an odd factor.
+    if (takes_odd_roots(step)) {
+      const int64_t low = of_class % 8;
+      return power(step, line, low, n) * at(odd_part.odd_angle(of_class / 8, low)) * inverse_of_odd_factor;
+    }
     const Gaussian w = power(step, line, of_class, n);
-    return steps.is_forward() || std::has_single_bit(steps.radix(step)) ? w : w * inverse_of_odd_factor;
+    return steps.is_forward() || std::has_single_bit(slots(step)) ? w : w * inverse_of_odd_factor;
   }
 
   void append_step(size_t step, Known line) {
     const uint32_t radix = steps.radix(step);
-    const int64_t classes = takes_last_twist(step) ? steps.radix(steps.count() - 1) : steps.classes(step);
-    for (int64_t first = 0; first < classes; first += tile) {
-      for (uint32_t slot = 0; slot < radix; ++slot) {
+    const int64_t count = classes(step);
+    for (int64_t first = 0; first < count; first += tile) {
+      for (uint32_t slot = 0; slot < slots(step); ++slot) {
         // In the order of the arranged points: radix 16 has the even ones first, and an inverse takes them in reverse.
         const uint32_t place = radix == 16 ? slot % 8 * 2 + slot / 8 : slot;
         const uint32_t n = steps.is_forward() ? place : (radix - place) % radix;
-        for (int64_t c = first; c < first + tile; ++c) table.emplace_back(root(step, line, c % classes, n));
+        for (int64_t c = first; c < first + tile; ++c) table.emplace_back(root(step, line, c % count, n));
       }
     }
   }
@@ -53,7 +70,11 @@ std::string as_scalar(const Gaussian& real) {
 }  // namespace
 
 std::vector<PackedRoot> integer_roots(const Plan& plan, const Steps& steps) {
-  TableBuilder builder{steps, FieldRoots(plan.matrix.points()), Gaussian::inverse_of(plan.matrix.odd_factor()), {}};
+  TableBuilder builder{.steps = steps,
+                       .odd_part = OddPart(plan),
+                       .odd = steps.pass() == Pass::rows ? plan.odd_part() : 1,
+                       .unity = FieldRoots(plan.matrix.points()),
+                       .inverse_of_odd_factor = Gaussian::inverse_of(plan.matrix.odd_factor())};
   for (size_t step = 0; step < steps.count(); ++step) builder.append_step(step, {});
   for (const Known line : steps.lines()) {
     builder.append_step(0, line);
@@ -63,12 +84,12 @@ std::vector<PackedRoot> integer_roots(const Plan& plan, const Steps& steps) {
 }
 
 std::string integer_root_macros(const Plan& plan) {
-  const Matrix& matrix = plan.matrix;
-  const FieldRoots root(matrix.points());
+  const FieldRoots root(plan.matrix.points());
+  const int64_t radix = plan.row_radix();
   const Gaussian half = Gaussian::inverse_of(2);
   std::string text = "#define RADIX_ROOTS ";
-  for (int64_t e = 0; std::cmp_less(e, matrix.radix()); ++e) {
-    const Gaussian w = root(e, matrix.radix()), inverse = root(-e, matrix.radix());
+  for (int64_t e = 0; e < radix; ++e) {
+    const Gaussian w = root(e, radix), inverse = root(-e, radix);
     text +=
         fmt::format("{{{}, {}, {}}}, ", as_scalar((w + inverse) * half), as_scalar((w - inverse) * half), as_scalar(w));
   }

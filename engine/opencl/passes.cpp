@@ -18,7 +18,7 @@ Kernel load(const cl::Program& program, const char* name, size_t groups, size_t 
 
 }  // namespace
 
-Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const IrrationalBase& base)
+Passes::Passes(Queue& queue, const Programs& programs, const Plan& plan, const IrrationalBase& base)
     : queue_(queue),
       plan_(plan),
       base_(base),
@@ -26,13 +26,13 @@ Passes::Passes(Queue& queue, const cl::Program& program, const Plan& plan, const
       watch_(queue.allocate(sizeof(arguments::Watch) + plan.matrix.columns() / 2 * sizeof(arguments::SquaredRoundoff))),
       answer_(queue.allocate(sizeof(uint64_t))),
       carries_(queue.allocate(base.length / 4 * sizeof(cl_long) + plan.matrix.columns() / 2 * sizeof(cl_int))),
-      compare_(load(program, "compare", base.length / 4 / 32, 32)),
-      checksum_(load(program, "checksum", std::min(base.length / 1024, 1024U), 64)) {
+      compare_(load(programs.columns, "compare", base.length / 4 / 32, 32)),
+      checksum_(load(programs.columns, "checksum", std::min(base.length / 1024, 1024U), 64)) {
   queue_.fill(watch_, 0);
   queue_.fill(carries_, empty_box);
-  load_row_kernels(program);
-  plan.numbers == Numbers::fp64 ? load_column_kernels<arguments::Fp64Places>(program)
-                                : load_column_kernels<arguments::IntegerPlaces>(program);
+  load_row_kernels(programs.rows);
+  plan.numbers == Numbers::fp64 ? load_column_kernels<arguments::Fp64Places>(programs.columns)
+                                : load_column_kernels<arguments::IntegerPlaces>(programs.columns);
 }
 
 cl::Buffer Passes::roots(Pass pass, Direction direction) {
@@ -46,11 +46,11 @@ void Passes::load_row_kernels(const cl::Program& program) {
   const cl::Buffer& forward = forward_row_roots_ = roots(Pass::rows, Direction::forward);
   const cl::Buffer& inverse = inverse_row_roots_ = roots(Pass::rows, Direction::inverse);
   const auto product = [&](const char* name) {
-    return load(program, name, m.row_groups(), m.row_group()).with(1, cl::Buffer(), cl::Buffer(), forward, inverse);
+    return load(program, name, m.row_groups(), plan_.row_group()).with(1, cl::Buffer(), cl::Buffer(), forward, inverse);
   };
   square_ = product("rows_square");
   multiply_ = product("rows_multiply");
-  prepare_ = load(program, "rows_prepare", m.row_groups(), m.row_group()).with(2, forward);
+  prepare_ = load(program, "rows_prepare", m.row_groups(), plan_.row_group()).with(2, forward);
   if (m.depth == 1) return;
   const size_t groups = size_t{m.height} * m.width / 64;
   middle_forward_ = load(program, "middle_forward", groups, 64).with(2, roots(Pass::middle, Direction::forward));
@@ -60,7 +60,7 @@ void Passes::load_row_kernels(const cl::Program& program) {
 template <typename Places>
 void Passes::load_column_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
-  const cl::Buffer weights = tables_.emplace_back(queue_.upload(Places::table(base_, m)));
+  const cl::Buffer weights = tables_.emplace_back(queue_.upload(Places::table(base_, plan_)));
   const cl::Buffer forward = roots(Pass::columns, Direction::forward),
                    inverse = roots(Pass::columns, Direction::inverse);
   const auto columns = [&](const char* name, uint32_t extra_groups = 0) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "engine/opencl/arguments.h"
+#include "engine/opencl/program.h"
 #include "engine/opencl/queue.h"
 #include "engine/opencl/steps.h"
 
@@ -10,7 +11,7 @@ namespace gimpsd::opencl {
 
 class Passes {
  public:
-  Passes(Queue& queue, const cl::Program& program, const Plan& plan, const IrrationalBase& base);
+  Passes(Queue& queue, const Programs& programs, const Plan& plan, const IrrationalBase& base);
 
   void import_digits(const cl::Buffer& residue, const cl::Buffer& digits);
   void export_digits(const cl::Buffer& digits, uint32_t first_digit, const cl::Buffer& residue);

@@ -58,16 +58,6 @@ Shape Matrix::column_shape() const {
   return shape;
 }
 
-// Radix 8 comes last, so that a work-item has both lanes at the product.
-Shape Matrix::row_shape() const {
-  Shape shape{8};
-  for (uint32_t rest = width / radix() / 8; rest > 1; rest /= shape.front()) {
-    shape.insert(shape.begin(), std::min(rest, 16U));
-  }
-  shape.insert(shape.begin(), radix());
-  return shape;
-}
-
 const std::vector<Matrix>& all_matrices() {
   static const std::vector<Matrix> matrices = [] {
     constexpr uint64_t most_points = 1 << 27;  // beyond which kernels/digits.cl cannot tell fractions apart
@@ -87,8 +77,27 @@ const std::vector<Matrix>& all_matrices() {
   return matrices;
 }
 
+// Radix 8 comes last, so that a work-item has both lanes at the product. After radix 9 only 9 work-items in 16 would
+// hold points. FP64 can afford that, as it waits for memory, but integers take radix 18 if two stages are left.
+Shape Plan::row_shape() const {
+  const uint32_t first = numbers == Numbers::integer && matrix.radix() == 9 && matrix.width > 144 ? 18 : matrix.radix();
+  Shape shape{8};
+  for (uint32_t rest = matrix.width / first / 8; rest > 1; rest /= shape.front()) {
+    shape.insert(shape.begin(), std::min(rest, 16U));
+  }
+  shape.insert(shape.begin(), first);
+  return shape;
+}
+
+uint32_t Plan::row_group() const { return 2 * matrix.width / std::min(row_radix(), 16U); }
+
+// A stage between the first and the last takes over the roots that are left.
+uint32_t Plan::odd_part() const {
+  return numbers == Numbers::integer && row_shape().size() > 2 ? matrix.odd_factor() : 1;
+}
+
 bool Plan::can_chain() const {
-  return matrix.depth == 1 && matrix.column_group() == matrix.row_group() && carry != Carry::split;
+  return matrix.depth == 1 && matrix.column_group() == row_group() && carry != Carry::split;
 }
 
 uint32_t Plan::local_bytes() const {

@@ -24,9 +24,7 @@ struct Matrix {
   uint32_t odd_factor() const;
 
   Shape column_shape() const;
-  Shape row_shape() const;
   uint32_t column_group() const { return height / 8; }  // work-items in a work-group
-  uint32_t row_group() const { return 2 * width / radix(); }
   uint32_t row_groups() const { return height * depth / 2 + 1; }
 
   // What a multiplier takes, and what holds either that or a residue.
@@ -57,6 +55,11 @@ struct Plan {
 
   // Modulo 2^31 - 1 there are no roots of order 5 or 13.
   bool has_roots() const { return numbers == Numbers::fp64 || 16 * 9 * 7 * 11 % matrix.radix() == 0; }
+  Shape row_shape() const;
+  uint32_t row_radix() const { return row_shape().front(); }
+  uint32_t row_group() const;
+  // The odd factor where it is a dimension of its own, as kernels/odd_part.cl describes, and otherwise 1.
+  uint32_t odd_part() const;
   // A chain runs both passes in the same work-groups.
   bool can_chain() const;
   uint32_t local_bytes() const;

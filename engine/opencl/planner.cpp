@@ -20,10 +20,10 @@ bool holds(const Plan& plan, uint32_t p) {
   return plan.has_roots() && least_bits_per_word(plan) <= bits && bits <= most_bits_per_word(plan);
 }
 
-uint32_t largest_group(const Matrix& m) { return std::max(m.column_group(), m.row_group()); }
+uint32_t largest_group(const Plan& plan) { return std::max(plan.matrix.column_group(), plan.row_group()); }
 
 bool fits(const Plan& plan, const DeviceLimits& limits) {
-  return largest_group(plan.matrix) <= limits.group_size && plan.local_bytes() <= limits.local_bytes;
+  return largest_group(plan) <= limits.group_size && plan.local_bytes() <= limits.local_bytes;
 }
 
 // A proof of the highest power holds some twenty buffers.
@@ -42,7 +42,7 @@ Plan default_plan(const Matrix& matrix, Numbers numbers, const EngineRequest& re
   if (numbers == Numbers::integer || bits_per_word(plan, p) > most_bits_per_word(plan)) plan.roots = Roots::mixed;
   // A CPU's work-groups are threads, which the system may set aside while their neighbours wait.
   if (!limits.is_gpu || bits_per_word(plan, p) < least_bits_per_word(plan)) plan.carry = Carry::split;
-  const uint32_t room = limits.roomy_local_bytes * std::max(largest_group(matrix) / 256, 1U);
+  const uint32_t room = limits.roomy_local_bytes * std::max(largest_group(plan) / 256, 1U);
   // The integer kernels need the first-level cache that whole points would take.
   const bool wants_cache = numbers == Numbers::integer && limits.is_gpu;
   if (!fits(plan, limits) || plan.local_bytes() > room || wants_cache) plan.exchange = Exchange::halves;
@@ -51,19 +51,21 @@ Plan default_plan(const Matrix& matrix, Numbers numbers, const EngineRequest& re
   // A second job fills the gaps between launches, and a chain would keep it out.
   // Both integer passes together would not fit the instruction cache.
   const bool chain_pays =
-      (matrix.row_group() == 128 || matrix.row_group() == 256) && !request.beside_another && numbers == Numbers::fp64;
+      (plan.row_group() == 128 || plan.row_group() == 256) && !request.beside_another && numbers == Numbers::fp64;
   if (limits.is_nvidia && plan.can_chain() && chain_pays) plan.launch = Launch::chain;
   return plan;
 }
 
 // Ranks the matrices of one length, as timed on an H100: two passes before three, and with three passes work-groups of
 // 256. FP64 likes work-groups of equal size or else the larger for the rows, and integers a square or tall matrix.
+// Radix 18 leaves part of a warp empty, which costs less in a longer row.
 double cost(const Plan& plan) {
   const Matrix& m = plan.matrix;
-  const double imbalance = plan.numbers == Numbers::fp64
-                               ? std::abs(std::log2(m.row_group()) - std::log2(m.column_group()) - 0.25)
-                               : std::abs(std::log2(m.width) - std::log2(m.height) + 0.25);
-  return (m.depth > 1 ? 100 + 10 * std::abs(std::log2(largest_group(m) / 256.0)) : 0) + imbalance;
+  const double imbalance =
+      plan.numbers == Numbers::fp64
+          ? std::abs(std::log2(plan.row_group()) - std::log2(m.column_group()) - 0.25)
+          : std::abs(std::log2(m.width) - std::log2(m.height) + (plan.row_radix() == 18 ? -0.75 : 0.25));
+  return (m.depth > 1 ? 100 + 10 * std::abs(std::log2(largest_group(plan) / 256.0)) : 0) + imbalance;
 }
 
 std::vector<Plan> cheapest_first(std::vector<Plan> plans) {

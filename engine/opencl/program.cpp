@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/opencl/odd_part.h"
 #include "engine/opencl/roots.h"
 #include "engine/work/hash.h"
 #include "kernels/source.h"
@@ -59,12 +60,14 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
   return program;
 }
 
-std::string transform_source(const Plan& plan, const DeviceLimits& limits) {
+std::string transform_source(const Plan& plan, const DeviceLimits& limits, Kernels wanted) {
   const Matrix& m = plan.matrix;
   std::string text = plan.numbers == Numbers::fp64 ? fp64_root_macros(plan) : integer_root_macros(plan);
   const auto define = [&](std::string_view name, const auto& value) {
     text += fmt::format("#define {} {}\n", name, value);
   };
+  define("ROW_KERNELS", int{wanted != Kernels::columns});
+  define("COLUMN_KERNELS", int{wanted != Kernels::rows});
   define("NVIDIA", int{plan.code == Code::vendor});
   define("INTEGER", int{plan.numbers == Numbers::integer});
   define("IS_GPU", int{limits.is_gpu});
@@ -72,10 +75,12 @@ std::string transform_source(const Plan& plan, const DeviceLimits& limits) {
   define("HEIGHT", m.height);
   define("DEPTH", m.depth);
   define("WIDTH", m.width);
-  define("RADIX", m.radix());
+  define("RADIX", plan.row_radix());
+  define("ODD_PART", plan.odd_part());
+  define("ODD_STEP", fmt::format("{}U", OddPart(plan).step()));
   define("BUFFER_POINTS", m.buffer_points());
   define("COLUMN_SHAPE", packed(m.column_shape()));
-  define("ROW_SHAPE", packed(m.row_shape()));
+  define("ROW_SHAPE", packed(plan.row_shape()));
   define("WHOLE_POINTS", int{plan.exchange == Exchange::whole});
   define("FUSED_CARRY", int{plan.carry != Carry::split});
   define("CHAIN", int{plan.launch == Launch::chain});
@@ -84,11 +89,18 @@ std::string transform_source(const Plan& plan, const DeviceLimits& limits) {
   return text.append(kernels::transform_source());
 }
 
-cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
-                          const Plan& plan, ProgramCache* cache) {
-  // 128 registers let 512 work-items share a multiprocessor.
-  const std::string options = plan.code == Code::vendor ? " -cl-nv-maxrregcount=128" : "";
-  return compile(context, device, transform_source(plan, limits), options, cache);
+Programs build_programs(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
+                        const Plan& plan, ProgramCache* cache) {
+  const auto build = [&](Kernels wanted, int registers) {
+    const std::string options = plan.code == Code::vendor ? fmt::format(" -cl-nv-maxrregcount={}", registers) : "";
+    return compile(context, device, transform_source(plan, limits, wanted), options, cache);
+  };
+  // 128 registers let 512 work-items share a multiprocessor, and 96 two groups of 288. A program has only one limit.
+  if (plan.code == Code::vendor && plan.row_group() == 288) {
+    return {build(Kernels::rows, 96), build(Kernels::columns, 128)};
+  }
+  const cl::Program both = build(Kernels::all, 128);
+  return {both, both};
 }
 
 }  // namespace gimpsd::opencl

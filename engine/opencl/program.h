@@ -14,11 +14,16 @@ namespace gimpsd::opencl {
 cl::Program compile(const cl::Context& context, const cl::Device& device, const std::string& source,
                     const std::string& more_options, ProgramCache* cache);
 
-// The OpenCL C of a plan, complete with its macros.
-std::string transform_source(const Plan& plan, const DeviceLimits& limits);
+enum class Kernels { all, rows, columns };
 
-// Compiles that.
-cl::Program build_program(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
-                          const Plan& plan, ProgramCache* cache);
+// The OpenCL C of a plan, complete with its macros.
+std::string transform_source(const Plan& plan, const DeviceLimits& limits, Kernels wanted = Kernels::all);
+
+// Both are the same program, unless the passes need different options.
+struct Programs {
+  cl::Program rows, columns;
+};
+Programs build_programs(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
+                        const Plan& plan, ProgramCache* cache);
 
 }  // namespace gimpsd::opencl

@@ -28,8 +28,8 @@ Known row_frequency(const Matrix& matrix, uint32_t row) {
   return frequency_at(row % rest * shape.back() + row / rest, shape);
 }
 
-// The row pass conjugates a line to get its opposite, which undoes a twist only if the twist's order is a power of two.
-// A line matters just modulo that power, so in the integer fields it stands for its multiple of the odd part too.
+}  // namespace
+
 int64_t line_factor(const Plan& plan) {
   const int64_t odd = plan.matrix.odd_factor(), twos = plan.matrix.points() / odd;
   int64_t factor = 1;
@@ -37,21 +37,20 @@ int64_t line_factor(const Plan& plan) {
   return factor;
 }
 
-}  // namespace
-
 Steps::Steps(const Plan& plan, Pass pass, Direction direction)
-    : is_forward_(direction == Direction::forward),
+    : pass_(pass),
+      is_forward_(direction == Direction::forward),
       // The row pass leaves signed frequencies for the pass after it.
       is_signed_(!is_forward_ && pass == (plan.matrix.depth > 1 ? Pass::middle : Pass::columns)) {
   const Matrix& m = plan.matrix;
-  shape_ = pass == Pass::columns ? m.column_shape() : pass == Pass::rows ? m.row_shape() : Shape{m.depth};
+  shape_ = pass == Pass::columns ? m.column_shape() : pass == Pass::rows ? plan.row_shape() : Shape{m.depth};
   if (is_forward_ && pass != Pass::columns) {
     const uint32_t depth = pass == Pass::rows ? m.depth : 1, count = pass == Pass::rows ? m.row_groups() : m.height;
     for (uint32_t l = 0; l < count; ++l) lines_.push_back(row_frequency(m, l % m.height).then({l / m.height, depth}));
   }
   if (!is_forward_ && pass != Pass::rows) {
-    const uint32_t count = pass == Pass::columns ? m.columns() : m.width;
-    for (uint32_t column = 0; column < count; ++column) lines_.push_back({column, count});
+    const uint32_t count = pass == Pass::columns ? m.columns() : m.width, odd = plan.odd_part();
+    for (uint32_t twist = 0; twist < count / odd; ++twist) lines_.push_back({twist / 8 * 8 * odd + twist % 8, count});
   }
   for (const int64_t factor = line_factor(plan); Known& line : lines_) line.value *= factor;
 }

@@ -21,6 +21,11 @@ struct Known {
   Known then(Known higher) const { return {value + range * higher.value, range * higher.range}; }
 };
 
+// The row pass conjugates a line to get its opposite, which undoes a twist only if the twist's order is a power of two.
+// A line matters just modulo that power, so in the integer fields it stands for this multiple, which the odd factor
+// divides.
+int64_t line_factor(const Plan& plan);
+
 enum class Pass { columns, middle, rows };
 enum class Direction { forward, inverse };
 
@@ -29,6 +34,7 @@ class Steps {
   Steps(const Plan& plan, Pass pass, Direction direction);
 
   size_t count() const { return shape_.size(); }
+  Pass pass() const { return pass_; }
   bool is_forward() const { return is_forward_; }
   const std::vector<Known>& lines() const { return lines_; }  // none unless the transform is twisted
 
@@ -44,6 +50,7 @@ class Steps {
  private:
   std::span<const uint32_t> earlier(size_t step) const;
 
+  Pass pass_;
   Shape shape_;
   bool is_forward_, is_signed_;
   std::vector<Known> lines_;

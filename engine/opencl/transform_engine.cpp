@@ -38,7 +38,7 @@ class TransformEngine final : public Engine {
       : plan_(plan),
         base_{p, plan.matrix.length()},
         queue_(context),
-        passes_(queue_, build_program(context->context, context->device, limits, plan, cache), plan, base_) {}
+        passes_(queue_, build_programs(context->context, context->device, limits, plan, cache), plan, base_) {}
 
   uint32_t exponent() const override { return base_.p; }
   Method method() const override {

@@ -26,14 +26,14 @@ TEST_CASE("the kernels have no races and stay inside their buffers") {
 
 // PoCL cannot compile their loops over the steps.
 TEST_CASE("a GPU's integer kernels agree with GMP, have no races and stay inside their buffers") {
-  AgainstGmp("8x72,carry=64,exchange=halves,arithmetic=integer", Load::most, Form::gpu).check_products();
+  AgainstGmp("8x288,carry=64,exchange=halves,arithmetic=integer", Load::most, Form::gpu).check_products();
 }
 
-TEST_CASE("so do those with more stages, a third pass or a split carry") {
+TEST_CASE("so do those with other radices, a third pass or a split carry") {
   if (skipped_as_slow()) return;
-  const std::string plan = GENERATE("16x2x88,carry=split,exchange=whole,arithmetic=integer",
-                                    "8x512,carry=64,exchange=halves,arithmetic=integer",
-                                    "128x72,carry=64,exchange=whole,arithmetic=integer");
+  const std::string plan = GENERATE(
+      "16x2x88,carry=split,exchange=whole,arithmetic=integer", "8x384,carry=64,exchange=halves,arithmetic=integer",
+      "8x512,carry=64,exchange=halves,arithmetic=integer", "128x72,carry=64,exchange=whole,arithmetic=integer");
   CAPTURE(plan);
   AgainstGmp(plan, Load::most, Form::gpu).check_products();
 }

@@ -36,7 +36,7 @@ TEST_CASE("every exponent has plans that hold it and fit the device") {
       REQUIRE(bits <= most_bits_per_word(plan));
       REQUIRE(bits >= least_bits_per_word(plan));
       REQUIRE(plan.local_bytes() <= limits.local_bytes);
-      REQUIRE(std::max(plan.matrix.row_group(), plan.matrix.column_group()) <= limits.group_size);
+      REQUIRE(std::max(plan.row_group(), plan.matrix.column_group()) <= limits.group_size);
       if (p % 8 == 0) REQUIRE(plans_for({.exponent = p, .plan = to_string(plan)}, limits) == std::vector{plan});
     }
   }

@@ -50,17 +50,25 @@ TEST_CASE("every FP64 kernel agrees with GMP") {
 }
 
 // These take longer still to compile. They have every radix of a row, a third pass, and every variant but a chain.
+// From a width of 144 on, an odd factor is a dimension of its own.
 TEST_CASE("the integer kernels agree with GMP") {
   check_integers_against_gmp(GENERATE("8x72,carry=split,roots=mixed,exchange=whole",       //
-                                      "16x2x88,carry=64,roots=computed,exchange=halves",   //
-                                      "8x96,carry=32,roots=table,exchange=whole",          //
-                                      "8x112,carry=split,roots=computed,exchange=halves",  //
+                                      "16x2x176,carry=64,roots=computed,exchange=halves",  //
+                                      "8x192,carry=32,roots=table,exchange=whole",         //
+                                      "8x224,carry=split,roots=computed,exchange=halves",  //
+                                      "8x288,carry=64,roots=mixed,exchange=halves",        //
                                       "8x128,carry=split,roots=table,exchange=halves"));
 }
 
-TEST_CASE("the integer kernels agree with GMP at every depth, with every radix of a stage, and in a chain") {
+TEST_CASE(
+    "the integer kernels agree with GMP at every depth, with every radix of a stage, in short rows and in a chain") {
   if (skipped_as_slow()) return;
-  check_integers_against_gmp(GENERATE("32x4x352,carry=64,roots=mixed,exchange=whole",        //
+  check_integers_against_gmp(GENERATE("16x2x88,carry=64,roots=computed,exchange=halves",     //
+                                      "8x96,carry=32,roots=table,exchange=whole",            //
+                                      "8x112,carry=split,roots=computed,exchange=halves",    //
+                                      "8x144,carry=split,roots=mixed,exchange=whole",        //
+                                      "16x2x2304,carry=64,roots=mixed,exchange=halves",      //
+                                      "32x4x352,carry=64,roots=mixed,exchange=whole",        //
                                       "8x8x768,carry=split,roots=computed,exchange=halves",  //
                                       "64x3584,carry=split,roots=table,exchange=halves",     //
                                       "128x128,carry=64,roots=mixed,exchange=whole,launch=chain",
