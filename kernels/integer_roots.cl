@@ -17,17 +17,19 @@ typedef struct {
   global const Root* line_part;  // of a twisted last step's w
 } Shift;
 
-INLINE bool has_odd_part(Transform f) { return ODD_PART > 1 && f.shape == ROW_SHAPE; }
-INLINE int twisting_step(Transform f) { return has_odd_part(f) ? 1 : 0; }
+INLINE bool has_odd_part(Shape shape) { return ODD_PART > 1 && shape == ROW_SHAPE; }
+INLINE int twisting_step(Shape shape) { return has_odd_part(shape) ? 1 : 0; }
 INLINE bool takes_last_twist(Transform f, int step) {
-  return f.twisted && step == twisting_step(f) && stages(f.shape) > 1;
+  return f.twisted && step == twisting_step(f.shape) && stages(f.shape) > 1;
 }
-INLINE bool takes_odd_roots(Transform f, int step) { return has_odd_part(f) && f.direction == INVERSE && step == 1; }
+INLINE bool takes_odd_roots(Transform f, int step) {
+  return has_odd_part(f.shape) && f.direction == INVERSE && step == 1;
+}
 INLINE bool has_own_table(Transform f, int step) { return f.twisted && (step == 0 || step + 1 < stages(f.shape)); }
 
 // The roots of one class, and the classes.
 INLINE int slots(Transform f, int step) {
-  return radix_at(f, step) / (has_odd_part(f) && stage_at(f, step) == 0 ? ODD_PART : 1);
+  return radix_at(f, step) / (has_odd_part(f.shape) && stage_at(f, step) == 0 ? ODD_PART : 1);
 }
 INLINE int table_classes(Transform f, int step) {
   if (takes_last_twist(f, step)) return radix_at(f, stages(f.shape) - 1) * (step == 0 ? 1 : slots(f, 0));
@@ -63,7 +65,7 @@ INLINE Shift shift_of(Transform f, int step, Butterfly b) {
   const uint which = table_class(f, step, b);
   const uint first = (is_own ? own : 0) + entries_before(f, step, is_own) + which / TILE * TILE * each + which % TILE;
   const Shift shift = {f.roots + first, takes_last_twist(f, step) || takes_odd_roots(f, step),
-                       f.roots + own + entries_before(f, twisting_step(f), true) + 1};
+                       f.roots + own + entries_before(f, twisting_step(f.shape), true) + 1};
   return shift;
 }
 

@@ -10,6 +10,8 @@
 
 // Private arrays of different functions must differ in type if they are in use at once. When NVIDIA's compiler inlines,
 // it may give two of one type the same storage, and the results are wrong without a warning.
+// Nor may a function ignore the Transform that it is given. That compiler then learns the shape too late to unroll, and
+// the points stay in memory, at an eighth of the speed.
 
 #if NVIDIA
 
