@@ -96,8 +96,9 @@ INLINE void absorb_carries(Digits* digits, const long* carry_in, Words words, in
 // pair of the next row, and the last row into the first, because 2^p = 1.
 //
 // A fused carry needs hardly more slots than there are work-groups running, and a ring of that many stays in the cache.
-// That saves up to 4% of a squaring.
-enum { RING = RESIDENT(COLUMN_GROUP) + 1, SLOTS = FUSED_CARRY && RING < COLUMN_PAIRS ? RING : COLUMN_PAIRS };
+// That saves up to 4% of a squaring in FP64. Integers do not wait for memory, and are quicker without taking turns.
+enum { RING = FUSED_CARRY && !INTEGER ? RESIDENT(COLUMN_GROUP) + 1 : COLUMN_PAIRS };
+enum { SLOTS = RING < COLUMN_PAIRS ? RING : COLUMN_PAIRS };
 
 INLINE uint pair_before(uint g) { return (g == 0 ? COLUMN_PAIRS : g) - 1; }
 INLINE uint carry_source(uint g, uint t, int i) { return pair_before(g) % SLOTS * HEIGHT + COLUMN_GROUP * i + t; }

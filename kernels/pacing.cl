@@ -7,7 +7,7 @@
 // The first work-groups start one after another, over the time that memory needs to serve them all, so each gets its
 // points at full speed. That saves 3 to 8% of a squaring, unless the points all fit the cache.
 INLINE void stagger(uint task, uint group_size) {
-  const uint resident = RESIDENT(group_size), cycles = 13000 * SHARES;
+  const uint resident = RESIDENT(group_size), cycles = 13000 * (group_size == 288 ? 1 : SHARES);  // as timed
   const bool is_large = (ulong)WORDS * (4 + 4 * SHARES) > 32 << 20;
   if (is_large && task < resident) pause_for(task * cycles / resident);
 }

@@ -57,14 +57,14 @@ Plan default_plan(const Matrix& matrix, Numbers numbers, const EngineRequest& re
 }
 
 // Ranks the matrices of one length, as timed on an H100: two passes before three, and with three passes work-groups of
-// 256. FP64 likes work-groups of equal size or else the larger for the rows, and integers a square or tall matrix.
-// Radix 18 leaves part of a warp empty, which costs less in a longer row.
+// 256. FP64 likes work-groups of equal size or else the larger for the rows, and integers a square or tall matrix,
+// or a wide one if it has an odd part.
 double cost(const Plan& plan) {
   const Matrix& m = plan.matrix;
   const double imbalance =
       plan.numbers == Numbers::fp64
           ? std::abs(std::log2(plan.row_group()) - std::log2(m.column_group()) - 0.25)
-          : std::abs(std::log2(m.width) - std::log2(m.height) + (plan.row_radix() == 18 ? -0.75 : 0.25));
+          : std::abs(std::log2(m.width) - std::log2(m.height) + (plan.odd_part() > 1 ? -0.25 : 0.25));
   return (m.depth > 1 ? 100 + 10 * std::abs(std::log2(largest_group(plan) / 256.0)) : 0) + imbalance;
 }
 
