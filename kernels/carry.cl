@@ -96,7 +96,7 @@ INLINE void absorb_carries(Digits* digits, const long* carry_in, Words words, in
 // pair of the next row, and the last row into the first, because 2^p = 1.
 //
 // A fused carry needs hardly more slots than there are work-groups running, and a ring of that many stays in the cache.
-// That saves up to 4% of a squaring in FP64. Integers do not wait for memory, and are quicker without taking turns.
+// That saves up to 4% of a squaring in FP64. Integers gain nothing from it, and lose up to 3% waiting for their turns.
 enum { RING = FUSED_CARRY && !INTEGER ? RESIDENT(COLUMN_GROUP) + 1 : COLUMN_PAIRS };
 enum { SLOTS = RING < COLUMN_PAIRS ? RING : COLUMN_PAIRS };
 

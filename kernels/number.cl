@@ -18,7 +18,7 @@
 #define CALLED_ON_CPU INLINE
 #endif
 
-// What a work-item holds at most. Only the first stage of a row, with radix 18, has more.
+// What a work-item holds at most: in any stage but one of radix 18, and in any stage of a row.
 enum { POINTS = 16, ROW_POINTS = RADIX > POINTS ? RADIX : POINTS };
 
 // The sign of the exponent in a transform's roots.

@@ -19,9 +19,8 @@ class OddPart {
  public:
   explicit OddPart(const Plan& plan);
 
-  uint32_t factor() const { return factor_; }  // 1 if the plan has none, and then every column begins in row 0
   uint32_t step() const { return step_; }
-  // Where the transform of a column begins.
+  // Where the transform of a column begins: in row 0, if the plan has no odd part.
   uint32_t first_point(uint32_t column) const;
 
   // The angles of a row's roots, for input digit n of a stage. A class is a Butterfly's `high` or `low`.
