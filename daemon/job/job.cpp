@@ -12,7 +12,6 @@
 #include "daemon/job/trial_factoring.h"
 #include "daemon/job/tuning.h"
 #include "daemon/job/workplace.h"
-#include "daemon/sealed_file.h"
 #include "engine/work/factors.h"
 #include "engine/work/host_task.h"
 #include "engine/work/numbers.h"
@@ -131,19 +130,6 @@ Outcome take_step(Workplace& place) {
   throw std::invalid_argument("this kind of work is unknown");
 }
 
-template <typename... Errors>
-bool is_any(const std::exception& error) {
-  return ((dynamic_cast<const Errors*>(&error) != nullptr) || ...);
-}
-
-Failed::Kind blame(const std::exception& error) {
-  if (is_any<std::invalid_argument, UnknownVersion>(error)) return Failed::Kind::bad_work;
-  if (is_any<NoUsablePlan>(error)) return Failed::Kind::no_plan;
-  if (is_any<std::filesystem::filesystem_error, Unsaved>(error)) return Failed::Kind::disk;
-  if (is_any<InUse>(error)) return Failed::Kind::in_use;
-  return Failed::Kind::bad_device;
-}
-
 }  // namespace
 
 Outcome run(const Assignment& assignment, const Device& device, const Options& options, const Observer& observer,
@@ -155,7 +141,7 @@ Outcome run(const Assignment& assignment, const Device& device, const Options& o
   } catch (const Stopped&) {
     return Interrupted{};
   } catch (const std::exception& error) {
-    return Failed{blame(error), error.what()};
+    return failure_from(error);
   }
 }
 

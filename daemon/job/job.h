@@ -10,6 +10,7 @@
 #include <string>
 #include <variant>
 
+#include "daemon/job/failure.h"
 #include "daemon/job/folder.h"
 #include "daemon/job/progress.h"
 #include "engine/device.h"
@@ -52,19 +53,6 @@ struct Reached {
 struct Finished {
   primenet::Result result;      // with its key and time, but no user or computer
   std::filesystem::path proof;  // proofs/<p>-<power>.proof, verified; empty if there is none
-};
-
-// The checkpoints are kept in every case.
-struct Failed {
-  enum class Kind {
-    bad_work,    // no device can run it as it stands: its kind, its plan, a missing start value, a newer format
-    no_plan,     // this device cannot run it, but another might
-    bad_device,  // the device was lost repeatedly, or failed its self-test or check after check
-    disk,        // worth trying again later
-    in_use,      // another worker or process is running the same job
-  };
-  Kind kind = Kind::bad_work;
-  std::string message;
 };
 
 using Outcome = std::variant<Interrupted, Reached, Finished, Failed>;

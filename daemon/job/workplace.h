@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <stdexcept>
 #include <stop_token>
 
 #include "daemon/job/job.h"
@@ -11,11 +10,6 @@
 #include "engine/work/rig.h"
 
 namespace gimpsd::job {
-
-// A stop was honoured, but not by a checkpoint.
-struct Unsaved : std::runtime_error {
-  Unsaved() : std::runtime_error("stopped, but the latest work could not be saved") {}
-};
 
 class Workplace {
  public:

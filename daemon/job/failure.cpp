@@ -1,0 +1,29 @@
+#include "daemon/job/failure.h"
+
+#include <filesystem>
+
+#include "daemon/job/folder.h"
+#include "daemon/sealed_file.h"
+#include "engine/device.h"
+
+namespace gimpsd::job {
+namespace {
+
+template <typename... Errors>
+bool is_any(const std::exception& error) {
+  return ((dynamic_cast<const Errors*>(&error) != nullptr) || ...);
+}
+
+Failed::Kind blame(const std::exception& error) {
+  if (is_any<std::invalid_argument, UnknownVersion>(error)) return Failed::Kind::bad_work;
+  if (is_any<NoUsablePlan>(error)) return Failed::Kind::no_plan;
+  if (is_any<std::filesystem::filesystem_error, Unsaved>(error)) return Failed::Kind::disk;
+  if (is_any<InUse>(error)) return Failed::Kind::in_use;
+  return Failed::Kind::bad_device;
+}
+
+}  // namespace
+
+Failed failure_from(const std::exception& error) { return {blame(error), error.what()}; }
+
+}  // namespace gimpsd::job
