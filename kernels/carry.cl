@@ -2,9 +2,10 @@
 
 // What the kernels have seen go wrong, or nearly so. The host reads it and clears it.
 typedef struct {
-  uint max_roundoff, max_carry;  // the bits of floats, which order as integers do
-  uint gave_up;                  // a work-group waited in vain for another
+  uint gave_up;  // a work-group waited in vain for another
   uint next_ticket;
+  // The bits of floats, which order as integers do. A single word for all work-items would make them queue for it.
+  uint max_roundoff[COLUMN_GROUP], max_carry[COLUMN_GROUP];
   float2 squared_roundoff[COLUMN_PAIRS];  // a sum and a count, from one run of each column pair
 } Watch;
 
@@ -62,14 +63,9 @@ CALLED_ON_CPU Findings carry_carefully(Digits* digits, long* carry_out, const Z*
   return findings;
 }
 
-INLINE void raise_to(global uint* maximum, uint so_far, float value) {
-  if (as_uint(value) > so_far) atomic_max(maximum, as_uint(value));
-}
-
 INLINE void report(global Watch* watch, Findings findings, Words words) {
-  const uint max_roundoff = peek((global int*)&watch->max_roundoff), max_carry = peek((global int*)&watch->max_carry);
-  raise_to(&watch->max_roundoff, max_roundoff, findings.max_roundoff);
-  raise_to(&watch->max_carry, max_carry, findings.max_carry);
+  atomic_max(watch->max_roundoff + words.t, as_uint(findings.max_roundoff));
+  atomic_max(watch->max_carry + words.t, as_uint(findings.max_carry));
   if (words.t == words.g % COLUMN_GROUP) watch->squared_roundoff[words.g] += (float2)(findings.squared_roundoff, RUN);
 }
 
@@ -97,7 +93,8 @@ INLINE void absorb_carries(Digits* digits, const long* carry_in, Words words, in
 //
 // A fused carry needs hardly more slots than there are work-groups running, and a ring of that many stays in the cache.
 // That saves up to 4% of a squaring in FP64. Integers gain nothing from it, and lose up to 3% waiting for their turns.
-enum { RING = FUSED_CARRY && !INTEGER ? RESIDENT(COLUMN_GROUP) + 1 : COLUMN_PAIRS };
+// A ring relies on the order of accesses to different words. Without one, each word is used once in a launch.
+enum { RING = FUSED_CARRY && !INTEGER && ORDERS_GLOBAL_MEMORY ? RESIDENT(COLUMN_GROUP) + 1 : COLUMN_PAIRS };
 enum { SLOTS = RING < COLUMN_PAIRS ? RING : COLUMN_PAIRS };
 
 INLINE uint pair_before(uint g) { return (g == 0 ? COLUMN_PAIRS : g) - 1; }

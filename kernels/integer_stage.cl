@@ -71,7 +71,7 @@ INLINE StageEnd stage_end(int radix, const Shift* shifts) {
 }
 
 INLINE StageEnd begin_stage(Z* x, int radix, int direction, const Shift* shifts) {
-  EACH (b, radix > POINTS ? 1 : POINTS / radix) arrange(x + radix * b, radix, direction);
+  EACH (b, butterflies_of_radix(radix)) arrange(x + radix * b, radix, direction);
   if (shifts && radix >= 8) return stage_end(radix, shifts);
   if (shifts) {
     EACH (b, has_radix(2) && radix == 2 ? 8 : 0) small_dft(x + 2 * b, 2, shifts[b]);

@@ -18,7 +18,8 @@ INLINE int span(Shape shape, int s) {
 }
 
 // Each holder has so many butterflies; point d of its butterfly b is x[b radix + d].
-INLINE int butterflies(Shape shape, int s) { return radix_of(shape, s) > POINTS ? 1 : POINTS / radix_of(shape, s); }
+INLINE int butterflies_of_radix(int radix) { return radix > POINTS ? 1 : POINTS / radix; }
+INLINE int butterflies(Shape shape, int s) { return butterflies_of_radix(radix_of(shape, s)); }
 INLINE int points_held(Shape shape, int s) { return butterflies(shape, s) * radix_of(shape, s); }
 
 // With an odd factor in the first radix, the first stage has more holders than the others, or fewer.

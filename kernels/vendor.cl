@@ -13,9 +13,19 @@
 // Nor may a function ignore the Transform that it is given. That compiler then learns the shape too late to unroll, and
 // the points stay in memory, at an eighth of the speed.
 
+// NVIDIA ignores the register limit of a kernel that states its group size.
+#if NVIDIA || defined(LIMITS_REGISTERS)
+#define GROUP_OF(size)
+#else
+#define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+#endif
+
+// Whether a work-group sees another's stores to different words in the order of the barriers between them. OpenCL 1.2
+// does not promise that, but a CPU's caches are coherent, and so are the accesses that NVIDIA's code below makes.
+#define ORDERS_GLOBAL_MEMORY (NVIDIA || !IS_GPU)
+
 #if NVIDIA
 
-#define GROUP_OF(size)           // NVIDIA ignores the register limit of a kernel that states its group size.
 #define GROUPS_START_IN_ORDER 1  // Taking a ticket instead costs 3% of a squaring.
 
 // A barrier for each aligned run of `team` work-items. All of the work-group must call it.
@@ -113,8 +123,25 @@ INLINE ulong ulong_mad(uint a, uint b, ulong c) {
 
 #else
 
-#define GROUP_OF(size) __attribute__((reqd_work_group_size(size, 1, 1)))
+// Hints for the compilers that take them. An empty assembly statement has no instruction, but hides where its value
+// came from. Otherwise a compiler widens 32-bit factors, reorders the sums of products, and keeps too many addresses.
+#if defined(__AMDGCN__)
+#define INT_REGISTER "+v"
+#define LONG_REGISTER "+v"
+#elif defined(__NV_CL_C_VERSION)
+#define INT_REGISTER "+r"
+#define LONG_REGISTER "+l"
+#endif
+#ifdef INT_REGISTER
+#define OPAQUE(qualifier, kind, value) __asm qualifier("" : kind(value))
+#define ASSUME(truth) __builtin_assume(truth)
+#else
+#define OPAQUE(qualifier, kind, value)
+#define ASSUME(truth)
+#endif
+
 #define GROUPS_START_IN_ORDER 0
+// The passes work in place, and a work-item may store a point that another has loaded. Hence the global fence.
 INLINE void synchronize(int team) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
 INLINE ulong2 stream_in(global const ulong2* from) { return *from; }
 INLINE void stream_out(global ulong2* to, ulong2 bits) { *to = bits; }
@@ -122,9 +149,7 @@ INLINE ulong stream_half_in(global const ulong* from) { return *from; }
 INLINE void stream_half_out(global ulong* to, ulong bits) { *to = bits; }
 INLINE void fetch_ahead(global const void* from) {}
 INLINE uint disguised(uint t) {
-#ifdef __AMDGCN__
-  __asm volatile("" : "+v"(t));
-#endif
+  OPAQUE(volatile, INT_REGISTER, t);
   return t;
 }
 INLINE void pause_for(uint cycles) {}
@@ -133,9 +158,21 @@ INLINE int peek(volatile global int* box) { return atomic_or(box, 0); }
 INLINE void count_as_finished(global int* counter) { atomic_inc(counter); }  // enough for a CPU's coherent caches
 INLINE uint2 split(ulong a) { return as_uint2(a); }
 INLINE ulong joined(uint low, uint high) { return upsample(high, low); }
-INLINE long shift_up(long a, uint count) { return (ulong)a << count; }
-INLINE long shift_down(long a, uint count) { return a >> count; }
-INLINE long long_mad(int a, int b, long c) { return (ulong)((long)a * b) + c; }
+INLINE long shift_up(long a, uint count) {
+  ASSUME(count < 64);
+  return (ulong)a << count;
+}
+INLINE long shift_down(long a, uint count) {
+  ASSUME(count < 64);
+  return a >> count;
+}
+INLINE long long_mad(int a, int b, long c) {
+  OPAQUE(, INT_REGISTER, a);
+  OPAQUE(, INT_REGISTER, b);
+  long sum = (ulong)((long)a * b) + c;
+  OPAQUE(, LONG_REGISTER, sum);
+  return sum;
+}
 INLINE ulong ulong_mad(uint a, uint b, ulong c) { return (ulong)a * b + c; }
 
 #endif

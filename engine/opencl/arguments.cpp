@@ -1,5 +1,6 @@
 #include "engine/opencl/arguments.h"
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
@@ -87,15 +88,21 @@ Affine::Affine(const IrrationalBase& base, const gimpsd::Affine& affine)
       word(base.word_holding(affine.shift)),
       amount(int64_t{affine.addend} << (affine.shift - base.first_bit(word))) {}
 
+size_t floats_in_watch(const Matrix& matrix) { return 2 + 2 * matrix.column_group() + matrix.columns(); }
+
 // An error above 0.5 looks like one below it, but it does not come alone: the others are then large as well.
-Accuracy accuracy_from(const Watch& watch, std::span<const SquaredRoundoff> samples) {
+Accuracy accuracy_from(std::span<const float> watch, const Matrix& matrix) {
+  if (std::bit_cast<uint32_t>(watch.front()) != 0) throw DeviceError("a work-group waited in vain for another");
+  const size_t group = matrix.column_group();
+  const float max_roundoff = std::ranges::max(watch.subspan(2, group));
+  const float max_carry = std::ranges::max(watch.subspan(2 + group, group));
   double sum = 0, count = 0;
-  for (const SquaredRoundoff& sample : samples) sum += sample.sum, count += sample.count;
+  for (size_t i = 2 + 2 * group; i < watch.size(); i += 2) sum += watch[i], count += watch[i + 1];
   const double mean = count > 0 ? std::sqrt(sum / count) : 0;
-  return {.max_roundoff = watch.max_roundoff,
+  return {.max_roundoff = max_roundoff,
           .mean_roundoff = mean,
-          .max_carry = static_cast<uint64_t>(watch.max_carry),
-          .failed = watch.max_roundoff > 0.48 || mean > 0.1};
+          .max_carry = static_cast<uint64_t>(max_carry),
+          .failed = max_roundoff > 0.48 || mean > 0.1};
 }
 
 uint64_t checksum(std::span<const std::byte> bytes) {

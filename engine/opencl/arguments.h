@@ -64,14 +64,9 @@ struct Affine {
   int64_t amount;
 };
 
-struct Watch {
-  float max_roundoff, max_carry;
-  uint32_t gave_up, next_ticket;
-};
-struct SquaredRoundoff {  // one for each column pair follows the Watch
-  float sum, count;
-};
-Accuracy accuracy_from(const Watch& watch, std::span<const SquaredRoundoff> samples);
+// The Watch, read as floats. Throws DeviceError if it says that a work-group gave up.
+size_t floats_in_watch(const Matrix& matrix);
+Accuracy accuracy_from(std::span<const float> watch, const Matrix& matrix);
 
 // kernels/compare.cl
 uint64_t checksum(std::span<const std::byte> bytes);

@@ -23,7 +23,7 @@ Passes::Passes(Queue& queue, const Programs& programs, const Plan& plan, const I
       plan_(plan),
       base_(base),
       scratch_(queue.allocate(std::max(size_t{2} * base.length * plan.digit_bytes(), plan.buffer_bytes()))),
-      watch_(queue.allocate(sizeof(arguments::Watch) + plan.matrix.columns() / 2 * sizeof(arguments::SquaredRoundoff))),
+      watch_(queue.allocate(arguments::floats_in_watch(plan.matrix) * sizeof(cl_float))),
       answer_(queue.allocate(sizeof(uint64_t))),
       carries_(queue.allocate(base.length / 4 * sizeof(cl_long) + plan.matrix.columns() / 2 * sizeof(cl_int))),
       compare_(load(programs.columns, "compare", base.length / 4 / 32, 32)),
@@ -162,11 +162,9 @@ uint64_t Passes::checksum(const cl::Buffer& buffer, size_t bytes, size_t first_b
 }
 
 Accuracy Passes::take_accuracy() {
-  const arguments::Watch watch = queue_.read<arguments::Watch>(watch_, 1).front();
-  const auto samples = queue_.read<arguments::SquaredRoundoff>(watch_, plan_.matrix.columns() / 2, sizeof watch);
+  const std::vector<float> watch = queue_.read<float>(watch_, arguments::floats_in_watch(plan_.matrix));
   queue_.fill(watch_, 0);
-  if (watch.gave_up != 0) throw DeviceError("a work-group waited in vain for another");
-  return arguments::accuracy_from(watch, samples);
+  return arguments::accuracy_from(watch, plan_.matrix);
 }
 
 }  // namespace gimpsd::opencl

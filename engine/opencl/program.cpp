@@ -91,12 +91,16 @@ std::string transform_source(const Plan& plan, const DeviceLimits& limits, Kerne
 
 Programs build_programs(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
                         const Plan& plan, ProgramCache* cache) {
+  // NVIDIA's compiler takes a limit on registers, also for the cards that get portable code.
+  const bool limits_registers =
+      device.getInfo<CL_DEVICE_EXTENSIONS>().find("cl_nv_compiler_options") != std::string::npos;
   const auto build = [&](Kernels wanted, int registers) {
-    const std::string options = plan.code == Code::vendor ? fmt::format(" -cl-nv-maxrregcount={}", registers) : "";
+    const std::string options =
+        limits_registers ? fmt::format(" -DLIMITS_REGISTERS -cl-nv-maxrregcount={}", registers) : "";
     return compile(context, device, transform_source(plan, limits, wanted), options, cache);
   };
   // 128 registers let 512 work-items share a multiprocessor, and 96 two groups of 288. A program has only one limit.
-  if (plan.code == Code::vendor && plan.row_group() == 288) {
+  if (limits_registers && plan.row_group() == 288) {
     return {build(Kernels::rows, 96), build(Kernels::columns, 128)};
   }
   const cl::Program both = build(Kernels::all, 128);
