@@ -19,11 +19,12 @@ Exit bench_factoring(const CommonOptions& common, const BenchOptions& options) {
   const DeviceInfo& info = subject.device->info();
   const factoring::Range range{p, bits - 1, bits};
   factoring::Search search(*subject.device, subject.request.arithmetic, range, {}, job::log_troubles);
-  search.advance();  // starts the device, and warms it
+  InjectedFault none;
+  search.advance(none);  // starts the device, and warms it
 
   const Stopwatch stopwatch;
   double searched = 0;
-  while (!search.is_done() && stopwatch.seconds() < 4) searched += static_cast<double>(search.advance());
+  while (!search.is_done() && stopwatch.seconds() < 4) searched += static_cast<double>(search.advance(none));
   if (searched == 0) throw std::invalid_argument(fmt::format("M{} to {} bits is too quick to time", p, bits));
   const double per_second = searched / stopwatch.seconds();
   const double seconds = candidates_left(range) / per_second;

@@ -56,7 +56,7 @@ void examine_prp(Engine& engine, const KnownAnswer& known) {
 
 void examine_lucas_lehmer(Engine& engine) {
   Pacer pacer;
-  LucasSequence sequence(engine, {.shift = engine.exponent() / 3});
+  LucasSequence sequence(engine, {.shift = engine.exponent() / 3}, LucasCheck::jacobi);
   sequence.advance_to(engine.exponent() - 3, pacer);
   expect(sequence.value() != 0, "the sequence came to zero too early");
   sequence.advance_to(engine.exponent() - 2, pacer);
@@ -99,7 +99,7 @@ std::vector<Check> checks_for(const Device& device, Arithmetic arithmetic) {
     checks.push_back({"TF", known.exponent, [&device, arithmetic, bits, known](std::string& plan) {
                         const auto searcher = device.open_searcher(bits, arithmetic);
                         plan = fmt::format("{} bits, {}", bits, searcher->method());
-                        const auto hits = searcher->search(window_around(known, 1 << 16, 12'345));
+                        const auto hits = search_all(*searcher, window_around(known, 1 << 16, 12'345));
                         expect(std::ranges::count(hits, known.factor) == 1, "a known factor was missed");
                       }});
   }

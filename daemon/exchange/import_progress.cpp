@@ -134,6 +134,7 @@ class Importer {
       if (range.from_bits < save.from_bits || range.to_bits > save.to_bits) continue;
       fits = true;
       factoring::Position position{.next_class = save.last_class + 1};
+      position.searched = candidates_before(range, position);
       for (const mpz_class& f : save.factors) {
         if ((f >> range.from_bits) > 0 && (f >> range.to_bits) == 0) position.factors.push_back(f);
       }

@@ -7,7 +7,7 @@
 #include <exception>
 #include <sstream>
 
-#include "daemon/sealed_file.h"
+#include "daemon/job/older_format.h"
 #include "engine/work/numbers.h"
 
 namespace gimpsd::job {
@@ -17,9 +17,9 @@ namespace {
 template <typename State>
 constexpr Format format_of{"checkpoint", 1};
 template <>
-constexpr Format format_of<LucasCheckpoint>{"ll-checkpoint", 1};
+constexpr Format format_of<LucasCheckpoint>{"ll-checkpoint", 2};
 template <>
-constexpr Format format_of<Stage2Checkpoint>{"stage-2-checkpoint", 1};
+constexpr Format format_of<Stage2Checkpoint>{"stage-2-checkpoint", 2};
 
 void write(const fs::path& path, uint32_t p, const Checkpoint& checkpoint) {
   const ChainState& chain = checkpoint.chain;
@@ -33,18 +33,19 @@ void write(const fs::path& path, uint32_t p, const Checkpoint& checkpoint) {
 
 void write(const fs::path& path, uint32_t p, const LucasCheckpoint& state) {
   const std::string numbers =
-      fmt::format("{} {} {:d} {} {} {} {} {}\n", p, state.iteration, state.verified, state.shift, state.jacobi_errors,
-                  state.roundoff_errors, state.length, state.too_short);
+      fmt::format("{} {} {:d} {} {} {} {} {} {}\n", p, state.iteration, state.verified, state.shift,
+                  state.jacobi_errors, state.roundoff_errors, state.length, state.too_short, state.fingerprint);
   write_sealed(path, format_of<LucasCheckpoint>, {numbers, to_bytes(state.s, p)});
 }
 
 void write(const fs::path& path, uint32_t p, const Stage2Checkpoint& state) {
-  const std::string numbers = fmt::format("{} {} {} {}\n", p, state.covered, state.errors, state.too_short);
+  const std::string numbers = fmt::format("{} {} {} {} {} {}\n", p, state.covered, state.errors, state.too_short,
+                                          state.fingerprint, state.of_stage_1);
   write_sealed(path, format_of<Stage2Checkpoint>, {numbers, to_bytes(state.product, p)});
 }
 
-// Each of these three reads the numbers after the exponent and the residues, and says whether they make sense.
-bool parse(std::istream& numbers, std::string_view residues, uint32_t p, Checkpoint& checkpoint) {
+// Each parse() reads the numbers after the exponent and the residues, and says whether they make sense.
+bool parse(std::istream& numbers, std::string_view residues, uint32_t p, unsigned /*version*/, Checkpoint& checkpoint) {
   const size_t size = byte_size(p);
   ChainState& chain = checkpoint.chain;
   numbers >> chain.iteration >> checkpoint.verified >> chain.block >> chain.origin >> checkpoint.errors >>
@@ -56,29 +57,41 @@ bool parse(std::istream& numbers, std::string_view residues, uint32_t p, Checkpo
   return true;
 }
 
-bool parse(std::istream& numbers, std::string_view residue, uint32_t p, LucasCheckpoint& state) {
+// Version 1 has no fingerprint.
+bool parse_fingerprint(std::istream& numbers, unsigned version, uint64_t expected, uint64_t& fingerprint) {
+  fingerprint = expected;
+  if (version > 1) numbers >> fingerprint;
+  return fingerprint == expected;
+}
+
+bool parse(std::istream& numbers, std::string_view residue, uint32_t p, unsigned version, LucasCheckpoint& state) {
   numbers >> state.iteration >> state.verified >> state.shift >> state.jacobi_errors >> state.roundoff_errors >>
       state.length >> state.too_short;
   state.s = reduced(from_bytes(residue), p);
-  return state.shift < p && residue.size() == byte_size(p);
+  return parse_fingerprint(numbers, version, fingerprint_of(state.s, state.iteration), state.fingerprint) &&
+         state.shift < p && residue.size() == byte_size(p);
 }
 
-bool parse(std::istream& numbers, std::string_view residue, uint32_t p, Stage2Checkpoint& state) {
+bool parse(std::istream& numbers, std::string_view residue, uint32_t p, unsigned version, Stage2Checkpoint& state) {
   numbers >> state.covered >> state.errors >> state.too_short;
   state.product = reduced(from_bytes(residue), p);
-  return residue.size() == byte_size(p);
+  const bool matches =
+      parse_fingerprint(numbers, version, fingerprint_of(state.product, state.covered), state.fingerprint);
+  if (version > 1) numbers >> state.of_stage_1;
+  return matches && residue.size() == byte_size(p);
 }
 
 template <typename State>
 std::optional<State> read(const fs::path& path, uint32_t p) {
-  const std::optional<std::string> content = read_sealed(path, format_of<State>);
-  if (!content) return std::nullopt;
-  const size_t line_size = content->find('\n') + 1;
-  std::istringstream numbers(content->substr(0, line_size));
+  const std::optional<Sealed> sealed = read_sealed_up_to(path, format_of<State>);
+  if (!sealed) return std::nullopt;
+  const std::string_view content = sealed->content;
+  const size_t line_size = content.find('\n') + 1;
+  std::istringstream numbers{std::string(content.substr(0, line_size))};
   uint32_t exponent = 0;
   numbers >> exponent;
   State state;
-  if (exponent != p || !parse(numbers, std::string_view(*content).substr(line_size), p, state) || !numbers) return {};
+  if (exponent != p || !parse(numbers, content.substr(line_size), p, sealed->version, state) || !numbers) return {};
   return state;
 }
 
@@ -123,7 +136,7 @@ std::optional<State> CheckpointFilesOf<State>::load(bool verified, uint64_t at_m
 }
 
 void CheckpointNames::set_aside(uint64_t iteration, bool verified) const {
-  fs::rename(path(iteration, verified), folder_ / "damaged");
+  if (const fs::path file = path(iteration, verified); fs::exists(file)) fs::rename(file, folder_ / "damaged");
 }
 
 void CheckpointNames::remove_unverified() const {

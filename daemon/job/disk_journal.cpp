@@ -41,6 +41,13 @@ void DiskJournalOf<State>::retract() {
 }
 
 template <typename State>
+void DiskJournalOf<State>::discard(uint64_t position) {
+  wait();
+  unsaved_verified_.reset();
+  checkpoints_.set_aside(position, true);
+}
+
+template <typename State>
 bool DiskJournalOf<State>::flush() {
   wait();
   if (unsaved_verified_ || unsaved_unverified_) in_background([this] { write_checkpoints(); });

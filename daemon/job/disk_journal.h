@@ -25,6 +25,7 @@ class DiskJournalOf final : public JournalOf<State> {
   void save(const State& checkpoint) override;
   void keep(uint64_t point, std::function<mpz_class()>&& x) override;
   void retract() override;
+  void discard(uint64_t position) override;
   void reached(uint64_t iteration, unsigned errors) override { meter_.reached(iteration, errors); }
 
   // Waits for the writes. False if a checkpoint cannot be saved even now.

@@ -16,6 +16,7 @@
 #include "engine/work/host_task.h"
 #include "engine/work/numbers.h"
 #include "engine/work/proof.h"
+#include "engine/work/retried_run.h"
 
 namespace gimpsd::job {
 using primenet::Assignment;
@@ -24,6 +25,11 @@ namespace {
 uint64_t last_iteration(const Workplace& place, uint64_t iterations) {
   if (place.options.stop_at <= iterations) return place.options.stop_at.value_or(iterations);
   throw std::invalid_argument(fmt::format("the test of M{} has only {} iterations", place.exponent, iterations));
+}
+
+primenet::PrpResult verdict_on(const mpz_class& x_p, uint32_t p, const std::vector<mpz_class>& known_factors) {
+  const mpz_class residue = fermat_residue(x_p, p);
+  return {is_probable_prime(residue, p, known_factors), low_hex(residue, 64), low_hex(residue, 2048)};
 }
 
 // A PRP test or a CERT.
@@ -47,43 +53,40 @@ class Squarings {
     const Checkpoint last = square(stage::prp, 3, end, std::move(points), later);
     if (options.stop_at) return Reached{end, low_hex(last.chain.x, 64)};
 
-    // The proof's verification also shows that it holds this very x_p, which confirms the result.
     ProofStage stage(place_.paths, place_.rig, residues_, place_.meter, known_factors(place_.assignment));
     const std::optional<MadeProof> proof = stage.run(place_.pacer, last.chain.x, power);
-    if (power > 0 && !proof) check_again(last.chain, stage);
-    const mpz_class residue = fermat_residue(last.chain.x, p_);
-    const std::vector<mpz_class> known = from_decimal(known_factors(place_.assignment));
     // For a cofactor the verdict is a power modulo it, which can take GMP a minute.
+    const std::vector<mpz_class> known = from_decimal(known_factors(place_.assignment));
     if (!known.empty()) place_.rig.park();
-    const bool prime =
-        await(on_host([residue, p = p_, known] { return is_probable_prime(residue, p, known); }), place_.pacer);
-    primenet::PrpResult found{prime, low_hex(residue, 64), low_hex(residue, 2048)};
-    if (proof) found.proof = {proof->power, proof->md5};
-    return Finished{place_.result(found, last.errors, last.length), proof ? stage.path_of(*proof) : ""};
+    const auto verdict = [last, p = p_, known] {
+      const primenet::PrpResult result = computed_twice([&] { return verdict_on(last.chain.x, p, known); });
+      last.require_intact();
+      return result;
+    };
+    try {
+      primenet::PrpResult found = await(on_host(verdict), place_.pacer);
+      if (proof) found.proof = {proof->power, proof->md5};
+      return Finished{place_.result(found, last.errors, last.length), proof ? stage.path_of(*proof) : ""};
+    } catch (const HostFault&) {
+      if (!proof) stage.forget();  // The damaged residue is what spoilt it.
+      throw;
+    }
   }
 
   Outcome certify() {
     const uint64_t squarings = std::get<primenet::Cert>(place_.assignment.work).squarings;
     const Checkpoint last = square(stage::cert, read_cert_start(place_.assignment, place_.options.folders), squarings);
-    const primenet::CertResult found{cert_hash(last.chain.x, p_), squarings};
+    const primenet::CertResult found{computed_twice([&] { return cert_hash(last.chain.x, p_); }), squarings};
+    last.require_intact();
     return Finished{place_.result(found, last.errors, last.length)};
   }
 
  private:
-  // When no proof verifies, x_p itself may be what is wrong: the host can have damaged it since its check.
-  void check_again(const ChainState& last, const ProofStage& stage) {
-    if (place_.rig.with_engine([&](Engine& engine) { return Chain::check(engine, last, place_.pacer); })) return;
-    stage.forget();
-    CheckpointFiles(place_.paths.folder, p_).set_aside(p_, true);
-    throw DeviceError("the last residue is wrong; the next run goes back to the checkpoint before it");
-  }
-
   Checkpoint square(const char* stage, const mpz_class& start, uint64_t squarings, std::vector<uint64_t> points = {},
                     uint64_t products_later = 0) {
     const uint32_t block = block_size(p_, squarings);
     place_.meter.begin(stage, {squarings, squarings_to_check(squarings, block), products_later});
-    Course course{ChainState::start(start, 0, block), squarings, std::move(points), place_.options.checkpoint_seconds,
-                  place_.options.fault_at};
+    Course course{ChainState::start(start, 0, block), squarings, std::move(points), place_.options.checkpoint_seconds};
     return run_and_save(place_, journal_, [&] { return run_checked(place_.rig, place_.pacer, journal_, course); });
   }
 
@@ -97,14 +100,16 @@ Outcome test_by_lucas_lehmer(Workplace& place) {
   const uint32_t p = place.exponent;
   std::random_device random;
   const LucasCourse course{std::uniform_int_distribution<uint32_t>(1, p - 1)(random), last_iteration(place, p - 2),
-                           place.options.checkpoint_seconds, place.options.fault_at};
-  place.meter.begin(stage::lucas_lehmer, {course.end});
+                           place.options.checkpoint_seconds, place.options.lucas_check};
+  place.meter.begin(stage::lucas_lehmer,
+                    {.squarings = course.end, .per_iteration = squarings_per_iteration(course.check)});
   DiskJournalOf<LucasCheckpoint> journal({place.paths.folder, p}, place.meter, place.notify);
   const LucasCheckpoint last =
       run_and_save(place, journal, [&] { return run_lucas_lehmer(place.rig, place.pacer, journal, course); });
   const std::string res64 = low_hex(last.s, 64);
   if (place.options.stop_at) return Reached{course.end, res64};
   const primenet::LucasLehmerResult found{last.s == 0, res64, last.shift, last.jacobi_errors, last.roundoff_errors};
+  last.require_intact();
   return Finished{place.result(found, 0, last.length)};
 }
 
@@ -137,7 +142,9 @@ Outcome run(const Assignment& assignment, const Device& device, const Options& o
   if (const auto reason = why_not_runnable(assignment)) return Failed{Failed::Kind::bad_work, *reason};
   try {
     Workplace place(assignment, device, options, observer, stop);
-    return take_step(place);
+    const Outcome outcome = take_step(place);
+    cancel_injected_fault(place.rig);
+    return outcome;
   } catch (const Stopped&) {
     return Interrupted{};
   } catch (const std::exception& error) {

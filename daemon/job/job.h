@@ -14,6 +14,7 @@
 #include "daemon/job/folder.h"
 #include "daemon/job/progress.h"
 #include "engine/device.h"
+#include "engine/work/lucas_lehmer.h"
 #include "primenet/assignment.h"
 #include "primenet/result.h"
 #include "primenet/steps.h"
@@ -31,7 +32,9 @@ struct Options {
   bool stop_waits_for_disk = false;  // or else a stop that cannot be saved ends as Failed
   bool beside_another = false;       // job, on the same device
   std::optional<uint64_t> stop_at;   // ends a PRP or LL test as Reached, after so many iterations from its start
-  std::optional<uint64_t> fault_at;  // flips one bit at this iteration, once
+  std::optional<uint64_t> fault_at;  // flips a random bit at this iteration, once; see InjectedFault
+  std::optional<uint64_t> fault_seed;
+  LucasCheck lucas_check = LucasCheck::twice;
 };
 
 // Any may be empty. A job also writes to the log itself, alerts included.
@@ -58,8 +61,8 @@ struct Finished {
 using Outcome = std::variant<Interrupted, Reached, Finished, Failed>;
 
 // Blocks until there is an outcome, which follows a stop request within 10 seconds unless it waits for the disk. Until
-// remove_files(), running a finished job again returns at once with the same result, but for its time, and the same
-// proof.
+// remove_files(), running a finished job again checks its last checkpoint and returns the same result, but for its
+// time, and the same proof.
 Outcome run(const primenet::Assignment& assignment, const Device& device, const Options& options,
             const Observer& observer, const std::stop_token& stop);
 

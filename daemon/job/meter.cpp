@@ -26,7 +26,7 @@ void Meter::tick(uint64_t spent) {
   } else if (now.time - older_.time > 50ms) {
     if (now.time - newer_.time > 30s) older_ = std::exchange(newer_, now);
     const std::chrono::duration<double, std::micro> elapsed = now.time - older_.time;
-    progress_.us_per_iteration = elapsed.count() / static_cast<double>(spent - older_.spent);
+    us_per_product_ = elapsed.count() / static_cast<double>(spent - older_.spent);
   }
   report();
 }
@@ -36,6 +36,8 @@ void Meter::report() {
   const uint64_t done = progress_.iteration < load_.squarings
                             ? progress_.iteration
                             : std::min(total, load_.squarings + spent_ - spent_before_closing_);
+  progress_.products_per_iteration = load_.per_iteration;
+  progress_.us_per_iteration = us_per_product_ * load_.per_iteration;
   progress_.fraction = total > 0 ? static_cast<double>(done) / static_cast<double>(total) : 1;
   progress_.eta_seconds = static_cast<double>(total - done + load_.later) * progress_.us_per_iteration / 1e6;
   if (report_) report_(progress_);

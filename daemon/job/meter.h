@@ -16,9 +16,10 @@ class Meter {
 
   // What a stage takes.
   struct Load {
-    uint64_t squarings = 0;  // that count as iterations
-    uint64_t closing = 0;    // products that follow them: a check, or all of a proof
-    uint64_t later = 0;      // products of the stages after it
+    uint64_t squarings = 0;      // that count as iterations
+    uint64_t closing = 0;        // products that follow them: a check, or all of a proof
+    uint64_t later = 0;          // products of the stages after it
+    unsigned per_iteration = 1;  // products; Lucas-Lehmer's check makes it 2
   };
   void begin(std::string stage, Load load);
   void reached(uint64_t iteration, unsigned errors);
@@ -36,6 +37,7 @@ class Meter {
   std::function<void(const Progress&)> report_;
   Progress progress_;
   Load load_;
+  double us_per_product_ = 0;
   uint64_t spent_ = 0;
   uint64_t spent_before_closing_ = 0;
   Reading older_;  // The speed is taken since this one, which the newer replaces every so often.

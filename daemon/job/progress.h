@@ -27,6 +27,7 @@ struct Progress {
   bool room_for_another = false;  // the device would get more done with a second job beside this one
   bool parked = false;            // it has freed the device, and waits for the host
   bool minds_company = false;     // it would run on another plan if a second job came or went
+  unsigned products_per_iteration = 1;
 };
 
 }  // namespace gimpsd::job

@@ -55,7 +55,7 @@ class Factoring {
     const Stopwatch stopwatch;
     report();  // which may take a while, to ease the device off
     if (place_.stop.stop_requested()) return;
-    const auto searched = static_cast<double>(search_.advance());
+    const auto searched = static_cast<double>(search_.advance(place_.rig.fault()));
     // The first stride's time goes into starting the device.
     if (strides_++ > 0) {
       constexpr double memory = 0.9;

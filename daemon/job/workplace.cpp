@@ -5,6 +5,8 @@
 #include <utility>
 
 #include "daemon/job/concern_log.h"
+#include "daemon/job/cost.h"
+#include "daemon/job/host_memory.h"
 
 namespace gimpsd::job {
 namespace {
@@ -18,6 +20,11 @@ Notify to_log_and(const Observer& observer, uint32_t p) {
   };
 }
 
+uint64_t spare_bytes_beside(const primenet::Assignment& work, const Device& device, const Options& options) {
+  const unsigned power = options.stop_at ? 0 : proof_power(work.exponent, options.proof_power);
+  return require_host_memory(host_bytes_needed(work, device.info().kind, power), tightest_memory_limit());
+}
+
 }  // namespace
 
 Workplace::Workplace(const primenet::Assignment& work, const Device& on, const Options& with, const Observer& observer,
@@ -28,6 +35,7 @@ Workplace::Workplace(const primenet::Assignment& work, const Device& on, const O
       options(with),
       stop(std::move(stop_token)),
       notify(to_log_and(observer, exponent)),
+      spare_host_bytes(spare_bytes_beside(work, device, options)),
       paths(work, options.folders),
       meter([this](const Progress& progress) { report(progress); }),
       pacer(stop, [this] { meter.tick(pacer.spent()); }),
@@ -40,6 +48,7 @@ Workplace::Workplace(const primenet::Assignment& work, const Device& on, const O
           stop, notify),
       observer_(observer),
       lock_(paths.folder) {
+  rig.fault() = InjectedFault(options.fault_at, options.fault_seed);
   remove_partial_files(paths);
 }
 

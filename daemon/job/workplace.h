@@ -29,6 +29,7 @@ class Workplace {
   const Options& options;
   const std::stop_token stop;
   const Notify notify;
+  const uint64_t spare_host_bytes;  // beside what the job needs in any case
   const Paths paths;
   // These three are for arithmetic modulo M. The pacer reports through the meter.
   Meter meter;

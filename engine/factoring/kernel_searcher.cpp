@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cassert>
 #include <primesieve.hpp>
 
 #include "engine/opencl/program.h"
@@ -15,6 +14,11 @@ namespace gimpsd::factoring {
 namespace {
 
 using opencl::create;
+
+// kernels/factoring/sieve.cl. Each count is modulo 2^32.
+struct Tally {
+  cl_uint hits = 0, misses = 0, sound_strikers = 0;
+};
 
 Shape shape_for(const cl::Device& device, const opencl::DeviceLimits& limits, unsigned limbs) {
   if (!limits.is_gpu) return {.limbs = limbs, .lanes = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT>()};
@@ -30,62 +34,71 @@ class KernelSearcher final : public Searcher {
     largest_prime_ = primes.back();
     primes_ = queue_.upload(primes);
     strikers_ = queue_.allocate(primes.size() * sizeof(cl_uint4));
-    hit_count_ = queue_.allocate(sizeof(cl_uint));
+    tally_ = queue_.allocate(sizeof(Tally));
     hits_ = queue_.allocate(most_hits * sizeof(cl_ulong));
 
     const cl::Program program = opencl::compile(queue_.context(), device, source_for(shape), "", cache);
-    aim_ = {create<cl::Kernel>("find a kernel", program, "aim"), 0, shape.group_size};
-    search_ = {create<cl::Kernel>("find a kernel", program, "search"), 0, shape.group_size};
-    aim_.with(0, strikers_, primes_);
-    search_.with(0, hit_count_, hits_, strikers_);
+    const auto load = [&](const char* name) {
+      return opencl::Kernel{create<cl::Kernel>("find a kernel", program, name), 0, shape.group_size};
+    };
+    aim_ = load("aim").with(0, strikers_, primes_);
+    check_aim_ = load("check_aim").with(0, strikers_, tally_);
+    search_ = load("search").with(0, tally_, hits_, strikers_);
   }
 
   std::string method() const override {
     return shape_.limbs == pairs ? "pairs of doubles" : fmt::format("{} limbs", shape_.limbs);
   }
 
-  std::vector<mpz_class> search(const Window& window) override {
+  Searched search(const Window& window) override {
     // The sieve would strike a candidate that is one of its own primes, so those few are tested here.
     uint64_t small = 0;
     while (small < window.count && window.at(small) <= largest_prime_) ++small;
-    std::vector<mpz_class> found = search_plainly(window.part(0, small));
+    Searched searched = search_plainly(window.part(0, small));
 
-    queue_.fill(hit_count_, 0);
+    queue_.fill(tally_, 0);
+    strikers_aimed_ = 0;
     for (uint64_t i = small; i < window.count;) i += launch(window.part(i, longest_launch), i);
-    const uint32_t count = queue_.read<cl_uint>(hit_count_, 1).front();
-    if (count > most_hits) throw DeviceError(fmt::format("the device reported {} factors at once", count));
-    if (count == 0) return found;
-    for (const uint64_t i : queue_.read<cl_ulong>(hits_, count)) found.push_back(window.at(i));
-    return found;
+    const Tally tally = queue_.read<Tally>(tally_, 1).front();
+    if (tally.hits > most_hits) throw DeviceError(fmt::format("the device reported {} factors at once", tally.hits));
+    if (tally.sound_strikers != strikers_aimed_) throw DeviceError("the device sieved with wrong multiples");
+    // The device's count lacks its high bits, so it is compared rather than added.
+    const cl_uint missing = static_cast<cl_uint>(window.count - small) - tally.hits - tally.misses;
+    searched.covered.count = window.count - missing;
+    if (tally.hits == 0) return searched;
+    for (const uint64_t i : queue_.read<cl_ulong>(hits_, tally.hits)) searched.hits.push_back(window.at(i));
+    return searched;
   }
 
  private:
   // Returns how many of the window's candidates it has taken on.
   uint64_t launch(Window window, cl_ulong offset) {
-    while (shape_.limbs == pairs && !suits_pairs(window)) {
-      assert(window.count > 1);
-      window.count /= 2;
-    }
+    while (shape_.limbs == pairs && window.count > 1 && !suits_pairs(window)) window.count /= 2;
     const auto count = static_cast<cl_uint>(window.count);
     // In a short window, aiming a great prime costs more than it saves.
     const cl_uint primes = std::clamp(std::bit_ceil(count / 256), fewest_primes, shape_.primes);
-    aim_.groups = primes / shape_.group_size;
-    aim_.with(2, cl_ulong{mpz_class(window.first >> 32).get_ui()}, static_cast<cl_uint>(window.first.get_ui()),
-              cl_ulong{window.step()});
+    for (opencl::Kernel* kernel : {&aim_, &check_aim_}) {
+      kernel->groups = primes / shape_.group_size;
+      kernel->with(2, cl_ulong{mpz_class(window.first >> 32).get_ui()}, static_cast<cl_uint>(window.first.get_ui()),
+                   cl_ulong{window.step()});
+    }
     queue_.launch(aim_);
 
     search_.groups = (window.count + shape_.segment() - 1) / shape_.segment();
     search_.with(3, primes, offset, count);
     queue_.launch(shape_.limbs == pairs ? search_.with(6, pair_task(window))
                                         : search_.with(6, limb_task(window, shape_.limbs)));
+    queue_.launch(check_aim_);
+    strikers_aimed_ += primes;
     return count;
   }
 
   Shape shape_;
   uint32_t largest_prime_ = 0;
   opencl::Queue queue_;
-  cl::Buffer primes_, strikers_, hit_count_, hits_;
-  opencl::Kernel aim_, search_;
+  cl::Buffer primes_, strikers_, tally_, hits_;
+  opencl::Kernel aim_, search_, check_aim_;
+  cl_uint strikers_aimed_ = 0;  // in the present window
 };
 
 // In candidates a second. Only the time matters, so the sample may run on past 2^bits.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/work/factors.h"
+
 namespace gimpsd::factoring {
 namespace {
 
@@ -39,6 +41,17 @@ std::optional<Window> next_window(const Range& range, Position& position, uint64
     return Window{range.exponent, 2 * k * range.exponent + 1, std::min<mpz_class>(rest.count, at_most).get_ui()};
   }
   return std::nullopt;
+}
+
+mpz_class candidates_before(const Range& range, const Position& position) {
+  mpz_class count = std::min(position.done_in_class, rest_of(range, position.next_class, 0).count);
+  for (uint32_t c = 0; c < position.next_class; ++c) count += rest_of(range, c, 0).count;
+  return count;
+}
+
+bool is_consistent(const Range& range, const Position& position) {
+  const auto is_factor = [&](const mpz_class& f) { return divides_mersenne(f, range.exponent); };
+  return position.searched == candidates_before(range, position) && std::ranges::all_of(position.factors, is_factor);
 }
 
 double candidates_left(const Range& range, const Position& position) {

@@ -25,6 +25,7 @@ struct Position {
   mpz_class done_in_class = 0;     // candidates, from the least
   std::vector<mpz_class> factors;  // as found, so perhaps composite
   unsigned errors = 0;             // failures of the device, each of which had work done again
+  mpz_class searched = 0;          // candidates of all classes, added up as the devices accounted for them
   bool operator==(const Position&) const = default;
 };
 
@@ -34,6 +35,11 @@ bool can_hold_factors(uint32_t p, uint32_t k_class);
 // Up to so many candidates from the position on, which it first moves past whatever classes have none left.
 // Nothing at the end of the range.
 std::optional<Window> next_window(const Range& range, Position& position, uint64_t at_most);
+
+// How many candidates lie before the position.
+mpz_class candidates_before(const Range& range, const Position& position);
+// Whether just that many have been searched, and its factors are factors.
+bool is_consistent(const Range& range, const Position& position);
 
 // About how many candidates lie after the position.
 double candidates_left(const Range& range, const Position& position = {});

@@ -3,17 +3,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <set>
 #include <utility>
 
 #include "engine/factoring/known_factors.h"
 #include "engine/work/factors.h"
+#include "engine/work/fingerprint.h"
 #include "engine/work/stopwatch.h"
 
 namespace gimpsd::factoring {
 namespace {
 
 constexpr uint64_t shortest_window = 4096;
+
+Window damaged(Window window, InjectedFault& fault) {
+  if (fault.choose(2) == 0) {
+    window.count = fault.flipped(window.count, std::bit_width(window.count)).get_ui();
+  } else {
+    window.first = fault.flipped(window.first, mpz_sizeinbase(window.first.get_mpz_t(), 2) - 1);
+  }
+  return window;
+}
 
 }  // namespace
 
@@ -24,12 +35,12 @@ Search::Search(const Device& device, Arithmetic arithmetic, Range range, Positio
   }
 }
 
-uint64_t Search::advance() {
+uint64_t Search::advance(InjectedFault& fault) {
   constexpr unsigned most_tries = 3;
   for (unsigned tries = 1;; ++tries) {
     try {
       if (!searcher_) open();
-      return stride();
+      return stride(fault);
     } catch (const DeviceError& error) {
       searcher_.reset();
       ++position_.errors;
@@ -46,22 +57,25 @@ void Search::open() {
   notify_(Concern::news, "trial factoring with " + method());
 }
 
-uint64_t Search::stride() {
+uint64_t Search::stride(InjectedFault& fault) {
   const Stopwatch stopwatch;
   Position next = position_;
   uint64_t searched = 0;
   for (std::optional<Window> window; stopwatch.seconds() < 1 && (window = next_window(range_, next, window_length_));) {
-    for (const mpz_class& hit : searcher_->search(*window)) {
+    const Searched done = searcher_->search(fault.is_due_by(next.next_class) ? damaged(*window, fault) : *window);
+    for (const mpz_class& hit : hits_in(*window, done)) {
       if (!divides_mersenne(hit, range_.exponent)) throw DeviceError("the device reported a false factor");
       next.factors.push_back(hit);
     }
     next.done_in_class += window->count;
+    next.searched += done.covered.count;
     searched += window->count;
     // A window takes about half a second at most, so that a stop is never far off.
     const double half_a_second = static_cast<double>(searched) / stopwatch.seconds() / 2;
     window_length_ = std::max(shortest_window, static_cast<uint64_t>(half_a_second));
   }
   find_known_factor(shortest_window + searched / 1024);
+  if (!is_consistent(range_, next)) throw HostFault();
   position_ = std::move(next);
   return searched;
 }
@@ -69,7 +83,7 @@ uint64_t Search::stride() {
 // Its place is random, so that in time it passes through every work-item and compute unit.
 void Search::find_known_factor(uint64_t among) {
   const KnownFactor known = known_factor(range_.to_bits);
-  if (searcher_->search(window_around(known, among, random_())) != std::vector{known.factor}) {
+  if (search_all(*searcher_, window_around(known, among, random_())) != std::vector{known.factor}) {
     throw DeviceError(
         fmt::format("the device missed the known factor {} of M{}", known.factor.get_str(), known.exponent));
   }

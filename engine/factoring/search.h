@@ -1,5 +1,6 @@
-// The search of a range on one device, in strides of about a second. A stride counts only once GMP has confirmed its
-// hits and the device has gone on to find a known factor. Otherwise it is done again on a device that is started anew.
+// The search of a range on one device, in strides of about a second. A stride counts only once the device has accounted
+// for all its candidates, GMP has confirmed its hits, and the device has gone on to find a known factor. Otherwise it
+// is done again on a device that is started anew.
 #pragma once
 
 #include <memory>
@@ -17,8 +18,8 @@ class Search {
   Search(const Device& device, Arithmetic arithmetic, Range range, Position start, Notify notify);
 
   // Takes a stride, and returns how many candidates it had. Throws DeviceError if the device fails several times in a
-  // row.
-  uint64_t advance();
+  // row. For an injected fault, an iteration is a class.
+  uint64_t advance(InjectedFault& fault);
 
   bool is_done() const { return position_.next_class == classes; }
   const Position& position() const { return position_; }
@@ -26,7 +27,7 @@ class Search {
 
  private:
   void open();
-  uint64_t stride();
+  uint64_t stride(InjectedFault& fault);
   void find_known_factor(uint64_t among);
 
   const Device& device_;

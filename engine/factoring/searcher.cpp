@@ -1,6 +1,7 @@
 #include "engine/factoring/searcher.h"
 
 #include <memory>
+#include <utility>
 
 #include "engine/device.h"
 #include "engine/work/factors.h"
@@ -11,7 +12,7 @@ namespace {
 class PlainSearcher final : public Searcher {
  public:
   std::string method() const override { return "gmp"; }
-  std::vector<mpz_class> search(const Window& window) override { return search_plainly(window); }
+  Searched search(const Window& window) override { return search_plainly(window); }
 };
 
 bool has_small_factor(const mpz_class& f) {
@@ -21,13 +22,18 @@ bool has_small_factor(const mpz_class& f) {
 
 }  // namespace
 
-std::vector<mpz_class> search_plainly(const Window& window) {
-  std::vector<mpz_class> found;
-  mpz_class f = window.first;
-  for (uint64_t i = 0; i < window.count; ++i, f += window.step()) {
-    if (!has_small_factor(f) && divides_mersenne(f, window.exponent)) found.push_back(f);
+std::vector<mpz_class> hits_in(const Window& window, Searched searched) {
+  if (searched.covered != window) throw DeviceError("the device did not account for all candidates of a class");
+  return std::move(searched.hits);
+}
+
+Searched search_plainly(const Window& window) {
+  Searched searched{.covered = window.part(0, 0)};
+  for (mpz_class f = window.first; searched.covered.count < window.count; ++searched.covered.count) {
+    if (!has_small_factor(f) && divides_mersenne(f, window.exponent)) searched.hits.push_back(f);
+    f += window.step();
   }
-  return found;
+  return searched;
 }
 
 }  // namespace gimpsd::factoring

@@ -24,6 +24,14 @@ struct Window {
   uint64_t step() const { return uint64_t{2} * classes * exponent; }
   mpz_class at(uint64_t i) const { return first + mpz_class(i) * step(); }
   Window part(uint64_t from, uint64_t at_most) const { return {exponent, at(from), std::min(at_most, count - from)}; }
+  bool operator==(const Window&) const = default;
+};
+
+struct Searched {
+  // The candidates that divide M, in any order. Those with a small factor of their own may be left out.
+  std::vector<mpz_class> hits;
+  // With the count of candidates that were in fact sieved out or tested, as they were counted on the way.
+  Window covered;
 };
 
 // Every call may throw DeviceError.
@@ -31,12 +39,16 @@ class Searcher {
  public:
   virtual ~Searcher() = default;
   virtual std::string method() const = 0;
-
-  // The candidates that divide M, in any order. Those with a small factor of their own may be left out.
-  virtual std::vector<mpz_class> search(const Window& window) = 0;
+  virtual Searched search(const Window& window) = 0;
 };
 
+// The hits, or a DeviceError unless the search covered just this window.
+std::vector<mpz_class> hits_in(const Window& window, Searched searched);
+inline std::vector<mpz_class> search_all(Searcher& searcher, const Window& window) {
+  return hits_in(window, searcher.search(window));
+}
+
 // The reference: GMP on the host, with a short sieve.
-std::vector<mpz_class> search_plainly(const Window& window);
+Searched search_plainly(const Window& window);
 
 }  // namespace gimpsd::factoring

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "engine/device.h"
+#include "engine/work/lucas_lehmer.h"
 #include "engine/work/pacer.h"
 
 namespace gimpsd {
@@ -15,6 +16,7 @@ struct BenchmarkRequest {
   std::optional<uint64_t> iterations;  // unset: 20,000, or fewer on a slow device
   unsigned jobs = 1;                   // that run at once, each on an engine of its own
   bool watch_every_squaring = false;
+  LucasCheck lucas_check = LucasCheck::twice;                         // for the loop of that test
   std::function<void(uint64_t squarings, uint64_t of)> after_stride;  // of the first job, its closing check included
 };
 

@@ -4,6 +4,8 @@
 #include <future>
 #include <utility>
 
+#include "engine/work/numbers.h"
+
 namespace gimpsd {
 namespace {
 
@@ -67,8 +69,6 @@ void Chain::advance_to(uint64_t iteration, Pacer& pacer) {
   }
 }
 
-void Chain::flip_a_bit() { x_ = engine_.make(value() ^ 1); }
-
 mpz_class Chain::sum_of_blocks() const {
   std::vector<uint64_t> columns(block_);
   for (uint64_t k = origin_; k < std::min<uint64_t>(iteration_, triplings_.size()); ++k) {
@@ -79,7 +79,8 @@ mpz_class Chain::sum_of_blocks() const {
   return sum;
 }
 
-bool Chain::check(Engine& engine, const ChainState& state, Pacer& pacer, const Triplings& triplings) {
+std::optional<uint64_t> Chain::discrepancy(Engine& engine, const ChainState& state, Pacer& pacer,
+                                           const Triplings& triplings) {
   Chain copy(engine, state, triplings);
   Upload u_0(engine, [&] { return state.u_0; });
   copy.advance_to(copy.boundary(state.iteration), pacer);
@@ -102,7 +103,8 @@ bool Chain::check(Engine& engine, const ChainState& state, Pacer& pacer, const T
     pacer.spend(engine, count);
   }
   engine.multiply(right, engine.prepare(u_0.finish()));
-  return !engine.is_zero(left) && engine.equal(left, right);  // Wiped memory would pass as 0 = 0.
+  if (!engine.is_zero(left) && engine.equal(left, right)) return std::nullopt;  // Wiped memory would pass as 0 = 0.
+  return low64(engine.value(left) - engine.value(right));
 }
 
 }  // namespace gimpsd

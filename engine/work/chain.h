@@ -11,9 +11,11 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "engine/engine.h"
+#include "engine/work/injected_fault.h"
 #include "engine/work/pacer.h"
 #include "engine/work/upload.h"
 
@@ -61,7 +63,7 @@ class Chain {
 
   // The chain stays whole if the pacer throws.
   void advance_to(uint64_t iteration, Pacer& pacer);
-  void flip_a_bit();
+  void suffer(InjectedFault& fault) { fault.flip(engine_, fault.choose(2) == 0 ? x_ : d_); }
 
   // The first iteration, from the given one on, at which a multiple of so many blocks ends.
   uint64_t boundary(uint64_t from, uint64_t blocks = 1) const;
@@ -69,7 +71,13 @@ class Chain {
 
   // Checks the very integers that are given, on a copy that runs on to the end of its block.
   [[nodiscard]] static bool check(Engine& engine, const ChainState& state, Pacer& pacer,
-                                  const Triplings& triplings = no_triplings);
+                                  const Triplings& triplings = no_triplings) {
+    return !discrepancy(engine, state, pacer, triplings);
+  }
+  // Nothing if the check holds, and otherwise the low bits of the difference between its two sides. Those are the same
+  // every time if the state is wrong, but not if the hardware is.
+  static std::optional<uint64_t> discrepancy(Engine& engine, const ChainState& state, Pacer& pacer,
+                                             const Triplings& triplings = no_triplings);
 
  private:
   Chain(Engine& engine, const ChainState& state, const Triplings& triplings, Upload d);

@@ -7,6 +7,7 @@
 
 #include "engine/work/numbers.h"
 #include "engine/work/retried_run.h"
+#include "engine/work/runner.h"
 
 namespace gimpsd {
 namespace {
@@ -21,22 +22,19 @@ bool repeats(const FailedCheck& failure, const FailedCheck& earlier) {
 
 class CheckedRun final : public RetriedRun {
  public:
-  CheckedRun(Rig& rig, Pacer& pacer, Journal& journal, Course course)
-      : rig_(rig), pacer_(pacer), journal_(journal), course_(std::move(course)) {}
+  CheckedRun(Rig& rig, Pacer& pacer, Journal& journal, const Course& course)
+      : rig_(rig), pacer_(pacer), journal_(journal), course_(course) {}
 
   Checkpoint run() {
     resume();
     attempt_until_done(rig_, pacer_);
+    rig_.fault().end_stage(course_.end);
     return std::move(good_);
   }
 
  private:
   void resume() {
-    good_ = journal_.load(true, course_.end).value_or(Checkpoint{.chain = course_.start});
-    // A product that runs from x_0 is kept if its blocks are of a fair size, since PRPLL can carry on only from such.
-    if (good_.chain.block < std::min(course_.start.block, 200U)) {
-      good_.chain = ChainState::start(good_.chain.x, good_.chain.iteration, course_.start.block);
-    }
+    load_good(course_.end);
     if (auto later = journal_.load(false, course_.end); later && later->chain.iteration > good_.chain.iteration) {
       good_.errors = std::max(good_.errors, later->errors);
       unverified_ = std::move(later->chain);
@@ -44,15 +42,75 @@ class CheckedRun final : public RetriedRun {
     saved_to_ = latest().iteration;
     rig_.recall_too_short(good_.too_short);
     journal_.reached(saved_to_, good_.errors);
-    announce_start(rig_, course_.start.iteration, saved_to_, course_.end, course_.fault_at);
+    announce_start(rig_, course_.start.iteration, saved_to_);
+  }
+
+  void load_good(uint64_t at_most) {
+    std::optional<Checkpoint> loaded = journal_.load(true, at_most);
+    good_is_checked_ = !loaded;
+    good_is_saved_ = true;
+    good_ = std::move(loaded).value_or(Checkpoint{.chain = course_.start});
+    good_.fingerprint = fingerprint_of(good_.chain.x, good_.chain.iteration);
   }
 
   const ChainState& latest() const { return unverified_ ? *unverified_ : good_.chain; }
 
-  bool is_done() const override { return good_.chain.iteration >= course_.end; }
+  bool is_at_end() const { return good_.chain.iteration >= course_.end; }
+  bool is_done() const override { return is_at_end() && good_is_checked_; }
 
   void attempt() override {
-    rig_.with_engine([this](Engine& engine) { advance(engine); });
+    rig_.with_engine([this](Engine& engine) {
+      while (good_needs_a_check()) check_loaded_state(engine);
+      if (is_done()) return;
+      if (!unverified_ && has_short_blocks()) {
+        good_.chain = ChainState::start(good_.chain.x, good_.chain.iteration, course_.start.block);
+      }
+      advance(engine);
+    });
+  }
+
+  // A product that runs from x_0 is kept if its blocks are of a fair size, since PRPLL can carry on only from such.
+  bool has_short_blocks() const { return good_.chain.block < std::min(course_.start.block, 200U); }
+
+  // The first check of a run covers the checkpoint that it began from. That needs a check of its own only if the first
+  // has failed, or if no check with its product will follow.
+  bool good_needs_a_check() const {
+    return !good_is_checked_ && !unverified_ && (!failures_.empty() || is_at_end() || has_short_blocks());
+  }
+
+  // A bad device must not cost a good checkpoint. So one is discarded only if it fails twice in the same way, with the
+  // round-off in bounds, on an engine that then gets a chain of its own right.
+  void check_loaded_state(Engine& engine) {
+    const auto discrepancy = [&] { return Chain::discrepancy(engine, good_.chain, pacer_, course_.triplings); };
+    engine.watch_every_squaring(true);
+    const std::optional<uint64_t> found = discrepancy();
+    const bool is_wrong = found && found == discrepancy() && passes_a_trial(engine);
+    engine.watch_every_squaring(false);
+    const bool inaccurate = engine.take_accuracy().failed;
+    if (inaccurate || (found && !is_wrong)) throw FailedCheck(good_.chain.iteration, inaccurate, found.value_or(0));
+    good_is_checked_ = true;
+    if (is_wrong) discard_good();
+  }
+
+  bool passes_a_trial(Engine& engine) {
+    Chain trial(engine, ChainState::start(dense_value(engine.exponent()) | 1, 0, course_.start.block));
+    // With a single block, both sides of the check would be the same squarings, and share any error that repeats.
+    trial.advance_to(2 * uint64_t{course_.start.block}, pacer_);
+    return Chain::check(engine, trial.state(), pacer_);
+  }
+
+  void discard_good() {
+    const uint64_t wrong = good_.chain.iteration;
+    const unsigned errors = good_.errors + (failures_.empty() ? 1 : 0);
+    journal_.discard(wrong);
+    load_good(wrong);
+    good_.errors = errors;
+    saved_to_ = good_.chain.iteration;
+    failures_.clear();
+    rig_.notify(Concern::alert,
+                fmt::format("the checkpoint at iteration {} is damaged: it fails the Gerbicz check; {}", wrong,
+                            saved_to_ > course_.start.iteration ? fmt::format("going back to {}", saved_to_)
+                                                                : "restarting from the beginning"));
   }
 
   // From the latest state to the end, unless a check fails or a stop is asked for.
@@ -78,23 +136,20 @@ class CheckedRun final : public RetriedRun {
     if (const auto point = std::ranges::upper_bound(course_.points, k); point != course_.points.end()) {
       halt = std::min(halt, *point);
     }
-    return course_.fault_at > k ? std::min(halt, *course_.fault_at) : halt;
+    return rig_.fault().halt(k, halt);
   }
 
   // Does whatever is due at the chain's iteration.
   void attend(Engine& engine, Chain& chain) {
     const uint64_t k = chain.iteration();
     journal_.reached(k, good_.errors);
-    if (course_.fault_at == k) {
-      course_.fault_at.reset();
-      chain.flip_a_bit();
-    }
+    if (rig_.fault().at() == k) chain.suffer(rig_.fault());
 
     if (std::ranges::binary_search(course_.points, k)) {
       // A checkpoint on disk counts on the points before it, so only a verified value may replace one of those.
       if (k <= saved_to_) {
         check(engine, chain, pacer_);
-        journal_.keep(k, [x = good_.chain.x] { return x; });
+        if (good_is_checked_) journal_.keep(k, [x = good_.chain.x] { return x; });
       } else {
         journal_.keep(k, chain.fetch());
       }
@@ -112,15 +167,17 @@ class CheckedRun final : public RetriedRun {
   void check(Engine& engine, const Chain& chain, Pacer& pacer) {
     if (chain.iteration() == good_.chain.iteration) return;
     ChainState state = chain.state();
+    const uint64_t fingerprint = fingerprint_of(state.x, state.iteration);
     const bool holds = Chain::check(engine, state, pacer, course_.triplings);
     const bool inaccurate = engine.take_accuracy().failed;
     if (!holds || inaccurate) throw FailedCheck(state.iteration, inaccurate, low64(state.x));
 
     good_.chain = std::move(state);
+    good_.fingerprint = fingerprint;
     good_.length = engine.method().length;
     good_is_saved_ = false;
     unverified_.reset();
-    passed_a_check_ = true;
+    good_is_checked_ = true;
     if (chain.iteration() >= farthest_) rig_.note_progress();
     if (!failures_.empty() && chain.iteration() < failures_.back().position) return;
     failures_.clear();
@@ -160,12 +217,9 @@ class CheckedRun final : public RetriedRun {
   Rollback roll_back(const FailedCheck& failure) override {
     const bool repeated = !failures_.empty() && repeats(failure, failures_.back());
     failures_.push_back(failure);
-    unverified_.reset();
+    if (std::exchange(unverified_, std::nullopt)) journal_.retract();
     ++good_.errors;
     good_is_saved_ = false;
-    if (failures_.size() == failures_to_doubt_the_checkpoint && !passed_a_check_ && good_.chain.iteration > 0) {
-      if (auto older = journal_.load(true, good_.chain.iteration - 1)) good_.chain = std::move(older->chain);
-    }
     return {.check = "Gerbicz check",
             .place = fmt::format("iteration {}", failure.position),
             .back_to = good_.chain.iteration,
@@ -176,23 +230,23 @@ class CheckedRun final : public RetriedRun {
   Rig& rig_;
   Pacer& pacer_;
   Journal& journal_;
-  Course course_;
+  const Course& course_;
 
   Checkpoint good_;
+  bool good_is_checked_ = true;  // by this run, unless it is the start
   bool good_is_saved_ = true;
   std::optional<ChainState> unverified_;  // saved, and later than the good state
   Stopwatch since_saving_;
   uint64_t saved_to_ = 0;  // the latest iteration that may have a checkpoint
   uint64_t farthest_ = 0;  // that any attempt has aimed for
   uint64_t next_check_ = 0;
-  bool passed_a_check_ = false;
   std::vector<FailedCheck> failures_;  // since the chain last got past the place of a failure
 };
 
 }  // namespace
 
-Checkpoint run_checked(Rig& rig, Pacer& pacer, Journal& journal, Course course) {
-  return CheckedRun(rig, pacer, journal, std::move(course)).run();
+Checkpoint run_checked(Rig& rig, Pacer& pacer, Journal& journal, const Course& course) {
+  return CheckedRun(rig, pacer, journal, course).run();
 }
 
 }  // namespace gimpsd

@@ -4,10 +4,10 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "engine/work/chain.h"
+#include "engine/work/fingerprint.h"
 #include "engine/work/journal.h"
 #include "engine/work/rig.h"
 
@@ -15,12 +15,14 @@ namespace gimpsd {
 
 struct Checkpoint {
   ChainState chain;
-  bool verified = true;    // if not, the first check after resuming decides
-  unsigned errors = 0;     // failed checks since the start of the test
-  uint64_t length = 0;     // of the transform that computed it
-  uint64_t too_short = 0;  // see Rig
+  bool verified = true;      // if not, the first check after resuming decides
+  unsigned errors = 0;       // failed checks since the start of the test
+  uint64_t length = 0;       // of the transform that computed it
+  uint64_t too_short = 0;    // see Rig
+  uint64_t fingerprint = 0;  // of x, in a state that run_checked() returns. A stored one has Gerbicz's check instead.
 
   uint64_t position() const { return chain.iteration; }
+  void require_intact() const { require_fingerprint(fingerprint, chain.x, chain.iteration); }
 };
 
 using Journal = JournalOf<Checkpoint>;
@@ -30,12 +32,11 @@ struct Course {
   uint64_t end = 0;
   std::vector<uint64_t> points;  // iterations whose values the journal keeps, ascending
   double checkpoint_seconds = 600;
-  std::optional<uint64_t> fault_at;  // flips a bit there, once
   Triplings triplings;
 };
 
 // The verified state at the course's end. Throws Stopped, or DeviceError when it gives the device up. Whichever way
 // it ends, the journal has been given all that is worth saving.
-Checkpoint run_checked(Rig& rig, Pacer& pacer, Journal& journal, Course course);
+Checkpoint run_checked(Rig& rig, Pacer& pacer, Journal& journal, const Course& course);
 
 }  // namespace gimpsd

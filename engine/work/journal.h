@@ -23,6 +23,8 @@ class JournalOf {
   virtual void keep(uint64_t /*point*/, std::function<mpz_class()>&& /*x*/) {}
   // The checkpoint that is not verified has proved wrong.
   virtual void retract() {}
+  // The verified checkpoint at the position has proved wrong, and is not to be loaded again.
+  virtual void discard(uint64_t /*position*/) {}
   virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
 };
 

@@ -24,12 +24,12 @@ class LoopTimer {
 
   // A Jacobi symbol would take far longer than the loop. The check is a run with another shift, which also warms up.
   void lucas_lehmer() {
-    LucasSequence rehearsal(*engine_, {.shift = engine_->exponent() / 3});
+    LucasSequence rehearsal(*engine_, {.shift = engine_->exponent() / 5}, LucasCheck::jacobi);
     rehearsal.advance_to(result_.iterations, pacer_);
-    LucasSequence sequence(*engine_, {.shift = engine_->exponent() / 2});
+    LucasSequence sequence(*engine_, {.shift = engine_->exponent() / 2}, request_.lucas_check);
     time([&] { sequence.advance_to(result_.iterations, pacer_); });
     const mpz_class s = sequence.value();
-    conclude(s, s == rehearsal.value());
+    conclude(s, s == rehearsal.value() && sequence.confirms(s));
   }
 
   void stage_1() {
@@ -55,7 +55,8 @@ class LoopTimer {
     time([&] {
       while (result_.iterations < wanted) result_.iterations += stage.advance(pacer_) + 2;
     });
-    conclude(stage.product(), stage.check(pacer_));
+    const mpz_class product = stage.product();
+    conclude(product, stage.check(product, pacer_));
   }
 
   const Benchmark& result() const { return result_; }

@@ -13,7 +13,8 @@
 namespace gimpsd {
 namespace {
 
-constexpr uint64_t jacobi_checks_in_a_test = 8;  // More would shorten a rollback, but find no more errors.
+constexpr uint64_t checks_in_a_test = 8;  // More would shorten a rollback, but find no more errors.
+constexpr unsigned failures_to_doubt_the_checkpoint = 3;
 
 // Failures of one kind since the test last got past the place of one.
 struct Streak {
@@ -24,15 +25,6 @@ struct Streak {
     if (iteration >= place) count = 0;
   }
 };
-
-// Half of all wrong bits pass for ever, so one that is flipped to try the check has to be chosen.
-mpz_class with_a_telltale_bit_flipped(const mpz_class& s, uint32_t p) {
-  for (uint32_t bit = 0; bit < p; ++bit) {
-    mpz_class wrong = s ^ (mpz_class(1) << bit);
-    if (!passes_jacobi_check(wrong, p) && !passes_jacobi_check(reduced(wrong * wrong - 2, p), p)) return wrong;
-  }
-  return s;
-}
 
 class LucasRun final : public RetriedRun {
  public:
@@ -59,14 +51,17 @@ class LucasRun final : public RetriedRun {
     saved_to_ = latest_.iteration;
     rig_.recall_too_short(latest_.too_short);
     report(saved_to_);
-    announce_start(rig_, 0, saved_to_, course_.end, course_.fault_at);
+    announce_start(rig_, 0, saved_to_);
   }
 
   void report(uint64_t iteration) { journal_.reached(iteration, latest_.jacobi_errors + latest_.roundoff_errors); }
 
   bool is_done() const override { return good_.iteration >= course_.end; }
 
+  bool runs_twice() const { return course_.check == LucasCheck::twice; }
+
   void attempt() override {
+    if (runs_twice()) conclude_check();  // of a state that was saved under the other check
     if (latest_.iteration < course_.end) rig_.with_engine([this](Engine& engine) { advance(engine); });
     rig_.park();
     conclude_check();
@@ -75,7 +70,8 @@ class LucasRun final : public RetriedRun {
   // From the latest state to the end, unless a check fails or a stop is asked for.
   void advance(Engine& engine) {
     lucas_lehmer_self_test(engine, pacer_);
-    LucasSequence sequence(engine, latest_);
+    LucasSequence sequence(engine, latest_, course_.check);
+    latest_.require_intact();  // Both copies come from it.
     try {
       for (attend(engine, sequence); sequence.iteration() < course_.end; attend(engine, sequence)) {
         sequence.advance_to(next_halt(sequence.iteration()), pacer_);
@@ -86,12 +82,12 @@ class LucasRun final : public RetriedRun {
     }
   }
 
-  uint64_t check_interval() const { return p_ / jacobi_checks_in_a_test + 1; }
+  uint64_t check_interval() const { return p_ / checks_in_a_test + 1; }
 
   uint64_t next_halt(uint64_t k) const {
     uint64_t halt = std::min({course_.end, k + pacer_.room(), (k / check_interval() + 1) * check_interval()});
     if (k < p_ - 3) halt = std::min<uint64_t>(halt, p_ - 3);
-    return course_.fault_at > k ? std::min(halt, *course_.fault_at) : halt;
+    return rig_.fault().halt(k, halt);
   }
 
   // Does whatever is due at the sequence's iteration.
@@ -100,11 +96,7 @@ class LucasRun final : public RetriedRun {
     report(k);
     check_roundoff(engine, k);
     const bool is_new = k > latest_.iteration;
-    if (course_.fault_at == k) {
-      const auto flip = [s = sequence.value(), p = p_] { return with_a_telltale_bit_flipped(s, p); };
-      sequence.set_value(await(on_host(flip), pacer_));
-      course_.fault_at.reset();
-    }
+    if (rig_.fault().at() == k) sequence.suffer(rig_.fault());
     // The square roots of 2 are +-2^((p+1)/2), and no fault comes upon those.
     if (k == p_ - 3) {
       const mpz_class root = mpz_class(1) << (p_ + 1) / 2;
@@ -116,7 +108,7 @@ class LucasRun final : public RetriedRun {
     if (is_new && (k % check_interval() == 0 || k == course_.end)) {
       conclude_check();
       take_state(engine, sequence);
-      begin_check();
+      if (!runs_twice()) begin_check();
     }
     if (since_saving_.seconds() >= course_.checkpoint_seconds) {
       take_state(engine, sequence);
@@ -128,23 +120,26 @@ class LucasRun final : public RetriedRun {
     if (engine.take_accuracy().failed) throw FailedCheck(k, true);
   }
 
-  // Wiped memory is 0, then -2, and then 2 for ever. The first two would pass the Jacobi check.
+  // Wiped memory is 0, then -2, and then 2 for ever. Both copies would agree on that, and the first two values
+  // would pass the Jacobi check.
   void take_state(Engine& engine, const LucasSequence& sequence) {
     const uint64_t k = sequence.iteration();
     if (k == latest_.iteration) return;
     check_roundoff(engine, k);
     mpz_class s = sequence.value();
-    if ((s == 0) != (k == p_ - 2 && ends_in_zero_) || s == 2 || s == mersenne(p_) - 2) {
-      throw FailedCheck(k, false);
-    }
+    const uint64_t fingerprint = fingerprint_of(s, k);
+    const bool is_wiped = (s == 0) != (k == p_ - 2 && ends_in_zero_) || s == 2 || s == mersenne(p_) - 2;
+    if (is_wiped || !sequence.confirms(s)) throw FailedCheck(k, false);
     latest_.iteration = k;
     latest_.s = std::move(s);
+    latest_.fingerprint = fingerprint;
     latest_.verified = false;
     latest_.length = engine.method().length;
     roundoff_failures_.passed(k);
     // Only now is the shorter length known to have been the trouble, and not the device.
     if (roundoff_failures_.count == 0) latest_.too_short = rig_.too_short();
     if (k > std::exchange(farthest_, std::max(farthest_, k))) rig_.note_progress();
+    if (runs_twice()) make_good(latest_);
   }
 
   void begin_check() {
@@ -156,7 +151,11 @@ class LucasRun final : public RetriedRun {
   void conclude_check() {
     if (!verdict_.valid()) return;
     if (!await(std::move(verdict_), pacer_)) throw FailedCheck(in_check_.iteration, false);
-    good_ = std::move(in_check_);
+    make_good(std::move(in_check_));
+  }
+
+  void make_good(LucasCheckpoint state) {
+    good_ = std::move(state);
     good_.verified = true;
     good_is_saved_ = false;
     jacobi_failures_.passed(good_.iteration);
@@ -171,14 +170,14 @@ class LucasRun final : public RetriedRun {
     since_saving_ = {};
   }
 
-  // Round-off shows at once, so the latest state is free of it. A wrong symbol condemns all since the last right one.
+  // Round-off shows at once, so the latest state is free of it. Any other failure condemns all since the good one.
   Rollback roll_back(const FailedCheck& failure) override {
     good_is_saved_ = false;
     Streak& streak = failure.inaccurate ? roundoff_failures_ : jacobi_failures_;
     streak = {streak.count + 1, failure.position};
     ++(failure.inaccurate ? latest_.roundoff_errors : latest_.jacobi_errors);
     if (!failure.inaccurate) return_to_good();
-    return {.check = "Jacobi check",
+    return {.check = runs_twice() ? "comparison of the two runs" : "Jacobi check",
             .place = fmt::format("iteration {}", failure.position),
             .back_to = latest_.iteration,
             .in_a_row = streak.count,
@@ -187,12 +186,14 @@ class LucasRun final : public RetriedRun {
 
   void return_to_good() {
     // The symbol settles an iteration after an error, so a state that passed can still be wrong.
-    if (jacobi_failures_.count == failures_to_doubt_the_checkpoint && good_.iteration > 0) {
+    if (!runs_twice() && jacobi_failures_.count == failures_to_doubt_the_checkpoint && good_.iteration > 0) {
+      journal_.discard(good_.iteration);
       good_ = journal_.load(true, good_.iteration - 1).value_or(LucasCheckpoint{.shift = good_.shift});
     }
     verdict_ = {};
     saved_to_ = latest_.iteration = good_.iteration;
     latest_.s = good_.s;
+    latest_.fingerprint = good_.fingerprint;
     journal_.retract();
   }
 
@@ -202,7 +203,7 @@ class LucasRun final : public RetriedRun {
   LucasCourse course_;
   uint32_t p_;
 
-  LucasCheckpoint good_;      // passed the Jacobi check
+  LucasCheckpoint good_;      // passed the comparison or the Jacobi check
   LucasCheckpoint in_check_;  // while the verdict is awaited
   LucasCheckpoint latest_;    // passed the others; it has the current counts of errors
   std::future<bool> verdict_;
@@ -222,35 +223,36 @@ bool passes_jacobi_check(const mpz_class& s, uint32_t p) {
   return mpz_jacobi(mpz_class(s - 2).get_mpz_t(), mersenne(p).get_mpz_t()) == -1;
 }
 
-LucasSequence::LucasSequence(Engine& engine, const LucasCheckpoint& from)
-    : engine_(engine),
-      first_shift_(from.shift),
-      iteration_(from.iteration),
-      x_(engine.make(from.s << shift_at(iteration_))) {
+LucasSequence::LucasSequence(Engine& engine, const LucasCheckpoint& from, LucasCheck check)
+    : engine_(engine), iteration_(from.iteration) {
+  const uint32_t p = engine.exponent();
+  for (uint32_t shift = from.shift; copies_.size() < squarings_per_iteration(check); shift = (shift + p / 3) % p) {
+    copies_.push_back({shift, engine.make(from.s << shift_at(shift, iteration_))});
+  }
   engine.watch_every_squaring(true);
 }
 
 // Each squaring doubles the shift, and 2^p = 1.
-uint32_t LucasSequence::shift_at(uint64_t iteration) const {
+uint32_t LucasSequence::shift_at(uint32_t first_shift, uint64_t iteration) const {
   const mpz_class p = engine_.exponent();
   mpz_class doublings;
   mpz_powm_ui(doublings.get_mpz_t(), mpz_class(2).get_mpz_t(), iteration, p.get_mpz_t());
-  return static_cast<uint32_t>(low64(doublings * first_shift_ % p));
+  return static_cast<uint32_t>(low64(doublings * first_shift % p));
 }
 
-mpz_class LucasSequence::value() const {
+mpz_class LucasSequence::value_of(const Copy& copy) const {
   const uint32_t p = engine_.exponent();
-  return reduced(engine_.value(x_) << (p - shift_at(iteration_)), p);
+  return reduced(engine_.value(copy.x) << (p - shift_at(copy.first_shift, iteration_)), p);
 }
-
-void LucasSequence::set_value(const mpz_class& s) { x_ = engine_.make(s << shift_at(iteration_)); }
 
 void LucasSequence::advance_to(uint64_t iteration, Pacer& pacer) {
   while (iteration_ < iteration) {
-    const uint64_t count = std::min(iteration - iteration_, pacer.room());
-    engine_.square(x_, count, {.addend = -2, .shift = shift_at(iteration_ + 1)});
+    const uint64_t count = std::clamp<uint64_t>(pacer.room() / copies_.size(), 1, iteration - iteration_);
+    for (Copy& copy : copies_) {
+      engine_.square(copy.x, count, {.addend = -2, .shift = shift_at(copy.first_shift, iteration_ + 1)});
+    }
     iteration_ += count;
-    pacer.spend(engine_, count);
+    pacer.spend(engine_, count * copies_.size());
   }
 }
 

@@ -1,32 +1,41 @@
 // The Lucas-Lehmer test: with s_0 = 4 and s_(k+1) = s_k^2 - 2, M is prime if and only if s_(p-2) = 0.
 //
-// It has no check as strong as Gerbicz's, so it takes every weak one: the round-off of each squaring, the Jacobi symbol
-// at intervals, and the values that wiped memory leads to. The device works on s 2^shift, so that a second test puts
-// other data through the transform, and a fault in the program cannot repeat itself.
+// No check like Gerbicz's is known for it, so the sequence is computed twice and the two are compared. The device works
+// on s 2^shift, with another shift in each, so that they put different data through the transform and no fault can
+// strike both alike.
 #pragma once
 
 #include <gmpxx.h>
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
+#include "engine/work/fingerprint.h"
 #include "engine/work/journal.h"
 #include "engine/work/pacer.h"
 #include "engine/work/rig.h"
 
 namespace gimpsd {
 
+// How the sequence is checked: by computing it twice, or at half the cost by the Jacobi symbol, which misses half of
+// all errors.
+enum class LucasCheck { twice, jacobi };
+constexpr unsigned squarings_per_iteration(LucasCheck check) { return check == LucasCheck::twice ? 2 : 1; }
+
 struct LucasCheckpoint {
   uint64_t iteration = 0;
-  mpz_class s = 4;       // without its shift
-  uint32_t shift = 0;    // at iteration 0
-  bool verified = true;  // by the Jacobi check; if not, that check follows on resuming
-  unsigned jacobi_errors = 0;
+  mpz_class s = 4;             // without its shift
+  uint32_t shift = 0;          // at iteration 0
+  bool verified = true;        // if not, the Jacobi check follows on resuming
+  unsigned jacobi_errors = 0;  // all failed checks but those of round-off
   unsigned roundoff_errors = 0;
   uint64_t length = 0;     // of the transform that computed it
   uint64_t too_short = 0;  // see Rig
+  uint64_t fingerprint = fingerprint_of(s, iteration);
 
   uint64_t position() const { return iteration; }
+  void require_intact() const { require_fingerprint(fingerprint, s, iteration); }
 };
 
 // The Jacobi check: (s_k - 2 | M) = -1 for every k >= 1. It finds half of all errors, and takes as long as a GCD.
@@ -35,28 +44,34 @@ bool passes_jacobi_check(const mpz_class& s, uint32_t p);
 // The sequence on an engine, which it sets to watch every squaring.
 class LucasSequence {
  public:
-  LucasSequence(Engine& engine, const LucasCheckpoint& from);
+  LucasSequence(Engine& engine, const LucasCheckpoint& from, LucasCheck check);
 
   uint64_t iteration() const { return iteration_; }
-  mpz_class value() const;
-  void set_value(const mpz_class& s);
+  mpz_class value() const { return value_of(copies_.front()); }
+  // Whether the second copy, if there is one, has this value.
+  bool confirms(const mpz_class& s) const { return copies_.size() == 1 || value_of(copies_.back()) == s; }
   // The sequence stays whole if the pacer throws.
   void advance_to(uint64_t iteration, Pacer& pacer);
+  void suffer(InjectedFault& fault) { fault.flip(engine_, copies_[fault.choose(copies_.size())].x); }
 
  private:
-  uint32_t shift_at(uint64_t iteration) const;
+  struct Copy {
+    uint32_t first_shift;
+    Residue x;
+  };
+  uint32_t shift_at(uint32_t first_shift, uint64_t iteration) const;
+  mpz_class value_of(const Copy& copy) const;
 
   Engine& engine_;
-  uint32_t first_shift_;
   uint64_t iteration_;
-  Residue x_;
+  std::vector<Copy> copies_;
 };
 
 struct LucasCourse {
   uint32_t shift = 0;  // below p; a checkpoint's own wins
   uint64_t end = 0;    // at most p - 2
   double checkpoint_seconds = 600;
-  std::optional<uint64_t> fault_at;  // flips a bit there, once
+  LucasCheck check = LucasCheck::twice;
 };
 
 // The verified state at the course's end. It throws and saves as run_checked() does.

@@ -42,9 +42,7 @@ std::vector<mpz_class> new_factors_in(const mpz_class& n, uint32_t p, const std:
   std::vector<mpz_class> factors = split_factor(g, p, bounds);
   if (factors.front() == cofactor)
     throw std::invalid_argument("these bounds find every factor at once; try smaller ones");
-  if (!std::ranges::all_of(factors, [p](const mpz_class& f) { return divides_mersenne(f, p); })) {
-    throw std::runtime_error("a GCD came out wrong, so this host's memory or processor is faulty");
-  }
+  if (!std::ranges::all_of(factors, [p](const mpz_class& f) { return divides_mersenne(f, p); })) throw HostFault();
   return factors;
 }
 
@@ -60,8 +58,10 @@ class FactorSearch final : public RetriedRun {
         products_(stage_2_products(bounds_, buffers_)) {}
 
   Finding run() {
-    begin_gcd(course_.x - 1, 0);
-    if (bounds_.b2 > bounds_.b1) run_stage_2();
+    const bool has_stage_2 = bounds_.b2 > bounds_.b1;
+    begin_gcd(course_.x - 1, 0, !has_stage_2);
+    require_intact();
+    if (has_stage_2) run_stage_2();
     rig_.park();
     while (!gcds_.empty() && found_.factors.empty()) conclude_gcd();
     found_.errors = good_.errors;
@@ -70,12 +70,29 @@ class FactorSearch final : public RetriedRun {
 
  private:
   void run_stage_2() {
-    good_ = journal_.load(true, bounds_.b2).value_or(Stage2Checkpoint{.covered = bounds_.b1});
+    good_ = load_checkpoint();
     rig_.recall_too_short(good_.too_short);
     report(good_.covered);
     if (good_.covered > bounds_.b1) rig_.notify(Concern::news, fmt::format("resuming stage 2 at {}", good_.covered));
     attempt_until_done(rig_, pacer_);
-    if (found_.factors.empty()) begin_gcd(good_.product, good_.covered);
+    if (found_.factors.empty()) begin_gcd(good_.product, good_.covered, true);
+    require_intact();
+  }
+
+  Stage2Checkpoint load_checkpoint() {
+    while (std::optional<Stage2Checkpoint> loaded = journal_.load(true, bounds_.b2)) {
+      if (loaded->of_stage_1 == course_.fingerprint || loaded->of_stage_1 == 0) return std::move(*loaded);
+      rig_.notify(Concern::alert,
+                  fmt::format("the checkpoint at {} is damaged: it belongs to another stage 1", loaded->covered));
+      journal_.discard(loaded->covered);
+    }
+    return {.covered = bounds_.b1};
+  }
+
+  // To be called once copies have been made of these numbers, for the device or for a GCD.
+  void require_intact() const {
+    require_fingerprint(course_.fingerprint, course_.x);
+    require_fingerprint(good_.fingerprint, good_.product, good_.covered);
   }
 
   void report(uint64_t covered) {
@@ -103,9 +120,11 @@ class FactorSearch final : public RetriedRun {
     const size_t allowed = std::exchange(buffers_, pairing.offsets.size() / 2);
     Stage2 stage(engine, course_.x, pairing, good_, bounds_.b2, pacer_);
     buffers_ = allowed;
+    require_intact();
     try {
       while (!is_done()) {
-        stage.advance(pacer_);
+        multiplied_ += stage.advance(pacer_);
+        if (rig_.fault().is_due_by(multiplied_)) stage.suffer(rig_.fault());
         attend(engine, stage);
       }
     } catch (const Stopped&) {
@@ -124,18 +143,19 @@ class FactorSearch final : public RetriedRun {
     if (at_end || since_saving_.seconds() >= course_.checkpoint_seconds) {
       checkpoint(engine, stage, pacer_);
       if (!at_end && gcds_.empty() && since_gcd_.seconds() >= course_.gcd_seconds)
-        begin_gcd(good_.product, good_.covered);
+        begin_gcd(good_.product, good_.covered, false);
     }
   }
 
   // A product of zero would hide every factor. It can be right only for a number so small that GMP computes it.
   void checkpoint(Engine& engine, const Stage2& stage, Pacer& pacer) {
-    const bool holds = stage.check(pacer);
     mpz_class product = stage.product();
+    const uint64_t fingerprint = fingerprint_of(product, stage.covered());
+    const bool holds = stage.check(product, pacer);
     const bool inaccurate = engine.take_accuracy().failed;
     if (!holds || inaccurate || (product == 0 && engine.method().length > 0))
       throw FailedCheck(stage.covered(), inaccurate);
-    good_ = {stage.covered(), std::move(product), good_.errors, rig_.too_short()};
+    good_ = {stage.covered(), std::move(product), good_.errors, rig_.too_short(), fingerprint, course_.fingerprint};
     journal_.save(good_);
     since_saving_ = {};
     rig_.note_progress();
@@ -157,10 +177,17 @@ class FactorSearch final : public RetriedRun {
             .blames_the_length = too_short};
   }
 
-  void begin_gcd(mpz_class n, uint64_t b2) {
+  // A GCD that went wrong finds nothing. A later one makes up for that, but the last has to be confirmed.
+  void begin_gcd(mpz_class number, uint64_t b2, bool is_last) {
     since_gcd_ = {};
-    gcds_.push_back(on_host([n = std::move(n), p = rig_.exponent(), known = course_.known_factors, b1 = bounds_.b1,
-                             b2] { return Finding{new_factors_in(n, p, known, {b1, b2}), b2}; }));
+    const uint64_t fingerprint = fingerprint_of(number);
+    gcds_.push_back(
+        on_host([=, n = std::move(number), p = rig_.exponent(), known = course_.known_factors, b1 = bounds_.b1] {
+          std::vector<mpz_class> factors = new_factors_in(n, p, known, {b1, b2});
+          if (factors.empty() && is_last) factors = new_factors_in(n, p, known, {b1, b2});
+          require_fingerprint(fingerprint, n);
+          return Finding{factors, b2};
+        }));
   }
 
   // In the order of their start, so that a factor of stage 1 is always credited to stage 1.
@@ -177,6 +204,7 @@ class FactorSearch final : public RetriedRun {
   size_t buffers_;
   uint64_t buffer_bytes_ = 0;
   double products_;
+  uint64_t multiplied_ = 0;  // by this run
 
   Stage2Checkpoint good_;
   Stopwatch since_saving_;

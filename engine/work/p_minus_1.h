@@ -22,6 +22,7 @@ struct Stage2Course {
   size_t buffers = 1;
   double checkpoint_seconds = 600;
   double gcd_seconds = 1800;  // between GCDs on the way, which spare the rest of the stage if one finds a factor
+  uint64_t fingerprint = fingerprint_of(x);
 };
 
 struct Finding {

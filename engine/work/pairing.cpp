@@ -31,7 +31,7 @@ double products_with(const Step& step, size_t offsets, SmoothBounds bounds) {
   const double reach = static_cast<double>(offsets) * step.d / step.totient;
   const double partners = 2 * reach / step.totient * density;
   const double paired = 1 - std::pow(1 + partners / 2, -2);
-  return span * density * (1 - paired / 2) + products_in_a_step * (span / step.d + reach / 2) +
+  return 2 * span * density * (1 - paired / 2) + products_in_a_step * (span / step.d + reach / 2) +
          static_cast<double>(offsets);
 }
 

@@ -21,7 +21,8 @@ struct Pairing {
 
 // The pairing that needs the fewest products with at most so many offsets, though it takes one in any case.
 Pairing best_pairing(SmoothBounds bounds, size_t buffers);
-// About how many that is. A step from one b or j to the next counts as products_in_a_step.
+// About how many that is, with each difference taken twice for the check. A step from one b or j to the next counts as
+// products_in_a_step.
 double stage_2_products(SmoothBounds bounds, size_t buffers);
 inline constexpr uint64_t products_in_a_step = 3;
 

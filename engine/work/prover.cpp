@@ -17,8 +17,8 @@ struct DamagedResidue : std::exception {};
 // x^(2^times), under Gerbicz's check.
 mpz_class squared(Rig& rig, Pacer& pacer, const mpz_class& x, uint64_t times) {
   Journal none;
-  Course course{.start = ChainState::start(x, 0, block_size(rig.exponent(), times)), .end = times};
-  return run_checked(rig, pacer, none, std::move(course)).chain.x;
+  const Course course{.start = ChainState::start(x, 0, block_size(rig.exponent(), times)), .end = times};
+  return run_checked(rig, pacer, none, course).chain.x;
 }
 
 // The squarings from a point to the next, where the next is missing.
@@ -104,14 +104,24 @@ class Prover {
     return std::move(*x);
   }
 
+  // For an injected fault, each residue of the proof counts as an iteration. Those of its verification follow.
+  std::optional<uint64_t> point_of_injected_fault(unsigned power) {
+    const std::vector<uint64_t> points = proof_points(p_, power);
+    InjectedFault& fault = rig_.fault();
+    if (fault.is_due_by(points.size() - 1)) return points[std::max<uint64_t>(*fault.at(), 1)];
+    fault.end_stage(points.size() - 1);
+    return std::nullopt;
+  }
+
   MadeProof build_and_verify(unsigned power) {
     MadeProof made{.power = power};
     std::unique_ptr<std::istream> draft;
     {
       const ProofHeader header{.exponent = p_, .power = power, .known_factors = known_factors_};
-      const std::string proof = rig_.with_engine([&](Engine& engine) {
-        return build_proof(engine, header, [this](uint64_t k) { return iterate(k); }, pacer_);
-      });
+      const std::optional<uint64_t> struck = point_of_injected_fault(power);
+      const auto residue = [&](uint64_t k) { return k == struck ? rig_.fault().flipped(iterate(k), p_) : iterate(k); };
+      const std::string proof =
+          rig_.with_engine([&](Engine& engine) { return build_proof(engine, header, residue, pacer_); });
       made.md5 = md5_hex(proof);
       draft = store_.write_draft(proof);
     }

@@ -45,11 +45,15 @@ Pacer hurried_pacer(double seconds, const Pacer* to_heed) {
   return {{}, after_stride};
 }
 
-void announce_start(const Rig& rig, uint64_t start, uint64_t from, uint64_t end, std::optional<uint64_t> fault_at) {
-  if (from > start) rig.notify(Concern::news, fmt::format("resuming at iteration {}", from));
-  if (fault_at && (fault_at < from || fault_at > end)) {
-    rig.notify(Concern::warning, fmt::format("no fault is injected: this run does not pass iteration {}", *fault_at));
-  }
+void announce_start(Rig& rig, uint64_t start, uint64_t from) {
+  if (from <= start) return;
+  rig.notify(Concern::news, fmt::format("resuming at iteration {}", from));
+  if (rig.fault().is_due_by(from - 1)) cancel_injected_fault(rig);
+}
+
+void cancel_injected_fault(Rig& rig) {
+  if (rig.fault().at()) rig.notify(Concern::warning, "no fault is injected: this run does not pass its iteration");
+  rig.fault().cancel();
 }
 
 }  // namespace gimpsd

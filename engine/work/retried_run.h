@@ -4,7 +4,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <optional>
 #include <string>
 
 #include "engine/work/pacer.h"
@@ -13,7 +12,6 @@
 namespace gimpsd {
 
 inline constexpr double seconds_to_check_when_stopping = 3;
-inline constexpr size_t failures_to_doubt_the_checkpoint = 3;
 
 struct FailedCheck : std::exception {
   FailedCheck(uint64_t at, bool by_roundoff, uint64_t low_bits = 0)
@@ -52,7 +50,9 @@ class RetriedRun {
 // Throws Stopped once the time is up, or if the other pacer is asked to stop.
 Pacer hurried_pacer(double seconds, const Pacer* to_heed = nullptr);
 
-// Tells the user if a course from `start` to `end` is taken up later on, or will not pass the fault that was asked for.
-void announce_start(const Rig& rig, uint64_t start, uint64_t from, uint64_t end, std::optional<uint64_t> fault_at);
+// Tells the user if a course that begins at `start` is taken up later on, which may be past an injected fault.
+void announce_start(Rig& rig, uint64_t start, uint64_t from);
+// Tells the user, if a fault is still to be injected, that it will not be.
+void cancel_injected_fault(Rig& rig);
 
 }  // namespace gimpsd

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "engine/device.h"
+#include "engine/work/injected_fault.h"
 
 namespace gimpsd {
 
@@ -24,6 +25,8 @@ class Rig {
   uint32_t exponent() const { return request_.exponent; }
   const EngineRequest& request() const { return request_; }
   void notify(Concern concern, const std::string& message) const { notify_(concern, message); }
+  // The fault to inject into the work on this rig; by default there is none.
+  InjectedFault& fault() { return fault_; }
 
   // Calls step(engine), and again with a new engine after a DeviceError. A device that is lost several times with no
   // call to note_progress() is given up. The step must let none of the engine's values outlive it.
@@ -67,6 +70,7 @@ class Rig {
   std::stop_token stop_;
   Notify notify_;
   std::unique_ptr<Engine> engine_;
+  InjectedFault fault_;
   unsigned losses_ = 0;
   bool parked_ = false;
   bool room_for_another_ = false;

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "engine/work/numbers.h"
+
 namespace gimpsd {
 
-size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::optional<double> memory_gib) {
+size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::optional<double> memory_gib,
+                       uint64_t spare_host_bytes) {
   constexpr double gib = 1 << 30;
   constexpr double other_values = 16;  // the engine's tables and spares among them
   const double share = method.room_for_another ? 0.4 : 0.8;
@@ -12,6 +15,7 @@ size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::opti
   double bytes = device.kind == DeviceInfo::Kind::gpu ? share * static_cast<double>(device.memory_bytes) : gib / 2;
   if (memory_gib) bytes = *memory_gib * gib;
   if (device.memory_bytes > 0) bytes = std::min(bytes, 0.95 * static_cast<double>(device.memory_bytes));
+  if (device.kind != DeviceInfo::Kind::gpu) bytes = std::min(bytes, static_cast<double>(spare_host_bytes) / 2);
   const uint64_t each = std::max(method.multiplier_bytes, 8 * method.length);
   return static_cast<size_t>(std::max(bytes / static_cast<double>(each) - other_values, 1.0));
 }
@@ -47,13 +51,20 @@ bool SquareWalk::check(Pacer& pacer) const {
 Stage2::Stage2(Engine& engine, const mpz_class& x, const Pairing& pairing, const Stage2Checkpoint& from, uint64_t b2,
                Pacer& pacer)
     : engine_(engine),
-      plan_(pairing, from.covered, b2),
+      copies_(copies_from(pairing, from, b2)),
       covered_(from.covered),
       x_(engine.make(x)),
-      x_checksum_(engine.checksum(engine.prepare(x_))),
-      product_(engine.make(from.product)),
-      giant_(engine, x_, plan_.centre(), pairing.step, pacer) {
+      x_checksum_(engine.checksum(engine.prepare(engine.make(x)))),
+      giant_(engine, x_, copies_.front().plan.centre(), pairing.step, pacer) {
   fill_buffers(pairing, pacer);
+}
+
+std::array<Stage2::Copy, 2> Stage2::copies_from(const Pairing& pairing, const Stage2Checkpoint& from,
+                                                uint64_t b2) const {
+  const auto copy = [&](uint32_t shift) {
+    return Copy{{pairing, from.covered, b2}, engine_.make(from.product << shift)};
+  };
+  return {copy(0), copy(rotation())};
 }
 
 // Each checksum is of a second transform, so that a fault in either of the two shows at the next check.
@@ -68,19 +79,30 @@ void Stage2::fill_buffers(const Pairing& pairing, Pacer& pacer) {
   babies_are_right_ = baby.check(pacer);
 }
 
+// The two copies take each difference in turn, so that they are level wherever the pacer throws.
 size_t Stage2::advance(Pacer& pacer) {
-  const Multiplier giant = engine_.prepare(giant_.value());
-  const std::vector<size_t> places = plan_.take_block();
+  auto& [first, second] = copies_;
+  const Multiplier giant = engine_.prepare(giant_.value()), giant_again = engine_.prepare(giant_.value());
+  const std::vector<size_t> places = first.plan.take_block();
+  if (places != second.plan.take_block() || first.plan.covered() != second.plan.covered()) throw HostFault();
   for (const size_t place : places) {
-    engine_.multiply_by_difference(product_, giant, babies_[place]);
-    pacer.spend(engine_, 1);
+    engine_.multiply_by_difference(first.product, giant, babies_[place]);
+    engine_.multiply_by_difference(second.product, giant_again, babies_[place]);
+    pacer.spend(engine_, 2);
   }
-  covered_ = plan_.covered();
+  covered_ = first.plan.covered();
   giant_.advance(pacer);
-  return places.size();
+  return 2 * places.size();
 }
 
-bool Stage2::check(Pacer& pacer) const {
+void Stage2::suffer(InjectedFault& fault) {
+  const uint64_t struck = fault.choose(4);
+  if (struck == 3) return giant_.suffer(fault);
+  fault.flip(engine_, struck == 2 ? x_ : copies_.at(struck).product);
+}
+
+bool Stage2::check(const mpz_class& product, Pacer& pacer) const {
+  if (engine_.value(copies_.back().product) != reduced(product << rotation(), engine_.exponent())) return false;
   for (size_t i = 0; i < babies_.size(); ++i) {
     if (engine_.checksum(babies_[i]) != checksums_[i]) return false;
     pacer.spend(engine_, 1);

@@ -2,15 +2,21 @@
 // pairing.h lists. The product is a multiple of every factor modulo which the order of X is one of their primes.
 //
 // Both powers stay transformed, and are subtracted inside the pointwise product, so each costs about a squaring.
+//
+// One wrong product would lose every factor before it, and no identity checks a run of arbitrary products. So the
+// product is formed twice, the second time rotated so that other data goes through the transform.
 #pragma once
 
 #include <gmpxx.h>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
 
 #include "engine/device.h"
+#include "engine/work/fingerprint.h"
+#include "engine/work/injected_fault.h"
 #include "engine/work/pacer.h"
 #include "engine/work/pairing.h"
 
@@ -22,13 +28,16 @@ struct Stage2Checkpoint {
   mpz_class product = 1;
   unsigned errors = 0;
   uint64_t too_short = 0;  // see Rig
+  uint64_t fingerprint = fingerprint_of(product, covered);
+  uint64_t of_stage_1 = 0;  // the fingerprint of the X that it comes from; 0 if that is unknown
 
   static constexpr bool verified = true;
   uint64_t position() const { return covered; }
 };
 
 // How many values X^(j^2) fit in the memory allowed, or else in most of the device's.
-size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::optional<double> memory_gib);
+size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::optional<double> memory_gib,
+                       uint64_t spare_host_bytes = UINT64_MAX);
 
 // X^(n^2) for n = first, first + step, ... The second differences of n^2 are constant, so a step is two products.
 class SquareWalk {
@@ -41,6 +50,7 @@ class SquareWalk {
   void advance(Pacer& pacer);
   // Computes the value anew from X, which checks every step so far.
   [[nodiscard]] bool check(Pacer& pacer) const;
+  void suffer(InjectedFault& fault) { fault.flip(engine_, fault.choose(2) == 0 ? value_ : factor_); }
 
  private:
   Residue power(uint64_t a, uint64_t b, Pacer& pacer) const;  // X^(ab)
@@ -60,22 +70,29 @@ class Stage2 {
          Pacer& pacer);
 
   uint64_t covered() const { return covered_; }
-  mpz_class product() const { return engine_.value(product_); }
-  // Takes one block, and returns the number of its differences. If the pacer throws, the product still covers what
+  mpz_class product() const { return engine_.value(copies_.front().product); }
+  // Takes one block, and returns the number of its products. If the pacer throws, the product still covers what
   // covered() says, but the stage cannot go on.
   size_t advance(Pacer& pacer);
-  // Whether all that went into the product was right. Nothing but round-off can vouch for the products themselves.
-  [[nodiscard]] bool check(Pacer& pacer) const;
+  // Whether the product, as it was read, is right.
+  [[nodiscard]] bool check(const mpz_class& product, Pacer& pacer) const;
+  void suffer(InjectedFault& fault);
 
  private:
+  // Each has a plan of its own, since that can be damaged too.
+  struct Copy {
+    PairingPlan plan;
+    Residue product;
+  };
+  std::array<Copy, 2> copies_from(const Pairing& pairing, const Stage2Checkpoint& from, uint64_t b2) const;
+  uint32_t rotation() const { return engine_.exponent() / 3; }
   void fill_buffers(const Pairing& pairing, Pacer& pacer);
 
   Engine& engine_;
-  PairingPlan plan_;
+  std::array<Copy, 2> copies_;
   uint64_t covered_;
   Residue x_;
   uint64_t x_checksum_;
-  Residue product_;
   SquareWalk giant_;
   std::vector<Multiplier> babies_;
   std::vector<uint64_t> checksums_;

@@ -10,7 +10,7 @@ INLINE void reconverge(void) {
 }
 
 // A hit is recorded as `offset` plus its index in this launch.
-kernel GROUP_OF(GROUP) void search(global uint* restrict hit_count, global ulong* restrict hits,
+kernel GROUP_OF(GROUP) void search(global Tally* restrict tally, global ulong* restrict hits,
                                    global const Striker* restrict strikers, uint primes, ulong offset, uint count,
                                    Task task) {
   local uint struck[WORDS];
@@ -19,15 +19,20 @@ kernel GROUP_OF(GROUP) void search(global uint* restrict hit_count, global ulong
   const Segment segment = segment_of(struck, count);
   sieve(segment, strikers, primes);
 
-  Hand hand = {0, 0};
+  Hand hand = {0, 0, 0};
   for (;;) {
     Lanes index;
     for (int l = 0; l < LANES; ++l) index.lane[l] = next_survivor(&hand, segment, &words_taken);
-    if (index.lane[0] == NONE) return;
+    if (index.lane[0] == NONE) {
+      atomic_add(&tally->misses, hand.misses);
+      return;
+    }
     reconverge();
     const Lanes is_hit = {divides(&task, index.all)};
     for (int l = 0; l < LANES; ++l) {
-      if (is_hit.lane[l] && index.lane[l] != NONE) hits[atomic_inc(hit_count) % MOST_HITS] = offset + index.lane[l];
+      if (index.lane[l] == NONE) continue;
+      hand.misses += 1 - is_hit.lane[l];
+      if (is_hit.lane[l]) hits[atomic_inc(&tally->hits) % MOST_HITS] = offset + index.lane[l];
     }
   }
 }

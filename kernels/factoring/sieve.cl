@@ -22,6 +22,15 @@ typedef struct __attribute__((aligned(16))) {
   uint last;        // the greatest i below 2^32 that it strikes
 } Striker;
 
+// What a window's launches have done. The host compares it with what it asked for, which shows a launch or a
+// work-group that did nothing.
+typedef struct {
+  uint hits, misses;  // candidates
+  uint sound_strikers;
+} Tally;
+
+INLINE ulong first_modulo(uint q, ulong first_high, uint first_low) { return (first_high % q << 32 | first_low) % q; }
+
 // 1 / a mod q, by Euclid's algorithm. Invariant: a = u a_0 and b = v a_0 (mod q).
 INLINE uint inverse_modulo(uint a, uint q) {
   int u = 1, v = 0;
@@ -40,9 +49,18 @@ kernel void aim(global Striker* restrict strikers, global const uint* restrict p
                 ulong step) {
   const uint j = get_global_id(0);
   const uint q = primes[step % primes[j] != 0 ? j : j ^ 1];
-  const ulong first = (first_high % q << 32 | first_low) % q;
-  const uint i = (q - first) * inverse_modulo(step % q, q) % q;
+  const uint i = (q - first_modulo(q, first_high, first_low)) * inverse_modulo(step % q, q) % q;
   strikers[j] = (Striker){q, UINT_MAX / q, UINT_MAX - (UINT_MAX - i) % q};
+}
+
+// A wrong striker would strike candidates that its prime does not divide. This runs after the search, so it also sees
+// damage that came in the meantime.
+kernel void check_aim(global const Striker* restrict strikers, global Tally* restrict tally, ulong first_high,
+                      uint first_low, ulong step) {
+  const Striker s = strikers[get_global_id(0)];
+  if (s.q < 13 || s.reciprocal != UINT_MAX / s.q || s.last <= UINT_MAX - s.q) return;
+  const ulong last_struck = first_modulo(s.q, first_high, first_low) + s.last * (step % s.q);
+  if (last_struck % s.q == 0) atomic_inc(&tally->sound_strikers);
 }
 
 // How far it is from candidate `from` to the next that is struck. Needs from <= 2^32 - q.
@@ -101,10 +119,12 @@ INLINE void sieve(Segment segment, global const Striker* strikers, uint primes) 
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// The word that a work-item has taken, and its survivors that are yet to be tested.
+// The word that a work-item has taken, its survivors that are yet to be tested, and how many candidates of all its
+// words have been struck or have failed the test.
 typedef struct {
   uint word;
   uint survivors;
+  uint misses;
 } Hand;
 
 #define NONE UINT_MAX
@@ -115,6 +135,7 @@ INLINE uint next_survivor(Hand* hand, Segment segment, local uint* words_taken) 
     hand->word = TAKE_NEXT(words_taken);
     if (hand->word >= words_of(segment)) return NONE;
     hand->survivors = ~segment.struck[hand->word];
+    hand->misses += min(segment.length - 32 * hand->word, 32U) - popcount(hand->survivors);
   }
   const uint bit = 31 - clz(hand->survivors);
   hand->survivors ^= 1U << bit;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "engine/factoring/searcher.h"
+
 using namespace gimpsd;
 
 namespace {
@@ -61,4 +63,9 @@ std::unique_ptr<Engine> FaultyDevice::open(const EngineRequest& request) const {
   if (length > longest) throw NoUsablePlan("no length is left");
   ++engines;
   return std::make_unique<FaultyEngine>(*this, request.exponent, length);
+}
+
+std::unique_ptr<factoring::Searcher> FaultyDevice::open_searcher(unsigned bits, Arithmetic arithmetic) const {
+  ++searchers;
+  return Device::open_searcher(bits, arithmetic);
 }

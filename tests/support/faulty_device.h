@@ -25,9 +25,12 @@ class FaultyDevice : public gimpsd::Device {
   std::function<void(const Product&, gimpsd::Multiplier& subtracted)> after_a_difference;
   mutable uint64_t squarings = 0;
   mutable unsigned engines = 0;
+  mutable unsigned searchers = 0;
 
   const gimpsd::DeviceInfo& info() const override { return info_; }
   std::unique_ptr<gimpsd::Engine> open(const gimpsd::EngineRequest& request) const override;
+  std::unique_ptr<gimpsd::factoring::Searcher> open_searcher(unsigned bits,
+                                                             gimpsd::Arithmetic arithmetic) const override;
 
  private:
   gimpsd::DeviceInfo info_{.kind = gimpsd::DeviceInfo::Kind::gpu, .number = "0", .name = "faulty"};

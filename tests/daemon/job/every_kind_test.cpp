@@ -139,7 +139,8 @@ TEST_CASE("the progress and ETA of each kind of work match the products that the
       return share > from - 0.12 && share < done + 0.12;
     };
     if (progress.us_per_iteration == 0) continue;
-    const double left = progress.eta_seconds * 1e6 / progress.us_per_iteration / trial.products;
+    const double left =
+        progress.eta_seconds * 1e6 / progress.us_per_iteration * progress.products_per_iteration / trial.products;
     CAPTURE(trial.kind.line, progress.stage, progress.fraction, left, done);
     CHECK(is_true(1 - left));
     if (progress.stage == trial.kind.stage && !proves) CHECK(is_true(progress.fraction));

@@ -76,33 +76,64 @@ TEST_CASE("Lucas-Lehmer tests give the published residues, whatever the shift") 
   CHECK((p != 523 || shifts.size() > 1));
 }
 
-TEST_CASE("a stopped Lucas-Lehmer test resumes with its shift, and repeats nothing") {
+TEST_CASE("a stopped Lucas-Lehmer test resumes with its shift and under either check, and repeats nothing") {
+  const LucasCheck before = GENERATE(LucasCheck::twice, LucasCheck::jacobi);
+  const LucasCheck after = GENERATE(LucasCheck::twice, LucasCheck::jacobi);
   Trial trial("DoubleCheck=10007");
+  trial.options.lucas_check = before;
   once_at(trial, 3000, [&](const Product&) { trial.stop.request_stop(); });
   trial.run<Interrupted>();
-  const uint64_t done = trial.device.squarings - self_test_squarings;
-  const auto saved = CheckpointFilesOf<LucasCheckpoint>(trial.folder(), 10'007).load(false, done, {});
+  const uint64_t done = (trial.device.squarings - self_test_squarings) / squarings_per_iteration(before);
+  const auto saved =
+      CheckpointFilesOf<LucasCheckpoint>(trial.folder(), 10'007).load(before == LucasCheck::twice, done, {});
   REQUIRE(saved);
-  CHECK((saved->iteration == done && saved->s == lucas(10'007, done)));
+  CHECK(saved->iteration == done);
+  CHECK((saved->s == lucas(10'007, done)));
   trial.device.after_squaring = nullptr;
+  trial.options.lucas_check = after;
   CHECK(outcome_of<LucasLehmerResult>(trial) == LucasLehmerResult{false, composite_res64, saved->shift});
-  CHECK(trial.device.squarings == self_test_squarings + 10'005 - done);
+  CHECK(trial.device.squarings == self_test_squarings + squarings_per_iteration(after) * (10'005 - done));
 }
 
-TEST_CASE("the Jacobi check finds a flipped bit, at the cost of about one interval") {
+TEST_CASE("a flipped bit costs a Lucas-Lehmer test one interval, and is counted") {
   Trial trial("Test=10007");
   trial.options.fault_at = GENERATE(0, 9700, 10'005);
+  trial.options.fault_seed = 1;
   const Finished finished = trial.run();
   CHECK(res64_of(finished.result) == composite_res64);
   CHECK(error_code(finished.result) == "00000010");
-  CHECK(trial.device.squarings < 10'007 + 2 * 10'007 / 8 + 50);
+  CHECK(trial.device.squarings < 2 * (10'007 + 10'007 / 8) + 50);
+}
+
+TEST_CASE("the Jacobi check alone finds some flipped bits, and misses others") {
+  std::set<bool> outcomes;
+  for (uint64_t seed = 0; seed < 12; ++seed) {
+    Trial trial("Test=523");
+    trial.options.lucas_check = LucasCheck::jacobi;
+    trial.options.fault_at = 300;
+    trial.options.fault_seed = seed;
+    const auto found = outcome_of<LucasLehmerResult>(trial);
+    CHECK((found.res64 == "42154e4ab2f76faf") == (found.jacobi_errors > 0));
+    outcomes.insert(found.jacobi_errors > 0);
+  }
+  CHECK(outcomes.size() == 2);
 }
 
 TEST_CASE("wiped memory is never a prime, and never hides one") {
   const auto [p, k] = GENERATE(
       table<uint32_t, uint64_t>({{10'007, 10'005}, {10'007, 10'004}, {10'007, 1251}, {10'007, 77}, {11'213, 11'210}}));
   Trial trial("Test=" + std::to_string(p));
-  once_at(trial, k, wipe);
+  const bool twice = GENERATE(false, true);
+  trial.options.lucas_check = twice ? LucasCheck::twice : LucasCheck::jacobi;
+  // Both copies are wiped alike, which comparing them does not show.
+  unsigned wiped = 0;
+  trial.device.after_squaring = [&, ones = mpz_class(lucas(p, k)), p = p](const Product& product) {
+    const mpz_class x = product.exact.value(product.x);
+    if (wiped == (twice ? 2 : 1) || mpz_popcount(x.get_mpz_t()) != mpz_popcount(ones.get_mpz_t())) return;
+    if (mpz_class(x | x << p).get_str(2).find(ones.get_str(2)) == std::string::npos) return;
+    ++wiped;
+    wipe(product);
+  };
   const auto found = outcome_of<LucasLehmerResult>(trial);
   CHECK(found.prime == (p == 11'213));
   CHECK(found.res64 == (found.prime ? "0000000000000000" : composite_res64));
@@ -307,9 +338,13 @@ TEST_CASE("a cofactor test has the residue of the whole number, and its factors 
   CHECK(read_proof_header(file).known_factors.size() == known_factors(trial.assignment).size());
 }
 
-TEST_CASE("the files of the first version are read") {
+TEST_CASE("the files of each version are read") {
   Trial trial(GENERATE(as<std::string>(), "Test=523", "Pminus1=1,2,1307,-1,1000,30000"));
   fs::copy(GIMPSD_SOURCE_DIR "/tests/samples/job", trial.scratch / "work", fs::copy_options::recursive);
+  if (GENERATE(false, true)) {
+    fs::copy(GIMPSD_SOURCE_DIR "/tests/samples/job-2", trial.scratch / "work",
+             fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  }
   if (trial.assignment.exponent == 523) {
     CHECK(outcome_of<LucasLehmerResult>(trial) == LucasLehmerResult{false, "42154e4ab2f76faf", 75});
   } else {

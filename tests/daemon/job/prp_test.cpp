@@ -95,7 +95,7 @@ TEST_CASE("a device that fails every check is given up, and another carries on f
 
   trial.device.after_squaring = nullptr;
   trial.run_to(1260);
-  CHECK(trial.device.squarings == 0);
+  CHECK(trial.device.squarings < 50);  // for the check of the checkpoint
   const Finished finished = trial.run();
   check_result(finished);
   CHECK(finished.result.fft_length == FaultyDevice::shortest);

@@ -103,7 +103,8 @@ TEST_CASE("a checkpoint with any one byte changed is refused in favour of the on
   SECTION("stage 2") { check_kind(Stage2Checkpoint{50, x}, Stage2Checkpoint{100, x}); }
   SECTION("trial factoring, which has a copy instead") {
     const factoring::Range range{67, 27, 28};
-    const factoring::Position position{4400, 12, {193'707'721}, 2};
+    factoring::Position position{4400, 12, {193'707'721}, 2};
+    position.searched = candidates_before(range, position);
     save_factoring_checkpoint(trial.folder(), range, position);
     with_each_byte_changed(trial.folder() / "classes",
                            [&] { CHECK(load_factoring_checkpoint(trial.folder(), range) == position); });
@@ -121,7 +122,7 @@ TEST_CASE("a checkpoint that is intact but wrong gives way to an older one") {
   check_result(trial.run());
 }
 
-TEST_CASE("a last checkpoint that is intact but wrong gives no result") {
+TEST_CASE("a last checkpoint that is intact but wrong gives way to the one before, and the proof follows") {
   Trial trial;
   trial.run_to(9000);
   trial.run_to(p);
@@ -129,7 +130,6 @@ TEST_CASE("a last checkpoint that is intact but wrong gives no result") {
   Checkpoint wrong = *files.load(true, p, {});
   wrong.chain.x += 1;
   files.save(wrong);
-  CHECK_THAT(trial.run<Failed>().message, contains("the last residue is wrong"));
   check_result(trial.run());
   CHECK(trial.device.squarings < 4000);
 }
@@ -283,8 +283,8 @@ TEST_CASE("a finished job gives the same result and proof again, wherever it was
   check_again(2500);
   trial.options.proof_power = 2;                      // From here on, the setting makes no difference.
   fs::rename(first.proof, trial.folder() / "draft");  // before it was moved
-  check_again(0);
-  check_again(0);
+  check_again(40);                                    // for the check of the last checkpoint
+  check_again(40);
   flip_byte(first.proof, 100);
   check_again(2500);
 }

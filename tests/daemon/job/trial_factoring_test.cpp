@@ -42,7 +42,7 @@ class Oracle final : public FaultyDevice {
   struct Searcher final : factoring::Searcher {
     explicit Searcher(const Oracle& of) : oracle(of) {}
     std::string method() const override { return "oracle"; }
-    std::vector<mpz_class> search(const Window& window) override {
+    factoring::Searched search(const Window& window) override {
       const bool is_example = window.exponent == range.exponent;
       const mpz_class answer = is_example ? mpz_class(factor) : factoring::known_factor(range.to_bits).factor;
       std::vector<mpz_class> hits;
@@ -51,7 +51,7 @@ class Oracle final : public FaultyDevice {
       }
       if (is_example) oracle.windows.push_back(window);
       if (oracle.after_search) oracle.after_search(window, hits);
-      return hits;
+      return {hits, window};
     }
     const Oracle& oracle;
   };
@@ -171,7 +171,8 @@ TEST_CASE("between strides, a checkpoint is written only as often as is asked") 
 
 TEST_CASE("a search outlasts a full disk, with its old checkpoint, one alert and its factor") {
   Example example;
-  const factoring::Position old{4000};
+  factoring::Position old{4000};
+  old.searched = candidates_before(range, old);
   job::save_factoring_checkpoint(example.folder(), range, old);
   std::optional<FullDisk> full(std::in_place, 10);
   std::optional<factoring::Position> meanwhile;
@@ -240,8 +241,9 @@ TEST_CASE("a device that goes wrong is started again, and its stride is repeated
 TEST_CASE("the sample checkpoint of trial factoring resumes") {
   Example example;
   fs::create_directories(example.folder());
-  fs::copy(fs::path(GIMPSD_SOURCE_DIR "/tests/samples/job") / example.folder().filename(), example.folder());
-  const factoring::Position sample{4400, 123'456, {mpz_class(factor)}, 2};
+  const fs::path samples = fs::path(GIMPSD_SOURCE_DIR "/tests/samples") / GENERATE("job", "job-2");
+  fs::copy(samples / example.folder().filename(), example.folder());
+  const factoring::Position sample{4400, 123'456, {mpz_class(factor)}, 2, mpz_class("5425606867338")};
   CHECK(job::load_factoring_checkpoint(example.folder(), range) == sample);
   CHECK_FALSE(job::load_factoring_checkpoint(example.folder(), {range.exponent, 71, 73}));
 

@@ -43,5 +43,5 @@ TEST_CASE("trial factoring has no races and stays inside its buffers") {
   const gimpsd::factoring::Shape shape{.group_size = 64, .words = 64, .primes = fewest_primes};
   const KnownFactor known = known_factor(77);
   const auto searcher = open_kernel_searcher(first_opencl_device(), shape, nullptr);
-  CHECK(searcher->search(window_around(known, shape.segment() + 100, shape.segment() + 50)).size() == 1);
+  CHECK(search_all(*searcher, window_around(known, shape.segment() + 100, shape.segment() + 50)).size() == 1);
 }

@@ -105,11 +105,12 @@ TEST_CASE("Gerbicz's product is the one that PRPLL saves") {
 TEST_CASE("a check at any iteration passes a right chain, and finds a flip at any earlier one") {
   const auto engine = gmp::open(523);
   Pacer pacer;
+  InjectedFault fault({}, 1);
   for (uint64_t end = 7; end < 24; ++end) {
     for (uint64_t flip = 7; flip <= end + 1; ++flip) {
       Chain chain(*engine, ChainState::start(5, 7, 5));
       chain.advance_to(std::min(flip, end), pacer);
-      if (flip <= end) chain.flip_a_bit();
+      if (flip <= end) chain.suffer(fault);
       chain.advance_to(end, pacer);
       CHECK(Chain::check(*engine, chain.state(), pacer) == (flip > end));
     }

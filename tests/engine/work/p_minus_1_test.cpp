@@ -96,7 +96,7 @@ TEST_CASE("a plan takes about as many products as was reckoned") {
     uint64_t products = 0;
     const Pairing pairing = best_pairing(bounds, buffers);
     for (PairingPlan plan(pairing, bounds.b1, bounds.b2); plan.covered() < bounds.b2;) {
-      products += plan.take_block().size() + products_in_a_step;
+      products += 2 * plan.take_block().size() + products_in_a_step;
     }
     CAPTURE(buffers, products, stage_2_products(bounds, buffers));
     CHECK(is_near(stage_2_products(bounds, buffers), static_cast<double>(products), 0.08));
