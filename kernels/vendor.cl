@@ -123,20 +123,14 @@ INLINE ulong ulong_mad(uint a, uint b, ulong c) {
 
 #else
 
-// Hints for the compilers that take them. An empty assembly statement has no instruction, but hides where its value
-// came from. Otherwise a compiler widens 32-bit factors, reorders the sums of products, and keeps too many addresses.
-#if defined(__AMDGCN__)
-#define INT_REGISTER "+v"
-#define LONG_REGISTER "+v"
-#elif defined(__NV_CL_C_VERSION)
-#define INT_REGISTER "+r"
-#define LONG_REGISTER "+l"
-#endif
-#ifdef INT_REGISTER
-#define OPAQUE(qualifier, kind, value) __asm qualifier("" : kind(value))
+// Hints for NVIDIA's compiler, which otherwise widens 32-bit factors, reorders sums of products and masks the counts of
+// shifts. An empty assembly statement has no instruction, but hides where a value came from. Clang for AMD does well
+// without them, and would keep the products of a share that is never stored.
+#ifdef __NV_CL_C_VERSION
+#define HIDE_ORIGIN(constraint, value) __asm("" : constraint(value))
 #define ASSUME(truth) __builtin_assume(truth)
 #else
-#define OPAQUE(qualifier, kind, value)
+#define HIDE_ORIGIN(constraint, value)
 #define ASSUME(truth)
 #endif
 
@@ -149,7 +143,11 @@ INLINE ulong stream_half_in(global const ulong* from) { return *from; }
 INLINE void stream_half_out(global ulong* to, ulong bits) { *to = bits; }
 INLINE void fetch_ahead(global const void* from) {}
 INLINE uint disguised(uint t) {
-  OPAQUE(volatile, INT_REGISTER, t);
+#if defined(__AMDGCN__)
+  __asm volatile("" : "+v"(t));
+#elif defined(__NV_CL_C_VERSION)
+  __asm volatile("" : "+r"(t));
+#endif
   return t;
 }
 INLINE void pause_for(uint cycles) {}
@@ -167,10 +165,10 @@ INLINE long shift_down(long a, uint count) {
   return a >> count;
 }
 INLINE long long_mad(int a, int b, long c) {
-  OPAQUE(, INT_REGISTER, a);
-  OPAQUE(, INT_REGISTER, b);
+  HIDE_ORIGIN("+r", a);
+  HIDE_ORIGIN("+r", b);
   long sum = (ulong)((long)a * b) + c;
-  OPAQUE(, LONG_REGISTER, sum);
+  HIDE_ORIGIN("+l", sum);
   return sum;
 }
 INLINE ulong ulong_mad(uint a, uint b, ulong c) { return (ulong)a * b + c; }
