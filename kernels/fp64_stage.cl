@@ -39,7 +39,7 @@ typedef struct {
 INLINE void end_stage(Z* x, bool may_be_odd, StageEnd end) {}
 
 INLINE StageEnd begin_stage(Z* x, int radix, int direction, const Shift* shifts) {
-  EACH (b, POINTS / radix)
+  EACH (b, butterflies_of_radix(radix))
     shifts ? shifted_dft(x + radix * b, radix, direction, shifts[b]) : dft8(x + 8 * b, direction);
   const StageEnd none = {0};
   return none;

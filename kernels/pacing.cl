@@ -7,7 +7,8 @@
 // The first work-groups start one after another, over the time that memory needs to serve them all, so each gets its
 // points at full speed. That saves 3 to 8% of a squaring, unless the points all fit the cache.
 INLINE void stagger(uint task, uint group_size) {
-  const uint resident = RESIDENT(group_size), cycles = 13000 * (group_size == 288 ? 1 : SHARES);  // as timed
+  // As timed. The groups of radix 18 do best with half as long.
+  const uint resident = RESIDENT(group_size), cycles = (group_size % 9 == 0 ? 6500 : 13000) * SHARES;
   const bool is_large = (ulong)WORDS * (4 + 4 * SHARES) > 32 << 20;
   if (is_large && task < resident) pause_for(task * cycles / resident);
 }

@@ -22,8 +22,9 @@ Entry folded(std::complex<long double> w) {
 }
 
 // The most entries that one line may have of its own for one stage. A larger stage has its roots computed.
+// The 17 of a first stage of radix 18 always fit, since only merged roots can be computed.
 uint32_t largest_table(const Plan& plan) {
-  return plan.roots == Roots::computed ? 16 : plan.roots == Roots::mixed ? 128 : 4096;
+  return plan.roots == Roots::computed ? 17 : plan.roots == Roots::mixed ? 128 : 4096;
 }
 
 struct TableBuilder {
@@ -76,8 +77,8 @@ std::vector<Entry> fp64_roots(const Plan& plan, const Steps& steps) {
 
 std::string fp64_root_macros(const Plan& plan) {
   std::string text = "#define RADIX_ROOTS ";
-  for (uint32_t e = 0; e < plan.matrix.radix(); ++e) {
-    const Entry w(precise({e, plan.matrix.radix()}));
+  for (uint32_t e = 0; e < plan.row_radix(); ++e) {
+    const Entry w(precise({e, plan.row_radix()}));
     text += fmt::format("(Z)({:a}, {:a}), ", w.real(), w.imag());
   }
   return text + fmt::format("\n#define LARGEST_TABLE {}\n", largest_table(plan));

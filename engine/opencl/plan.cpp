@@ -78,9 +78,11 @@ const std::vector<Matrix>& all_matrices() {
 }
 
 // Radix 8 comes last, so that a work-item has both lanes at the product. After radix 9 only 9 work-items in 16 would
-// hold points. FP64 can afford that, as it waits for memory, but integers take radix 18 if two stages are left.
+// hold points, so integers take radix 18 if two stages are left. FP64 gains from it only at one width: narrower rows do
+// better in a chain, which needs groups of a power of two, and wider ones would spill.
 Shape Plan::row_shape() const {
-  const uint32_t first = numbers == Numbers::integer && matrix.radix() == 9 && matrix.width > 144 ? 18 : matrix.radix();
+  const bool takes_18 = numbers == Numbers::integer ? matrix.radix() == 9 && matrix.width > 144 : matrix.width == 1152;
+  const uint32_t first = takes_18 ? 18 : matrix.radix();
   Shape shape{8};
   for (uint32_t rest = matrix.width / first / 8; rest > 1; rest /= shape.front()) {
     shape.insert(shape.begin(), std::min(rest, 16U));

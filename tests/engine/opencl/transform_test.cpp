@@ -45,6 +45,7 @@ TEST_CASE("every FP64 kernel agrees with GMP") {
                                     "64x3584,carry=split,roots=table,exchange=halves",     //
                                     "128x120,carry=32,roots=computed,exchange=whole,launch=chain",
                                     "8x16x128,carry=64,roots=computed,exchange=halves",  //
+                                    "8x1152,carry=32,roots=computed,exchange=halves",    //
                                     "4096x72,carry=32,roots=mixed,exchange=whole");
   check_against_gmp(plan);
 }
