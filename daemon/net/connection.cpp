@@ -6,13 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
-#include <boost/asio/connect.hpp>
 #include <boost/asio/redirect_error.hpp>
 #include <boost/asio/ssl.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/use_awaitable.hpp>
 #include <boost/beast/http/parser.hpp>
 #include <boost/beast/http/string_body.hpp>
+#include <list>
 #include <optional>
 
 namespace gimpsd::net {
@@ -37,6 +37,28 @@ Headers headers_of(const http::fields& fields) {
   }
   return headers;
 }
+
+// Attempts to connect that run side by side.
+struct Race : std::enable_shared_from_this<Race> {
+  explicit Race(const asio::any_io_executor& executor) : news(executor) {}
+
+  void start(const tcp::endpoint& address) {
+    ++pending;
+    tcp::socket* socket = &sockets.emplace_back(news.get_executor());
+    socket->async_connect(address, [self = shared_from_this(), socket](error_code error) {
+      --self->pending;
+      if (error) self->failure = error;
+      if (!error && self->winner == nullptr) self->winner = socket;
+      self->news.cancel();
+    });
+  }
+
+  asio::steady_timer news;  // cancelled whenever an attempt ends
+  std::list<tcp::socket> sockets;
+  size_t pending = 0;
+  tcp::socket* winner = nullptr;
+  error_code failure = asio::error::host_not_found;
+};
 
 }  // namespace
 
@@ -158,8 +180,25 @@ awaitable<void> Connection::connect(const std::string& host, const std::string& 
   tcp::resolver resolver(state_->socket.get_executor());
   const auto addresses = co_await resolver.async_resolve(host, port, noting(error));
   state_->check(error, "cannot find the host");
-  co_await asio::async_connect(state_->socket, addresses, noting(error));
-  state_->check(error, "cannot connect");
+  std::vector<tcp::endpoint> endpoints(addresses.begin(), addresses.end());
+  co_await connect(std::move(endpoints));
+}
+
+awaitable<void> Connection::connect(std::vector<tcp::endpoint> addresses) {
+  constexpr std::chrono::milliseconds head_start{250};
+  const auto race = std::make_shared<Race>(state_->socket.get_executor());
+  auto next = addresses.begin();
+  while (race->winner == nullptr && (next != addresses.end() || race->pending > 0) && Clock::now() < state_->deadline) {
+    if (next != addresses.end()) race->start(*next++);
+    race->news.expires_at(next != addresses.end() ? Clock::now() + head_start : state_->deadline);
+    error_code woken;
+    co_await race->news.async_wait(noting(woken));
+  }
+  if (race->winner != nullptr) state_->socket = std::move(*race->winner);
+  const bool is_silent = race->winner == nullptr && race->pending > 0;
+  race->sockets.clear();
+  state_->timed_out |= is_silent;
+  state_->check(race->winner != nullptr ? error_code() : race->failure, "cannot connect");
 }
 
 awaitable<void> Connection::secure_as_client(const TlsContext& context, const std::string& host) {

@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "daemon/net/http.h"
 #include "daemon/net/http_server.h"
@@ -44,6 +45,8 @@ class Connection {
   ~Connection();
 
   asio::awaitable<void> connect(const std::string& host, const std::string& port);
+  // Takes the first of the addresses to answer. Each has a moment's start on the next, as in RFC 8305.
+  asio::awaitable<void> connect(std::vector<asio::ip::tcp::endpoint> addresses);
   asio::awaitable<void> secure_as_client(const TlsContext& context, const std::string& host);
   asio::awaitable<void> secure_as_server(const TlsContext& context);
 
