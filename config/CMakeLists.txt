@@ -1,2 +1,3 @@
 find_package(tomlplusplus REQUIRED)
-gimpsd_library(config tomlplusplus::tomlplusplus)
+find_package(ICU REQUIRED COMPONENTS uc)
+gimpsd_library(config tomlplusplus::tomlplusplus ICU::uc)

@@ -17,6 +17,8 @@
 #include <sstream>
 #include <utility>
 
+#include "config/text_encoding.h"
+
 namespace gimpsd::config {
 namespace {
 
@@ -312,11 +314,9 @@ void check_dots(std::string_view text, const std::string& file_name) {
   }
 }
 
-toml::table parse_toml(std::string_view text, const std::string& file_name) {
-  if (text.size() > largest_file) throw BadSettings(file_name + ": a settings file may hold at most 1 MiB");
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw BadSettings(file_name + ": the file is UTF-16; save it as UTF-8");
-  }
+toml::table parse_toml(std::string_view bytes, const std::string& file_name) {
+  if (bytes.size() > largest_file) throw BadSettings(file_name + ": a settings file may hold at most 1 MiB");
+  const std::string text = decode(std::string(bytes)).utf8;
   check_dots(text, file_name);
   try {
     return toml::parse(text, std::string_view(file_name));

@@ -13,6 +13,7 @@
 #include <stdexcept>
 #include <unordered_set>
 
+#include "config/text_encoding.h"
 #include "daemon/files.h"
 #include "daemon/store/worktodo_file.h"
 #include "engine/work/numbers.h"
@@ -35,9 +36,10 @@ std::istringstream open_text(const fs::path& file, uint64_t most_mib) {
   if (fs::file_size(file) > most_mib << 20) {
     throw std::invalid_argument(fmt::format("{}: such a file may hold at most {} MiB", file.string(), most_mib));
   }
-  std::string text = read_file(file);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") || text.find('\0') < 2) {
-    throw std::invalid_argument(fmt::format("{}: the file is UTF-16; save it as UTF-8", file.string()));
+  std::string text = config::decode(read_file(file)).utf8;
+  if (text.find('\0') < 2) {
+    throw std::invalid_argument(
+        fmt::format("{}: the file is not text, or is UTF-16 without a byte order mark", file.string()));
   }
   if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
   return std::istringstream(std::move(text));

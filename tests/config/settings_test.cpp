@@ -97,7 +97,6 @@ TEST_CASE("a mistake is refused with its file, its line and what would be right"
   }
   CHECK_THROWS_WITH(parse("[proof]\npower = 9\nPower = 8"), contains("twice"));
   CHECK_THROWS_WITH(parse(std::string((1 << 20) + 1, '\n')), contains("1 MiB"));
-  CHECK_THROWS_WITH(parse("\xFF\xFE["), contains("UTF-16"));
 }
 
 TEST_CASE("a key nested deeply enough to exhaust the stack is refused") {

@@ -303,11 +303,11 @@ TEST_CASE("a folder's files may be saved as on Windows") {
 }
 
 TEST_CASE("a folder that cannot be read is refused before anything is taken") {
-  const auto [name, content, cause] = GENERATE(
-      table<std::string, std::string, std::string>({{"prime.ini", "[PrimeNet]\nusername\n", "prime.ini:2: "},
-                                                    {"prime.ini", "\xFF\xFE[", "prime.ini: the file is UTF-16"},
-                                                    {"config.txt", std::string((1 << 20) + 1, ' '), "at most 1 MiB"},
-                                                    {"worktodo.txt", std::string(100'001, '\n'), "100,000 lines"}}));
+  const auto [name, content, cause] = GENERATE(table<std::string, std::string, std::string>(
+      {{"prime.ini", "[PrimeNet]\nusername\n", "prime.ini:2: "},
+       {"prime.ini", std::string("[\0P\0", 4), "prime.ini: the file is not text"},
+       {"config.txt", std::string((1 << 20) + 1, ' '), "at most 1 MiB"},
+       {"worktodo.txt", std::string(100'001, '\n'), "100,000 lines"}}));
   const Offline home;
   const Ended ended = home.gimpsd(
       {"import", Folder(Files{{"worktodo.txt", prp_line()}}).path(), Folder(Files{{name, content}}).path()});
