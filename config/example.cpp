@@ -75,6 +75,8 @@ std::string example_settings(const std::string& user) {
 [status]
 # Where the status page is served; "" turns it off. It has no password, so keep it within a network that you trust.
 #listen = "127.0.0.1:8719"
+# On a loopback address it answers only for localhost. Name here any others by which a reverse proxy asks for it.
+#hosts = ["gimps.example.org"]
 
 [alerts]
 # Each alert is posted to the webhook and given to the command, once. `gimpsd alert --test` tries them.

@@ -179,6 +179,12 @@ std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
+// An IPv6 address has no brackets here.
+std::optional<std::string> host_name(const std::string& text) {
+  const bool has_port = std::ranges::count(text, ':') == 1;
+  return has_port || text.find_first_of("/[* ") != text.npos ? std::nullopt : unless_empty(lower(text));
+}
+
 std::optional<Period> period(const std::string& text) {
   using std::chrono::hours, std::chrono::minutes;
   std::istringstream stream(text);
@@ -254,7 +260,10 @@ std::map<std::string, Keys> sections(Settings& settings) {
              unless_empty)},
         {"heartbeat", optional_address(settings.alerts.heartbeat)},
         {"heartbeat_seconds", number(settings.alerts.heartbeat_seconds, 0.1, 86400.0)}}},
-      {"status", {{"listen", listen(settings.status_listen)}}}};
+      {"status",
+       {{"listen", listen(settings.status_listen)},
+        {"hosts", list(settings.status_hosts, R"(a list of host names without ports, such as ["gimps.example.org"])",
+                       host_name)}}}};
 }
 
 // For a key that is spelled right but stands in the wrong place.

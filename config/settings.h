@@ -85,6 +85,7 @@ struct Settings {
   StorageSettings storage;
   AlertSettings alerts;
   std::string status_listen = "127.0.0.1:8719";  // empty: no status server
+  std::vector<std::string> status_hosts;         // further names that it answers for on loopback, in lower case
 
   bool online() const { return !primenet.user.empty(); }
 };

@@ -165,7 +165,8 @@ class Runtime {
     try {
       status_.emplace(loop_, settings().status_listen,
                       status::Sources{[this] { return service_->report(); },
-                                      [this](status::Span span) { return chronicle_.history(span); }});
+                                      [this](status::Span span) { return chronicle_.history(span); },
+                                      [this] { return settings().status_hosts; }});
       log::info("The status page is at {}", status_->url());
     } catch (const std::runtime_error& error) {
       if (first_try) log::warning("There is no status page for now: {}", error.what());

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/asio/ip/address.hpp>
 #include <chrono>
 #include <filesystem>
@@ -72,6 +74,19 @@ net::HttpServerOptions options_for(const std::string& listen) {
   }
 }
 
+bool is_loopback(const std::string& host) {
+  boost::system::error_code is_a_name;
+  const auto address = boost::asio::ip::make_address(host, is_a_name);
+  return is_a_name ? host == "localhost" || host.ends_with(".localhost") : address.is_loopback();
+}
+
+// In lower case, without the port, brackets or a final dot.
+std::string host_in(const std::string& header) {
+  const bool is_ipv6 = header.starts_with('[');
+  const std::string host = header.substr(is_ipv6, header.find(is_ipv6 ? ']' : ':') - is_ipv6);
+  return boost::to_lower_copy(host.substr(0, host.size() - host.ends_with('.')));
+}
+
 // A response that is made when it is first asked for, and again once it is too old.
 class Cached {
  public:
@@ -131,7 +146,17 @@ class Server::Routes {
     by_path_.try_emplace(path, life, make);
   }
 
+  // A web page can point a name of its own at 127.0.0.1 and then read what is there, but it cannot hide that name.
+  bool is_for_us(const net::HttpRequest& request) const {
+    const auto header = request.headers.find("host");
+    if (header == request.headers.end() || !is_loopback(address_)) return true;
+    const std::string host = host_in(header->second);
+    return is_loopback(host) || (sources_.hosts && std::ranges::count(sources_.hosts(), host) > 0);
+  }
+
   HttpResponse answer(const net::HttpRequest& request) {
+    if (!is_for_us(request))
+      return reply(403, text_type, "this server answers only for localhost and the names in `hosts` under [status]\n");
     if (request.method != "GET" && request.method != "HEAD") {
       HttpResponse refusal = reply(405, text_type, "the status server is read-only\n");
       refusal.headers["allow"] = "GET, HEAD";

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "daemon/net/http.h"
 #include "daemon/status/history.h"
@@ -16,6 +17,7 @@ namespace gimpsd::status {
 struct Sources {
   std::function<Report()> report;
   std::function<History(Span)> history;
+  std::function<std::vector<std::string>()> hosts;  // that it answers for on loopback, beside the loopback names
 };
 
 // Throws std::runtime_error if no server could ever listen there.

@@ -33,6 +33,18 @@ TEST_CASE("the example is valid, and so is each setting that it suggests") {
   CHECK(suggested.storage.max_gib == 100);
 }
 
+TEST_CASE("settings in UTF-16 read like any others") {
+  const std::u16string text = u"\uFEFF# caf\u00E9\r\n[primenet]\r\nuser = 'ada'\r\n";
+  CHECK(parse({reinterpret_cast<const char*>(text.data()), 2 * text.size()}).primenet.user == "ada");
+}
+
+TEST_CASE("the status server's hosts are names without ports") {
+  CHECK(parse("[status]\nhosts = ['Rack3.example.org', 'fd00::1']").status_hosts ==
+        std::vector<std::string>{"rack3.example.org", "fd00::1"});
+  for (const std::string wrong : {"rack3:8719", "http://rack3", "*", ""})
+    CHECK_THROWS_WITH(parse("[status]\nhosts = ['" + wrong + "']"), contains("gimpsd.toml:2: hosts must be"));
+}
+
 TEST_CASE("a device's section is laid over the common settings, wherever it stands") {
   const Settings settings = parse(R"(
     [device.1]

@@ -1,5 +1,6 @@
 // The replies of the status server and of the control socket. tests/monitoring/ checks them against openapi.json,
 // Prometheus and a browser.
+#include <boost/asio/ip/tcp.hpp>
 #include <boost/asio/local/stream_protocol.hpp>
 #include <boost/asio/post.hpp>
 #include <boost/asio/read.hpp>
@@ -87,6 +88,31 @@ TEST_CASE("the status has the promised fields, with null for what is unknown") {
   CHECK(device["power_watts"].is_null());
   CHECK(device["jobs"][0] == R"({"exponent": 9973, "worktype": "PRP", "stage": "proof", "progress": 0.25, "errors": 1,
                                  "us_per_iteration": 150, "eta_seconds": 60, "energy_joules": null})"_json);
+}
+
+TEST_CASE("on loopback only loopback names and the listed hosts are answered") {
+  const auto [host, status] = GENERATE(table<std::string, std::string>({{"localhost:8719", "200"},
+                                                                        {"LOCALHOST.", "200"},
+                                                                        {"127.0.0.2:1", "200"},
+                                                                        {"[::1]:8719", "200"},
+                                                                        {"Rack3.example.org:443", "200"},
+                                                                        {"other.example.org", "403"},
+                                                                        {"localhost.example.org", "403"},
+                                                                        {"127.0.0.1.example.org", "403"},
+                                                                        {"example.org@localhost", "403"},
+                                                                        {"a b", "403"}}));
+  boost::asio::io_context loop;
+  const Server server(loop, "localhost:0",
+                      {small_farm, {}, [] { return std::vector<std::string>{"rack3.example.org"}; }});
+  const auto port = static_cast<uint16_t>(std::stoi(net::Url::parse(server.url()).port));
+  boost::asio::ip::tcp::socket socket(loop);
+  socket.connect({boost::asio::ip::address_v4::loopback(), port});
+  boost::asio::write(socket, boost::asio::buffer("GET /api/v1/status HTTP/1.1\r\nHost: " + host + "\r\n\r\n"));
+  while (socket.available() == 0) loop.run_for(1ms);
+  std::string reply(12, '\0');
+  boost::asio::read(socket, boost::asio::buffer(reply));
+  CAPTURE(host);
+  CHECK(reply == "HTTP/1.1 " + status);
 }
 
 TEST_CASE("openapi.json lists the words that the API uses") {
