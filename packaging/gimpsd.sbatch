@@ -15,8 +15,8 @@ folder=${1:?usage: sbatch gimpsd.sbatch FOLDER}
 # Each start may be on another node, and it is still the same computer to PrimeNet.
 gimpsd identity --moved --dir "$folder"
 
-# At pre-emption or scancel, Slurm sends TERM to every process of the job. gimpsd saves on the first TERM and would end
-# at once on a second, so this script only outlives its own. Before the time limit, USR1 comes to the script alone.
+# At pre-emption or scancel, Slurm sends TERM to every process of the job. gimpsd saves on its own TERM, so this
+# script only has to outlive the one that it gets. Before the time limit, USR1 comes to the script alone.
 gimpsd run --until-idle --dir "$folder" &
 service=$!
 out_of_time=false

@@ -1,5 +1,6 @@
 #include "daemon/cli/command_line.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -240,6 +241,14 @@ class CommandLine {
   std::filesystem::path export_folder_;
 };
 
+// The next file to be opened would take the number of a closed stream, and with it the log or a driver's output.
+// What takes its place here is read-only, so writing still fails.
+void fill_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
+  }
+}
+
 Exit exit_code(const std::exception& error) {
   if (dynamic_cast<const std::invalid_argument*>(&error)) return Exit::bad_input;
   if (dynamic_cast<const NoDevice*>(&error) || dynamic_cast<const NoUsablePlan*>(&error)) return Exit::no_device;
@@ -250,6 +259,7 @@ Exit exit_code(const std::exception& error) {
 }  // namespace
 
 Exit run_command_line(int argc, char** argv) noexcept {
+  fill_closed_streams();
   std::signal(SIGXFSZ, SIG_IGN);  // A limit on file sizes is then a failed write, like a full disk.
   try {
     return CommandLine().run(argc, argv);

@@ -13,6 +13,7 @@ namespace gimpsd::cli {
 class StopSignals {
  public:
   StopSignals() {
+    std::signal(SIGPIPE, SIG_IGN);  // It would end the work unsaved when the reader of the log goes.
     ::sigemptyset(&signals_);
     ::sigaddset(&signals_, SIGINT);
     ::sigaddset(&signals_, SIGTERM);

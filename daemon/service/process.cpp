@@ -47,10 +47,15 @@ sigset_t set_of(std::initializer_list<int> signals) {
     if (handler) handler();
     if (!handler && signal != SIGHUP) std::_Exit(EXIT_SUCCESS);
   }
-  const sigset_t stops = set_of({SIGTERM, SIGINT});
-  const timespec patience{.tv_sec = 9, .tv_nsec = 700'000'000};
+  // A supervisor may repeat its SIGTERM, and a wrapper may pass on a Ctrl-C that we have had too. Only a later Ctrl-C
+  // shows that somebody will not wait.
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  const sigset_t interrupt = set_of({SIGINT});
+  const timespec at_once{};
+  ::sigtimedwait(&interrupt, nullptr, &at_once);
+  const timespec patience{.tv_sec = 8, .tv_nsec = 700'000'000};
   int second = 0;
-  do second = ::sigtimedwait(&stops, nullptr, &patience);
+  do second = ::sigtimedwait(&interrupt, nullptr, &patience);
   while (second < 0 && errno == EINTR);
   ::alarm(1);  // in case it is the log that is stuck
   log::error("Ending at once, {}. Each job will resume from its last checkpoint",
@@ -61,6 +66,7 @@ sigset_t set_of(std::initializer_list<int> signals) {
 }  // namespace
 
 void take_signals() {
+  std::signal(SIGPIPE, SIG_IGN);  // The work matters more than a log that nobody reads any more.
   const sigset_t all = set_of({SIGTERM, SIGINT, SIGHUP});
   ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
   std::thread(handle_signals, all).detach();

@@ -9,7 +9,8 @@ namespace gimpsd::service {
 
 // Gives SIGTERM, SIGINT and SIGHUP to a thread of their own, which no driver and no busy loop can hold up. It must come
 // before any other thread, so that they all inherit the blocked signals and a driver's handlers never see one.
-// The process ends at a second SIGTERM or SIGINT, within ten seconds of the first, or at once if nobody listens.
+// The process ends within ten seconds of a SIGTERM or SIGINT, and at once at a SIGINT over a second later or if nobody
+// listens.
 void take_signals();
 
 // Listens while it exists. Both are called on the signals' thread.

@@ -157,7 +157,7 @@ TEST_CASE_METHOD(BadDriver, "a driver that does not return holds up neither the 
   REQUIRE(logs(service, twice ? "device 0: starting" : "us per iteration"));
   CHECK_THAT(gimpsd({"status", "--json", "--url", status_url(service)}).out, contains(R"("exponent":9973)"));
   service.signal(SIGTERM);
-  if (twice) service.signal(SIGINT);
+  if (twice) REQUIRE(eventually([&] { return service.signal(SIGINT), !service.running(); }));
   const Ended ended = service.wait();
   INFO(ended.err);
   CHECK(ended.code == (twice ? 1 : 0));
