@@ -52,6 +52,12 @@ struct NoUsablePlan : DeviceError {
   using DeviceError::DeviceError;
 };
 
+// There are plans that suit the device, but it cannot start any: it has no memory free, its driver does not compile
+// them, or it gets their first product wrong. That is a fault of the device and not of the request.
+struct UnfitDevice : NoUsablePlan {
+  using NoUsablePlan::NoUsablePlan;
+};
+
 namespace factoring {
 class Searcher;
 }

@@ -1,6 +1,7 @@
 #include "daemon/job/failure.h"
 
 #include <filesystem>
+#include <new>
 
 #include "daemon/job/folder.h"
 #include "daemon/sealed_file.h"
@@ -19,11 +20,14 @@ Failed::Kind blame(const std::exception& error) {
   if (is_any<NoUsablePlan>(error)) return Failed::Kind::no_plan;
   if (is_any<std::filesystem::filesystem_error, Unsaved>(error)) return Failed::Kind::disk;
   if (is_any<InUse>(error)) return Failed::Kind::in_use;
-  return Failed::Kind::bad_device;
+  return is_any<DeviceError>(error) ? Failed::Kind::bad_device : Failed::Kind::host;
 }
 
 }  // namespace
 
-Failed failure_from(const std::exception& error) { return {blame(error), error.what()}; }
+Failed failure_from(const std::exception& error) {
+  return {blame(error), is_any<std::bad_alloc>(error) ? "the host is out of memory" : error.what(),
+          is_any<UnfitDevice>(error)};
+}
 
 }  // namespace gimpsd::job

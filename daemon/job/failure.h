@@ -13,10 +13,13 @@ struct Failed {
     no_plan,     // this device cannot run it, but another might
     bad_device,  // the device was lost repeatedly, or failed its self-test or check after check
     disk,        // worth trying again later
+    host,        // likewise: memory, threads or something else that is no fault of the device
     in_use,      // another worker or process is running the same job
   };
   Kind kind = Kind::bad_work;
   std::string message;
+  // The device failed before any work, in a way that says nothing about the job: in its self-test, or as UnfitDevice.
+  bool unfit_device = false;
 };
 
 // A stop was honoured, but not by a checkpoint.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <mutex>
 #include <set>
@@ -93,6 +94,19 @@ bool answers(const std::shared_ptr<const Context>& context) {
   }
 }
 
+// Whether a plan would open on a sound device that had all its memory free.
+bool has_suitable_plan(EngineRequest request, const DeviceLimits& limits, uint64_t memory_bytes) {
+  const double gib = static_cast<double>(memory_bytes) / (1 << 30);
+  request.memory_gib = std::min(request.memory_gib.value_or(gib), gib);
+  request.on_fallback = nullptr;
+  try {
+    open_first(request, limits, [](const Plan&) { return nullptr; });
+    return true;
+  } catch (const NoUsablePlan&) {
+    return false;
+  }
+}
+
 class OpenClDevice final : public Device {
  public:
   OpenClDevice(cl::Device device, size_t number, std::shared_ptr<ProgramCache> cache)
@@ -103,9 +117,14 @@ class OpenClDevice final : public Device {
   std::unique_ptr<Engine> open(const EngineRequest& request) const override {
     const DeviceLimits limits = limits_of(device_);
     const std::shared_ptr<const Context> context = working_context();
-    return open_first(request, limits, [&](const Plan& plan) {
-      return open_transform_engine(context, limits, plan, request.exponent, cache_.get());
-    });
+    try {
+      return open_first(request, limits, [&](const Plan& plan) {
+        return open_transform_engine(context, limits, plan, request.exponent, cache_.get());
+      });
+    } catch (const NoUsablePlan& error) {
+      if (has_suitable_plan(request, limits, info_.memory_bytes)) throw UnfitDevice(error.what());
+      throw;
+    }
   }
 
   std::vector<std::string> plans(const EngineRequest& request) const override {
