@@ -30,7 +30,7 @@ std::string example_settings(const std::string& user) {
 #cert = true
 #cert_percent = 10
 #cert_min_exponent = 50000000
-# With true, a prime, even a known one, is not reported until you run `gimpsd resend`.
+# With true, a prime, even a known one, is not reported until you run `gimpsd resend EXPONENT`.
 #hold_primes = false
 # The first wait after a failure. It doubles, up to 60 times this.
 #retry_seconds = 60

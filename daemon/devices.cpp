@@ -77,6 +77,17 @@ Devices choose_devices(const std::vector<std::string>& selectors, WithoutGpu wit
   return choose_among(all_devices(), selectors, without_gpu);
 }
 
+std::vector<std::string> take_absent(std::vector<std::string>& selectors) {
+  if (selectors.size() < 2) return {};
+  const auto absent = std::ranges::stable_partition(selectors, [](const std::string& selector) {
+    return std::ranges::any_of(all_devices(), [&](const auto& device) { return selects(selector, device->info()); });
+  });
+  if (absent.size() == selectors.size()) return {};
+  std::vector<std::string> taken(absent.begin(), absent.end());
+  selectors.resize(selectors.size() - taken.size());
+  return taken;
+}
+
 const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device) {
   for (const auto& section : settings.device_sections) {
     if (selects(section.selector, device)) return section.settings;

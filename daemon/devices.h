@@ -30,6 +30,9 @@ enum class WithoutGpu { refuse, use_cpu };
 Devices choose_devices(const std::vector<std::string>& selectors, WithoutGpu without_gpu);
 Devices choose_among(const Devices& present, const std::vector<std::string>& selectors, WithoutGpu without_gpu);
 
+// Takes out the selectors that name no device, and returns them, unless none would be left.
+std::vector<std::string> take_absent(std::vector<std::string>& selectors);
+
 // The device's own section of the settings, or else the common part.
 const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device);
 Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device);

@@ -1,6 +1,7 @@
 #include "primenet/next_step.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 
@@ -104,6 +105,12 @@ std::chrono::milliseconds backoff(std::chrono::milliseconds first, unsigned fail
   using namespace std::chrono;
   const double factor = std::min(std::exp2(std::max(failures, 1U) - 1), 60.0) * (1 + random / 4);
   return std::max<milliseconds>(ceil<milliseconds>(first * factor), std::min<seconds>(retry_after, hours(24)));
+}
+
+std::optional<std::chrono::milliseconds> wait_after_refusal(std::chrono::milliseconds first, unsigned refusals) {
+  constexpr std::array factors{60, 240, 960, 2880};
+  if (refusals > factors.size()) return std::nullopt;
+  return first * factors.at(refusals - 1);
 }
 
 }  // namespace gimpsd::primenet

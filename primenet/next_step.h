@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <optional>
 
 #include "primenet/reply.h"
 #include "primenet/request.h"
@@ -16,7 +17,7 @@ enum class Step {
   refresh,   // register again under the same GUID, send all options, then repeat the request
   new_guid,  // the same under a new GUID
   stop,      // end all contact but one try after stopped_wait; computing goes on
-  hold,      // keep this message unsent and shown, and carry on with the others
+  hold,      // put this message off for long, say so, and carry on with the others
 
   // After asking for work
   no_work,    // ask for this kind again after no_work_wait; the other kind is not delayed
@@ -58,5 +59,10 @@ inline constexpr std::chrono::hours stopped_wait{24};
 // to a quarter, so that the hosts of a farm drift apart. The server's Retry-After is obeyed, up to a day.
 [[nodiscard]] std::chrono::milliseconds backoff(std::chrono::milliseconds first, unsigned failures, double random,
                                                 std::chrono::seconds retry_after = {});
+
+// The wait after the server has refused a result or a proof so many times, from 1: 60, 240, 960 and 2,880 times
+// `first`, which by default is from an hour to two days. Nothing after that, when it is held for the operator.
+[[nodiscard]] std::optional<std::chrono::milliseconds> wait_after_refusal(std::chrono::milliseconds first,
+                                                                          unsigned refusals);
 
 }  // namespace gimpsd::primenet

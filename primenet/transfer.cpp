@@ -105,7 +105,7 @@ UploadStep after_chunk(std::string_view reply, uint64_t file_size, ByteRange sen
       case 409:
         return AnnounceAgain{};
       case 401:
-        return Rehash{};
+        return UploadOutcome{back_off, "the proof server doubts the file's MD5, which is right"};
       case 413:
       case 416:
         return UploadOutcome{hold, refusal->detail};
@@ -116,7 +116,9 @@ UploadStep after_chunk(std::string_view reply, uint64_t file_size, ByteRange sen
   if (fields.contains("FileUploaded")) return UploadOutcome{finished};
   const auto chunk = next_chunk(fields, file_size);
   if (!chunk) return nonsense();
-  if (chunk->offset <= sent.offset) return UploadOutcome{back_off, "the proof server did not keep the last chunk"};
+  // To go on at once with a server that keeps only a sliver would be to send the same bytes over and over.
+  if (chunk->offset <= sent.offset + sent.size / 4)
+    return UploadOutcome{back_off, "the proof server did not keep the last chunk"};
   return SendChunk{.chunk = *chunk};
 }
 

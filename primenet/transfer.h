@@ -29,7 +29,8 @@ struct UploadOutcome {
     finished,      // the server has the proof; only now may the file go
     back_off,      // try again after backoff()
     unauthorized,  // wrong user, or the result is not reported: try hourly, and alert after a day
-    hold,          // trying again cannot help: keep the file and alert
+    hold,          // the server refuses it: keep the file, and try again after wait_after_refusal()
+    damaged,       // the file is missing, or is not the one that the result names
   };
   Step step = Step::back_off;
   std::string detail;  // one harmless line
@@ -41,8 +42,7 @@ struct SendChunk {
   ByteRange chunk;
 };
 struct AnnounceAgain {};  // the server says that it has the proof, which only an announcement confirms
-struct Rehash {};         // the server doubts the file's MD5: hold the proof if it has changed
-using UploadStep = std::variant<UploadOutcome, SendChunk, AnnounceAgain, Rehash>;
+using UploadStep = std::variant<UploadOutcome, SendChunk, AnnounceAgain>;
 
 // Paths are relative to the proof server's address.
 std::string announcement_path(const ProofIdentity& proof, uint64_t file_size);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <charconv>
 #include <map>
-#include <ranges>
 #include <unordered_set>
 
 #include "primenet/steps.h"
@@ -47,6 +46,9 @@ Line parse_line(std::string_view text, std::string_view ending, Worktodo::Worker
   try {
     if (text.size() > Worktodo::most_line_bytes) throw BadAssignment("a line may hold at most 64 KiB");
     text = content(text);
+    if (!is_comment(text) && text.find('\0') != text.npos) {
+      throw BadAssignment("it holds zero bytes, as UTF-16 does in a file that lacks its byte order mark");
+    }
     if (text.starts_with('[')) {
       line.worker = parse_section(text);
       line.kind = Line::Kind::section;
@@ -65,11 +67,7 @@ Line parse_line(std::string_view text, std::string_view ending, Worktodo::Worker
   return line;
 }
 
-// With a byte order mark, or with every other byte zero.
-bool is_utf16(std::string_view text) {
-  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF") ||
-         (text.size() >= 4 && (text[0] == 0) != (text[1] == 0) && (text[2] == 0) != (text[3] == 0));
-}
+bool is_blank(const Line& line) { return content(line.text).empty(); }
 
 void check_count(size_t lines) {
   if (lines > Worktodo::most_lines) throw BadWorktodo("a worktodo file may hold at most 100,000 lines");
@@ -81,88 +79,170 @@ void Worktodo::check_size(size_t bytes) {
   if (bytes > most_bytes) throw BadWorktodo("a worktodo file may hold at most 32 MiB");
 }
 
+Worktodo::Summary::Summary(const std::vector<Line>& lines) {
+  for (const Line& line : lines) {
+    text.append(line.text).append(line.ending);
+    if (line.assignment) exponents.push_back(line.assignment->exponent);
+    if (!is_blank(line) && std::ranges::count(workers, line.worker) == 0) workers.push_back(line.worker);
+    certs += line.assignment && is_cert(*line.assignment);
+    wrong += line.kind == Line::Kind::wrong;
+  }
+  std::ranges::sort(exponents);
+}
+
+bool Worktodo::Choice::operator()(const Line& line) const {
+  return line.assignment && (exponent == 0 || line.assignment->exponent == exponent) && test(*line.assignment);
+}
+
+bool Worktodo::Choice::may_be_in(const Summary& block) const {
+  return exponent == 0 || std::ranges::binary_search(block.exponents, exponent);
+}
+
 Worktodo::Worktodo(std::string_view text) : has_mark_(text.starts_with(byte_order_mark)) {
   check_size(text.size());
-  if (is_utf16(text)) throw BadWorktodo("the file is UTF-16; save it as UTF-8");
-  if (has_mark_) text.remove_prefix(byte_order_mark.size());
-  Worker worker;
+  append_text(text.substr(has_mark_ ? byte_order_mark.size() : 0));
+}
+
+Line Worktodo::line_of(std::string_view text, Worker worker) { return parse_line(text, "\n", worker); }
+
+void Worktodo::append_text(std::string_view text) {
+  Worker worker = lines_.empty() ? std::nullopt : lines_.blocks().back()->items.back().worker;
+  std::vector<Line> lines;
   while (!text.empty()) {
-    check_count(lines_.size() + 1);
+    check_count(lines_.size() + lines.size() + 1);
     const size_t length = std::ranges::find_if(text, [](char c) { return c == '\n' || c == '\r'; }) - text.begin();
     const std::string_view ending = text.substr(length, text.substr(length).starts_with("\r\n") ? 2 : 1);
-    worker = lines_.emplace_back(parse_line(text.substr(0, length), ending, worker)).worker;
+    worker = lines.emplace_back(parse_line(text.substr(0, length), ending, worker)).worker;
     text.remove_prefix(length + ending.size());
+    if (lines.size() == Lines::block_size || text.empty()) lines_.append(std::exchange(lines, {}));
   }
 }
 
 std::string Worktodo::text() const {
   std::string text(has_mark_ ? byte_order_mark : "");
-  for (const Line& line : lines_) text.append(line.text).append(line.ending);
+  size_t size = text.size();
+  for (const auto& block : lines_.blocks()) size += block->summary.text.size();
+  text.reserve(size);
+  for (const auto& block : lines_.blocks()) text += block->summary.text;
   return text;
 }
 
 void Worktodo::add(const Assignment& assignment, Worker worker) {
-  append({parse_line(to_line(assignment), "\n", worker)}, worker);
+  append({line_of(to_line(assignment), worker)}, worker);
 }
 
-void Worktodo::merge(const Worktodo& other) {
+void Worktodo::add_first(const Line& line) {
+  const Line ended = line_of(line.text, line.worker);
+  const auto first =
+      std::ranges::find_if(lines_, [&](const Line& other) { return other.assignment && other.worker == line.worker; });
+  if (first == lines_.end()) return append({ended}, line.worker);
+  insert(first.block - lines_.blocks().begin(), first.index, {ended});
+}
+
+std::vector<Line> Worktodo::merge(const Worktodo& other) {
   std::unordered_set<std::string_view> present;
   for (const Line& line : lines_) present.insert(line.text);
-  std::map<Worker, std::vector<Line>> additions;
+  std::vector<Line> added;
+  std::map<Worker, std::vector<Line>> by_worker;
   for (const Line& line : other.lines_) {
-    if (line.kind == Line::Kind::section || content(line.text).empty() || present.contains(line.text)) continue;
-    additions[line.worker].emplace_back(line).ending = "\n";
+    if (line.kind == Line::Kind::section || is_blank(line) || present.contains(line.text)) continue;
+    added.emplace_back(line).ending = "\n";
+    by_worker[line.worker].push_back(added.back());
   }
-  for (auto& [worker, lines] : additions) append(std::move(lines), worker);
+  for (auto& [worker, lines] : by_worker) append(std::move(lines), worker);
   check_size(text().size());
+  return added;
 }
 
+// Blank lines that set off the next section stay next to it.
 void Worktodo::append(std::vector<Line> lines, Worker worker) {
-  // Blank lines that set off the next section stay next to it.
-  const auto in_section = [&](const Line& line) { return line.worker == worker && !content(line.text).empty(); };
-  auto place = std::ranges::find_if(lines_ | std::views::reverse, in_section).base();
-  if (worker && place == lines_.begin()) {
-    lines.insert(lines.begin(), parse_line(fmt::format("[Worker #{}]", *worker + 1), "\n", worker));
-    place = lines_.end();
+  const Lines::Blocks& blocks = lines_.blocks();
+  for (size_t block = blocks.size(); block-- > 0;) {
+    if (std::ranges::count(blocks[block]->summary.workers, worker) == 0) continue;
+    const std::vector<Line>& old = blocks[block]->items;
+    size_t index = old.size();
+    while (old[index - 1].worker != worker || is_blank(old[index - 1])) --index;
+    return insert(block, index, std::move(lines));
   }
+  if (worker) lines.insert(lines.begin(), line_of(fmt::format("[Worker #{}]", *worker + 1), worker));
+  if (!worker || blocks.empty()) return insert(0, 0, std::move(lines));
+  insert(blocks.size() - 1, blocks.back()->items.size(), std::move(lines));
+}
+
+void Worktodo::insert(size_t block, size_t index, std::vector<Line> lines) {
   check_count(lines_.size() + lines.size());
-  if (place != lines_.begin() && std::prev(place)->ending.empty()) std::prev(place)->ending = "\n";
-  lines_.insert(place, std::make_move_iterator(lines.begin()), std::make_move_iterator(lines.end()));
+  std::vector<Line> all = lines_.empty() ? std::vector<Line>() : lines_.blocks()[block]->items;
+  if (index > 0 && all[index - 1].ending.empty()) all[index - 1].ending = "\n";
+  all.insert(all.begin() + static_cast<std::ptrdiff_t>(index), std::make_move_iterator(lines.begin()),
+             std::make_move_iterator(lines.end()));
+  lines_.replace_block(block, std::move(all));
 }
 
 bool Worktodo::remove(const Choice& chosen) {
-  return std::erase_if(lines_, [&](const Line& line) { return line.assignment && chosen(*line.assignment); }) > 0;
+  return rewrite(chosen, [](const Line&) { return std::nullopt; });
 }
 
 bool Worktodo::set_key(const Choice& chosen, std::string_view key) {
-  return rewrite(chosen, [&](const std::string& text) { return with_key(content(text), key); });
+  return rewrite(chosen, [&](const Line& line) { return with_key(content(line.text), key); });
+}
+
+bool Worktodo::advance(const Choice& chosen,
+                       const std::function<std::optional<Assignment>(const Assignment&)>& remains) {
+  return rewrite(chosen, [&](const Line& line) {
+    const std::optional<Assignment> rest = remains(*line.assignment);
+    return rest ? std::optional(to_line(*rest)) : std::nullopt;
+  });
 }
 
 bool Worktodo::advance(const Choice& chosen, const Result& result) {
-  const bool removed = remove([&](const Assignment& line) { return chosen(line) && !what_remains(line, result); });
-  const auto rest = [&](const std::string& text) {
-    return to_line(what_remains(parse_assignment(content(text)), result).value());
-  };
-  return rewrite(chosen, rest) || removed;
+  return advance(chosen, [&](const Assignment& line) { return what_remains(line, result); });
 }
 
 bool Worktodo::comment_out(const Choice& chosen) {
-  return rewrite(chosen, [](const std::string& text) { return "# " + text; });
+  return rewrite(chosen, [](const Line& line) { return "# " + line.text; });
 }
 
-bool Worktodo::rewrite(const Choice& chosen, const std::function<std::string(const std::string&)>& new_text) {
+bool Worktodo::rewrite(const Choice& chosen, const std::function<std::optional<std::string>(const Line&)>& new_text) {
   bool any = false;
-  for (Line& line : lines_) {
-    if (!line.assignment || !chosen(*line.assignment)) continue;
-    line = parse_line(new_text(line.text), line.ending, line.worker);
+  for (size_t index = lines_.blocks().size(); index-- > 0;) {
+    const Lines::Block& block = *lines_.blocks()[index];
+    if (!chosen.may_be_in(block.summary) || std::ranges::none_of(block.items, std::cref(chosen))) continue;
+    std::vector<Line> lines;
+    for (const Line& line : block.items) {
+      if (!chosen(line)) {
+        lines.push_back(line);
+      } else if (const std::optional<std::string> text = new_text(line)) {
+        lines.push_back(parse_line(*text, line.ending, line.worker));
+      }
+    }
+    lines_.replace_block(index, std::move(lines));
     any = true;
   }
   return any;
 }
 
+const Line* Worktodo::find_line(const Choice& chosen) const {
+  return lines_.find([&](const Summary& block) { return chosen.may_be_in(block); }, std::cref(chosen));
+}
+
 const Assignment* Worktodo::find(const Choice& chosen) const {
-  const auto line = std::ranges::find_if(lines_, [&](const Line& l) { return l.assignment && chosen(*l.assignment); });
-  return line == lines_.end() ? nullptr : &*line->assignment;
+  const Line* line = find_line(chosen);
+  return line ? &*line->assignment : nullptr;
+}
+
+const Assignment* Worktodo::find_cert(const Choice& chosen) const {
+  const Line* line = lines_.find([](const Summary& block) { return block.certs > 0; },
+                                 [&](const Line& l) { return l.assignment && is_cert(*l.assignment) && chosen(l); });
+  return line ? &*line->assignment : nullptr;
+}
+
+bool Worktodo::has_commented_out(const Choice& chosen) const {
+  const std::string digits = std::to_string(chosen.exponent);
+  return std::ranges::any_of(lines_, [&](const Line& line) {
+    if (line.kind != Line::Kind::comment || line.text.find(digits) == std::string::npos) return false;
+    const std::string_view text = content(line.text);
+    return chosen(line_of(text.substr(text.find_first_not_of("#;/\\ \t")), line.worker));
+  });
 }
 
 }  // namespace gimpsd::primenet

@@ -12,6 +12,7 @@ namespace gimpsd::alerts {
 enum class Kind {
   prime,  // a new one
   known_prime,
+  prime_cofactor,
   sick_device,
   slow_device,
   hot_device,
@@ -25,9 +26,9 @@ enum class Kind {
   job,  // a trouble that a job works around
   test,
 };
-inline constexpr std::array<std::string_view, 14> kind_names{
-    "prime",       "known_prime", "sick_device", "slow_device", "hot_device",   "stall", "low_disk",
-    "held_result", "outage",      "account",     "bad_work",    "bad_settings", "job",   "test"};
+inline constexpr std::array<std::string_view, 15> kind_names{
+    "prime",       "known_prime", "prime_cofactor", "sick_device", "slow_device",  "hot_device", "stall", "low_disk",
+    "held_result", "outage",      "account",        "bad_work",    "bad_settings", "job",        "test"};
 static_assert(kind_names.size() == static_cast<size_t>(Kind::test) + 1);
 
 // While a critical alert stands, /healthz answers 503 and the heartbeat stops.

@@ -9,6 +9,7 @@
 #include <functional>
 
 #include "daemon/cli/commands.h"
+#include "daemon/cli/owner_keeper.h"
 #include "daemon/log.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/user_folders.h"
@@ -86,7 +87,8 @@ class CommandLine {
     add("finish", "Fetch no new work for any device, or for --device", [this] { return order(common_, Verb::finish); });
     add("resume", "Undo pause and finish", [this] { return order(common_, Verb::resume); });
     add_unreserve();
-    add("resend", "Release held results and proofs", [this] { return resend(common_); });
+    add_exponents(add("resend", "Release held results and proofs", [this] { return resend(common_, exponents_); }),
+                  "Only those of these, even a held prime [all but primes]");
     add("alert", "Try the channels for alerts", [this] { return test_alerts(common_); })
         .add_flag("--test")
         ->description("Send a test alert through each, and call the heartbeat address")
@@ -98,11 +100,15 @@ class CommandLine {
                            [this] { return order(common_, control::Verb::unreserve, exponents_); })
                            .add_option_group("Which")
                            ->require_option(1);
+    add_exponents(which, "The work on these");
+    which.add_flag("--all")->description("All the work that is not begun");
+  }
+
+  void add_exponents(CLI::App& command, const std::string& help) {
     const auto read = [this](const std::vector<std::string>& texts) {
       for (const std::string& text : texts) exponents_.push_back(to_number("EXPONENT", text, 3));
     };
-    which.add_option_function<std::vector<std::string>>("EXPONENT", read, "The work on these")->type_name("");
-    which.add_flag("--all")->description("All the work that is not begun");
+    command.add_option_function<std::vector<std::string>>("EXPONENT", read, help)->type_name("");
   }
 
   void add_commands() {
@@ -137,7 +143,11 @@ class CommandLine {
   void add_test() {
     CLI::App& command = add(
         "test", "Run one job in the foreground; it resumes, and is never sent to PrimeNet",
-        [this] { return test(common_, test_); }, Reports::yes);
+        [this] {
+          const OwnerKeeper keeper(common_.dir);
+          return test(common_, test_);
+        },
+        Reports::yes);
     command.add_option("WORK", test_.work, "An exponent, for a PRP test, or a worktodo line")
         ->type_name("")
         ->required();

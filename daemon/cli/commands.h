@@ -53,7 +53,7 @@ Exit test_alerts(const CommonOptions& common);
 // These are in control.cpp.
 Exit order(const CommonOptions& common, control::Verb verb, const std::vector<uint32_t>& exponents = {});
 Exit add(const CommonOptions& common, const std::string& typed);
-Exit resend(const CommonOptions& common);
+Exit resend(const CommonOptions& common, const std::vector<uint32_t>& exponents);
 
 // These two are in exchange.cpp.
 Exit import_work(const CommonOptions& common, const std::vector<std::filesystem::path>& folders);

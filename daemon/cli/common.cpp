@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "daemon/log.h"
+
 namespace gimpsd::cli {
 
 config::Settings read_settings(const CommonOptions& options) {
@@ -23,7 +25,9 @@ config::Settings read_settings(const CommonOptions& options) {
 
 std::shared_ptr<Device> one_device(const CommonOptions& options, const config::Settings& settings) {
   if (options.devices.size() > 1) throw std::invalid_argument("this command uses one device; give --device once");
-  return choose_devices(settings.use_devices, WithoutGpu::use_cpu).front();
+  std::vector<std::string> selectors = settings.use_devices;
+  for (const std::string& absent : take_absent(selectors)) log::warning("there is no device \"{}\"", absent);
+  return choose_devices(selectors, WithoutGpu::use_cpu).front();
 }
 
 void print_line(const std::string& line) {

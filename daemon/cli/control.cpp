@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
-#include <system_error>
 
 #include "daemon/append_lines.h"
 #include "daemon/cli/commands.h"
+#include "daemon/cli/owner_keeper.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/cli/typed_work.h"
 #include "daemon/log.h"
@@ -27,14 +27,9 @@ Exit print(const std::optional<control::Reply>& reply, const CommonOptions& comm
   return Exit::done;
 }
 
-bool service_has_run_in(const fs::path& folder) {
-  std::error_code closed_to_us;
-  return fs::exists(folder / store::database_name, closed_to_us);
-}
-
 fs::path folder_of_stopped_service(const CommonOptions& common) {
   const std::vector<fs::path> folders = service_folders(common);
-  const auto used = std::ranges::find_if(folders, service_has_run_in);
+  const auto used = std::ranges::find_if(folders, store::has_database);
   if (used != folders.end()) return *used;
   // The package makes the system's folder, and its service may not have started yet.
   return !fs::exists(common.dir) && ::access(folders.back().c_str(), W_OK) == 0 ? folders.back() : common.dir;
@@ -45,7 +40,7 @@ std::optional<control::Reply> ask_if_ours(const CommonOptions& common, const con
   try {
     return ask_service(common, command);
   } catch (const control::Forbidden&) {
-    if (!service_has_run_in(common.dir)) throw;
+    if (!store::has_database(common.dir)) throw;
     return control::ask(common.dir, command);
   }
 }
@@ -67,17 +62,20 @@ Exit add(const CommonOptions& common, const std::string& typed) {
 
   const fs::path file = folder_of_stopped_service(common) / store::addition_names.front();
   store::make_state_folder(file.parent_path());
+  const OwnerKeeper keeper(file.parent_path());
   append_lines(file, line + '\n');
   print_line(fmt::format("No service is running, so the {} waits in {}", describe(assignment), file.string()));
   return Exit::done;
 }
 
-Exit resend(const CommonOptions& common) {
-  if (const auto reply = ask_if_ours(common, {.verb = Verb::resend})) return print(reply, common);
+Exit resend(const CommonOptions& common, const std::vector<uint32_t>& exponents) {
+  if (const auto reply = ask_if_ours(common, {.verb = Verb::resend, .exponents = exponents}))
+    return print(reply, common);
   const fs::path folder = folder_of_stopped_service(common);
-  const fs::path file = folder / store::database_name;
-  if (!exists(file)) throw std::invalid_argument(fmt::format("the service has never run in {}", folder.string()));
-  print_line(store::Database(file).release_held());
+  if (!store::has_database(folder))
+    throw std::invalid_argument(fmt::format("the service has never run in {}", folder.string()));
+  const OwnerKeeper keeper(folder);
+  print_line(store::Database(folder / store::database_name).release_held(exponents));
   return Exit::done;
 }
 

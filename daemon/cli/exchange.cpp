@@ -2,13 +2,12 @@
 #include "daemon/exchange/exchange.h"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <array>
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
+#include "daemon/cli/owner_keeper.h"
 #include "daemon/job/concern_log.h"
 #include "daemon/log.h"
 
@@ -27,6 +26,7 @@ void refuse_the_state_folder(const CommonOptions& common, const fs::path& folder
 // `verb` is for what is carried over.
 void at_home(const CommonOptions& common, const char* verb, const std::function<void(const exchange::Home&)>& act) {
   const config::Settings settings = read_settings(common);
+  const OwnerKeeper keeper(common.dir);
   store::StateFolder folder(common.dir, settings);
   store::Database database(common.dir / store::database_name);
 
@@ -55,14 +55,6 @@ void at_home(const CommonOptions& common, const char* verb, const std::function<
                                        left.size()));
 }
 
-// As when root imports for the system service.
-void warn_if_another_owns(const fs::path& state) {
-  if (struct stat status{}; ::stat(state.c_str(), &status) == 0 && status.st_uid != ::geteuid()) {
-    log::warning("The state folder is another user's. Give them the new files: chown -R --reference={0} {0}",
-                 state.string());
-  }
-}
-
 }  // namespace
 
 Exit import_work(const CommonOptions& common, const std::vector<fs::path>& folders) {
@@ -77,7 +69,6 @@ Exit import_work(const CommonOptions& common, const std::vector<fs::path>& folde
     }
     import_folders(home, peers);
   });
-  warn_if_another_owns(common.dir);
   return Exit::done;
 }
 

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "daemon/cli/commands.h"
+#include "daemon/cli/owner_keeper.h"
 #include "daemon/service/machine.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/store/store.h"
@@ -18,10 +19,9 @@ void start_afresh(store::Store& store) {
     return worktodo.comment_out([](const primenet::Assignment& line) { return !line.key.empty(); });
   });
   for (const store::ResultRecord& record : *found.open_results) {
-    if (record.delivery >= store::Delivery::uploaded) continue;
+    if (record.delivery >= store::Delivery::uploaded || record.is_held_as_a_prime()) continue;
     const bool sent = record.delivery >= store::Delivery::to_upload;
-    store.set_delivery(record.id, sent ? store::Delivery::proof_held : store::Delivery::held,
-                       "the computer that this folder was copied from delivers it");
+    store.set_delivery(record.id, sent ? store::Delivery::proof_held : store::Delivery::held, store::held_as_a_copy);
   }
   store.edit_account([](store::Account& account) { account = {}; });
 }
@@ -32,10 +32,11 @@ Exit identity(const CommonOptions& common, const IdentityOptions& options) {
   if (!options.moved && !options.copied && !primenet::is_hex128(options.guid)) {
     throw std::invalid_argument("--guid must be 32 hex digits");
   }
+  const OwnerKeeper keeper(common.dir);
   store::StateFolder folder(common.dir, read_settings(common));
   store::Database database(common.dir / store::database_name);
   store::Store store(database, folder);
-  const std::string machine = service::machine_identity();
+  const std::string machine = service::this_machine().name;
 
   if (!options.guid.empty()) {
     const std::string guid = boost::to_lower_copy(options.guid);
@@ -48,7 +49,10 @@ Exit identity(const CommonOptions& common, const IdentityOptions& options) {
   } else if (database.account().guid.empty()) {
     print_line("This folder has never contacted PrimeNet, so there is nothing to settle");
   } else if (options.moved) {
-    store.edit_account([&](store::Account& account) { account.machine = machine; });
+    store.edit_account([&](store::Account& account) {
+      account.machine = machine;
+      account.gpus.clear();
+    });
     print_line("This machine carries on with the folder's assignments. Do not run the old one again");
   } else {
     start_afresh(store);

@@ -13,7 +13,7 @@ struct Command {
   Verb verb = Verb::status;
   std::vector<std::string> devices;  // selectors as typed, for the service to look up; none: every device
   std::string line;                  // for `add`: one worktodo line, as typed
-  std::vector<uint32_t> exponents;   // for `unreserve`; none: all the work that is not begun
+  std::vector<uint32_t> exponents;   // for `unreserve`, or none for all that is not begun; and for `resend`
   bool operator==(const Command&) const = default;
 };
 

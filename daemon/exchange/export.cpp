@@ -76,15 +76,18 @@ class Destination {
       if (record.delivery >= Delivery::uploaded) continue;
       const bool only_proof = record.delivery >= Delivery::to_upload;
       const bool is_new = !present.contains(record.line) && !sent.contains(record.line);
-      const fs::path proof = record.proof() ? store::proof_path(home.folder.folders().state, record) : "";
-      if (is_new && exists(proof)) replace_file(store::proof_in(path() / "proof", record), read_file(proof));
+      const bool has_proof = record.proof() && home.folder.repair_proof(record);
+      const fs::path proof = has_proof ? store::proof_path(home.folder.folders().state, record) : "";
+      if (record.proof() && !has_proof)
+        home.tell(Fate::left, fmt::format("the proof of M{}, which is missing or damaged", record.result.exponent));
+      if (is_new && has_proof) replace_file(store::proof_in(path() / "proof", record), read_file(proof));
       if (only_proof && !sent.contains(record.line)) more_sent += record.line + '\n';
       if (is_new) more += record.line + '\n';
       home.tell(is_new ? Fate::carried : Fate::present,
                 fmt::format("{}: {}{}", (path() / "results-0.txt").string(), describe(record.result),
-                            only_proof      ? "; only its proof is still to send"
-                            : exists(proof) ? ", with its proof"
-                                            : ""));
+                            only_proof  ? "; only its proof is still to send"
+                            : has_proof ? ", with its proof"
+                                        : ""));
       unsent = unsent || !only_proof;
     }
     if (!more_sent.empty()) append_lines(path() / "results_sent-0.txt", more_sent);
@@ -104,15 +107,17 @@ void export_identity(const Home& home, const fs::path& file) {
   if (account.guid.empty()) return;
   if (exists(file)) return home.tell(Fate::present, fmt::format("{}: an identity, which stays", file.string()));
   const config::PrimeNetSettings& settings = home.settings.primenet;
-  replace_file(file, to_file(Identity{account.user.empty() ? settings.user : account.user, settings.computer,
-                                      account.guid, account.hardware_guid}));
+  replace_file(file,
+               to_file(Identity{account.user.empty() ? settings.user : account.user, settings.computer, account.guid,
+                                account.hardware_guid}),
+               Secrecy::secret);
   home.tell(Fate::carried, fmt::format("{}: the PrimeNet identity", file.string()));
 }
 
 // PRPLL takes its lines from the top, so begun work comes first.
 std::vector<Worktodo::Line> lines_to_export(const Home& home) {
   std::vector<Worktodo::Line> lines;
-  home.folder.merge_additions();
+  home.folder.merge_additions([](const auto&) {});
   const auto worktodo = home.folder.worktodo();
   if (!worktodo) return lines;
   for (size_t number = 0; const Worktodo::Line& line : worktodo->lines()) {
@@ -160,6 +165,7 @@ void export_folder(const Home& home, const fs::path& folder) {
   for (auto& [worker, destination] : destinations) destination.write_lines(done);
   destinations.begin()->second.add_results(home);
   export_identity(home, folder / identity_name);
+  home.database.save(std::vector<store::TrackedLine>());  // The user may now remove the lines that are handed over.
 }
 
 }  // namespace gimpsd::exchange

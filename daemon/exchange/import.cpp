@@ -50,7 +50,7 @@ void import_identity(const Home& home, const Identity& identity, const std::stri
   }
   const bool is_new = account.guid.empty();
   if (is_new) {
-    account.take_guid(guid, service::machine_identity());
+    account.take_guid(guid, service::this_machine().name);
     if (primenet::is_hex128(identity.hardware_guid)) account.hardware_guid = identity.hardware_guid;
     home.database.save(account);
   }

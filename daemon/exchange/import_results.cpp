@@ -54,7 +54,7 @@ bool asks_for_more(const Assignment& line, const Result& result) {
 class Importer {
  public:
   Importer(const Home& home, const LinesByKey& outstanding) : home_(home), outstanding_(outstanding) {
-    for (const store::Sqlite::Row& row : home.database.sqlite().get("results")) known_.insert(row[2]);
+    for (const store::Sqlite::Row& row : home.database.files().get("results")) known_.insert(row[2]);
   }
 
   void take(const PeerFolder& peer) {
@@ -93,7 +93,7 @@ class Importer {
       if (!lines.contains(record.line)) more += record.line + '\n';
     }
     append_lines(file, more);
-    home_.database.sqlite().transaction([&] {
+    home_.database.files().transaction([&] {
       for (const ResultRecord& record : records_) home_.database.add(record);
     });
   }

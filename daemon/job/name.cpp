@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
 #include <fstream>
 
 #include "engine/work/factors.h"
@@ -52,6 +53,12 @@ std::string name(const Assignment& assignment) {
 }
 
 std::string last_name(const Assignment& assignment) { return name(steps(assignment).back()); }
+
+uint32_t exponent_in(const std::string& name) {
+  uint32_t exponent = 0;
+  std::from_chars(name.data() + (name.find('-') + 1), name.data() + name.size(), exponent);
+  return exponent;
+}
 
 fs::path proof_file(const fs::path& folder, uint32_t exponent, unsigned power, const primenet::Factors& known_factors) {
   const fs::path plain = folder / fmt::format("{}-{}.proof", exponent, power);

@@ -17,6 +17,9 @@ std::string name(const primenet::Assignment& assignment);
 // work, however much factoring each asks for first.
 std::string last_name(const primenet::Assignment& assignment);
 
+// The exponent in such a name, or 0 if it is none.
+uint32_t exponent_in(const std::string& name);
+
 // Where in a folder this proof is, or is to be put: <p>-<power>.proof. The proofs of a number and of its cofactors
 // would share that name, so one that finds it taken by another's gets a tag.
 std::filesystem::path proof_file(const std::filesystem::path& folder, uint32_t exponent, unsigned power,

@@ -38,7 +38,8 @@ class PrimeNetClient {
   // A request that cannot be put on the wire is answered as the server would, with ServerCode::invalid_parameter.
   void send(const std::string& guid, primenet::Request request, std::function<void(primenet::Reply)> done);
 
-  // Sends what the server lacks of the file, reading a chunk at a time in the background.
+  // Sends what the server lacks of the file, reading a chunk at a time in the background. Nothing is sent of a file
+  // that does not have the proof's MD5.
   void upload_proof(std::filesystem::path file, primenet::ProofIdentity proof,
                     std::function<void(primenet::UploadOutcome)> done);
 

@@ -1,10 +1,13 @@
 // The upload of a proof: primenet/transfer.h decides each step, and this file carries it out.
 #include <fmt/core.h>
+#include <zlib.h>
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <fstream>
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "daemon/files.h"
 #include "daemon/log.h"
@@ -31,13 +34,50 @@ std::string chunk_address(const std::string& named, const Url& site) {
   return url.text();
 }
 
-std::string read_range(const fs::path& path, ByteRange range) {
-  std::string bytes(range.size, '\0');
-  std::ifstream file(path, std::ios::binary);
-  file.seekg(static_cast<std::streamoff>(range.offset)).read(bytes.data(), std::ssize(bytes));
-  if (!file) throw std::runtime_error("cannot read " + path.string());
-  return bytes;
-}
+// The file is not the one that the result names.
+struct Damaged : std::runtime_error {
+  explicit Damaged(const fs::path& file)
+      : std::runtime_error(file.string() + " is damaged: it does not match its result's MD5") {}
+};
+
+// A proof whose MD5 was found right. It is too large to keep in memory during a slow upload, so the CRC of each piece
+// is kept, and shows that what is read for a chunk is what was checked.
+class CheckedFile {
+ public:
+  CheckedFile(fs::path path, const std::string& md5) : path_(std::move(path)) {
+    const std::string bytes = read_file(path_);
+    size_ = bytes.size();
+    for (uint64_t start = 0; start < size_; start += piece_bytes) crcs_.push_back(crc_of_piece(bytes, start));
+    if (!boost::iequals(md5_hex(bytes), md5)) throw Damaged(path_);
+  }
+
+  uint64_t size() const { return size_; }
+
+  std::string read(ByteRange range) const {
+    const uint64_t start = range.offset / piece_bytes * piece_bytes;
+    const uint64_t end = std::min((range.offset + range.size + piece_bytes - 1) / piece_bytes * piece_bytes, size_);
+    std::string bytes(end - start, '\0');
+    std::ifstream file(path_, std::ios::binary);
+    file.seekg(static_cast<std::streamoff>(start)).read(bytes.data(), std::ssize(bytes));
+    if (!file) throw std::runtime_error("cannot read " + path_.string());
+    for (uint64_t at = 0; at < bytes.size(); at += piece_bytes) {
+      if (crc_of_piece(bytes, at) != crcs_.at((start + at) / piece_bytes)) throw Damaged(path_);
+    }
+    return bytes.substr(range.offset - start, range.size);
+  }
+
+ private:
+  static constexpr uint64_t piece_bytes = 64 << 10;
+
+  static uLong crc_of_piece(std::string_view bytes, uint64_t start) {
+    const std::string_view piece = bytes.substr(start, piece_bytes);
+    return ::crc32_z(0, reinterpret_cast<const Bytef*>(piece.data()), piece.size());
+  }
+
+  fs::path path_;
+  uint64_t size_ = 0;
+  std::vector<uLong> crcs_;
+};
 
 // One attempt to upload one proof. The callback that it waits for keeps it alive.
 struct Upload : std::enable_shared_from_this<Upload> {
@@ -56,7 +96,7 @@ struct Upload : std::enable_shared_from_this<Upload> {
   fs::path file;
   ProofIdentity proof;
   std::function<void(UploadOutcome)> done;
-  uint64_t file_size = 0;
+  std::shared_ptr<const CheckedFile> checked;
   std::string chunk_url;
   bool announced_again = false;
 
@@ -71,10 +111,12 @@ struct Upload : std::enable_shared_from_this<Upload> {
     const auto attempt = [shared, work, path = file] {
       try {
         shared->value = work();
+      } catch (const Damaged& error) {
+        shared->failure = {Ending::damaged, error.what()};
       } catch (const std::exception& error) {
         std::error_code unknown;
         const bool gone = !fs::exists(path, unknown) && !unknown;
-        shared->failure = {gone ? Ending::hold : Ending::back_off, error.what()};
+        shared->failure = {gone ? Ending::damaged : Ending::back_off, error.what()};
       }
     };
     background(attempt, [self = shared_from_this(), shared, then] {
@@ -108,18 +150,21 @@ struct Upload : std::enable_shared_from_this<Upload> {
           const bool twice = std::exchange(announced_again, true);
           twice ? done({Ending::back_off, "the proof server both has the proof and asks for it"}) : announce();
         },
-        [&](Rehash) { rehash(); },
     };
     std::visit(act, step);
   }
 
-  void announce() {
-    on_disk([path = file] { return fs::file_size(path); },
-            [this](uint64_t size) {
-              file_size = size;
-              exchange({.url = site.proof_url + announcement_path(proof, size)},
-                       [size](std::string_view reply) { return after_announcement(reply, size); });
+  void start() {
+    on_disk([path = file, md5 = proof.md5] { return std::make_shared<const CheckedFile>(path, md5); },
+            [this](std::shared_ptr<const CheckedFile> found) {
+              checked = std::move(found);
+              announce();
             });
+  }
+
+  void announce() {
+    exchange({.url = site.proof_url + announcement_path(proof, checked->size())},
+             [size = checked->size()](std::string_view reply) { return after_announcement(reply, size); });
   }
 
   void send_chunk(const SendChunk& send) {
@@ -129,30 +174,21 @@ struct Upload : std::enable_shared_from_this<Upload> {
       return done({Ending::back_off, "the proof server names a malformed address"});
     }
     const ByteRange chunk = send.chunk;
-    const auto prepare = [path = file, identity = proof, url = chunk_url, chunk] {
-      const std::string bytes = read_range(path, chunk);
+    const auto prepare = [source = checked, identity = proof, url = chunk_url, chunk] {
+      const std::string bytes = source->read(chunk);
       return chunk_message(identity, url, chunk.offset, bytes, md5_hex(bytes));
     };
     on_disk(prepare, [this, chunk](ChunkMessage message) {
       exchange({"POST", message.url, {{"content-type", message.content_type}}, std::move(message.body)},
-               [size = file_size, chunk](std::string_view reply) { return after_chunk(reply, size, chunk); });
+               [size = checked->size(), chunk](std::string_view reply) { return after_chunk(reply, size, chunk); });
     });
-  }
-
-  void rehash() {
-    on_disk([path = file] { return md5_hex(read_file(path)); },
-            [this](const std::string& md5) {
-              done(md5 == proof.md5
-                       ? UploadOutcome{Ending::back_off, "the proof server doubts the file's MD5, which is right"}
-                       : UploadOutcome{Ending::hold, file.string() + " has changed since its result was reported"});
-            });
   }
 };
 
 }  // namespace
 
 void PrimeNetClient::upload_proof(fs::path file, ProofIdentity proof, std::function<void(UploadOutcome)> done) {
-  std::make_shared<Upload>(http_, background_, site_, std::move(file), std::move(proof), std::move(done))->announce();
+  std::make_shared<Upload>(http_, background_, site_, std::move(file), std::move(proof), std::move(done))->start();
 }
 
 }  // namespace gimpsd::net

@@ -70,8 +70,12 @@ std::deque<SetOptions> options(const Setup& setup) {
   return requests;
 }
 
-Agenda::Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock)
-    : setup_(setup), scheduler_(scheduler), retries_(retries), clock_(std::move(clock)) {}
+Agenda::Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock, Calendar calendar)
+    : setup_(setup),
+      scheduler_(scheduler),
+      retries_(retries),
+      clock_(std::move(clock)),
+      calendar_(std::move(calendar)) {}
 
 std::optional<Errand> Agenda::next(const store::Snapshot& store) {
   if (clock_() >= registration_due_) return Errand{"register this computer", setup_.computer};
@@ -81,31 +85,58 @@ std::optional<Errand> Agenda::next(const store::Snapshot& store) {
   if (auto errand = result(store)) return errand;
   if (!store.worktodo_readable) return std::nullopt;
   if (auto errand = unfinished_business(store.account)) return errand;
-  const Forecast forecast = scheduler_.forecast(clock_());
+  const Forecast forecast = scheduler_.forecast(clock_(), Scheduler::Extent::front);
   if (auto errand = own_line(store.account, forecast)) return errand;
-  if (auto errand = surplus(forecast)) return errand;
-  if (auto errand = progress(forecast)) return errand;
+  std::deque<Errand> first;
+  surplus(forecast, 1, first);
+  progress(forecast, 1, first);
+  if (!first.empty()) return first.front();
   if (auto errand = cert(store, forecast)) return errand;
-  return work(store.account, forecast);
+  if (auto errand = work(store.account, forecast)) return errand;
+  return far_line(store, !forecast.is_whole);
+}
+
+// To forecast all of a long queue takes time, so that is done once an hour and yields many errands.
+std::optional<Errand> Agenda::far_line(const store::Snapshot& store, bool has_far_lines) {
+  constexpr size_t batch = 1000;
+  const Time now = clock_();
+  if (far_errands_.empty() && now >= far_lines_due_) {
+    std::erase_if(reports_, [&](const auto& report) { return now >= report.second.time + report_interval; });
+    if (has_far_lines) {
+      const Forecast forecast = scheduler_.forecast(now, Scheduler::Extent::whole);
+      surplus(forecast, batch, far_errands_);
+      progress(forecast, batch, far_errands_);
+    }
+    if (far_errands_.size() < batch) far_lines_due_ = now + shortest_report_interval;
+  }
+  while (!far_errands_.empty()) {
+    Errand errand = std::move(far_errands_.front());
+    far_errands_.pop_front();
+    if (store.worktodo->find(has_key(errand.assignment.key, errand.assignment.exponent))) return errand;
+  }
+  return std::nullopt;
 }
 
 std::optional<Errand> Agenda::result(const store::Snapshot& store) {
   std::set<std::string> keys_held_up;  // A last result closes its assignment, so it must not overtake the others.
-  for (const store::ResultRecord& record : *store.open_results) {
-    const bool without_key = record.delivery == Delivery::to_send_without_key;
-    if (record.delivery != Delivery::to_send && !without_key) continue;
+  const auto subject = [](const store::ResultRecord& record) {
+    return "report the " + describe_step(record.assignment);
+  };
+  const auto may_go = [&](const store::ResultRecord& record) {
+    if (setup_.settings.primenet.hold_primes && record.is_unreleased_prime()) return false;
     const std::string& key = record.assignment.key;
-    std::string subject = "report the " + describe_step(record.assignment);
-    if (!retries_.due(subject) || keys_held_up.contains(key)) {
-      if (!key.empty()) keys_held_up.insert(key);
-      continue;
-    }
-    const RegisterComputer& we = setup_.computer;
-    const std::string line = record.result.user.empty() ? with_names(record.line, we.user, we.computer) : record.line;
-    return Errand{std::move(subject), ReportResult{line, without_key || key.empty(), !record.ends_assignment()},
-                  record.assignment, record.id};
-  }
-  return std::nullopt;
+    if (retries_.due(subject(record)) && !keys_held_up.contains(key)) return true;
+    if (!key.empty()) keys_held_up.insert(key);
+    return false;
+  };
+  const store::ResultRecord* record =
+      store.open_results->oldest_due({Delivery::to_send, Delivery::to_send_without_key}, calendar_().unix_time, may_go);
+  if (!record) return std::nullopt;
+  const RegisterComputer& we = setup_.computer;
+  const std::string line = record->result.user.empty() ? with_names(record->line, we.user, we.computer) : record->line;
+  const bool without_key = record->delivery == Delivery::to_send_without_key || record->assignment.key.empty();
+  return Errand{subject(*record), ReportResult{line, without_key, !record->ends_assignment()}, record->assignment,
+                record->id};
 }
 
 std::optional<Errand> Agenda::unfinished_business(const store::Account& account) {
@@ -130,7 +161,7 @@ std::optional<Errand> Agenda::own_line(const store::Account& account, const Fore
 }
 
 // Work that has not begun goes back if no device can run it, or if it would wait until it expired.
-std::optional<Errand> Agenda::surplus(const Forecast& forecast) {
+void Agenda::surplus(const Forecast& forecast, size_t most, std::deque<Errand>& errands) {
   std::vector<const Assignment*> unwanted = forecast.hopeless;
   std::vector<size_t> ahead(setup_.devices.size());
   std::vector<uint32_t> timed_at(setup_.devices.size());  // A far smaller exponent makes a device look slow.
@@ -142,25 +173,25 @@ std::optional<Errand> Agenda::surplus(const Forecast& forecast) {
     if (job.starts_in > wanted + surplus_horizon) unwanted.push_back(job.assignment);
   }
   for (const Assignment* assignment : unwanted) {
+    if (errands.size() == most) return;
     if (assignment->key.empty()) continue;
     Errand errand{"give back the " + describe(*assignment), Unreserve{assignment->key}, *assignment};
-    if (retries_.due(errand.subject)) return errand;
+    if (retries_.due(errand.subject)) errands.push_back(std::move(errand));
   }
-  return std::nullopt;
 }
 
 bool Agenda::Report::is_outdated_by(const Forecast::Job& job, Time now) const {
-  if (job.measured && !measured) return true;
+  if ((job.measured && !measured) || now >= time + report_interval) return true;
   const Seconds error = std::chrono::abs(now + job.ends_in - promised_end);
   return now >= time + shortest_report_interval && error > std::max(job.ends_in / 4, shortest_report_interval);
 }
 
 // An assignment is reported when it arrives, when its own speed is first known, when its end has moved far, and at
 // every interval.
-std::optional<Errand> Agenda::progress(const Forecast& forecast) {
+void Agenda::progress(const Forecast& forecast, size_t most, std::deque<Errand>& errands) {
   const Time now = clock_();
-  std::erase_if(reports_, [&](const auto& report) { return now >= report.second.time + report_interval; });
   for (const Forecast::Job& job : forecast.jobs) {
+    if (errands.size() == most) return;
     const Assignment& assignment = *job.assignment;
     const auto last = reports_.find(assignment.key);
     if (assignment.key.empty() || (last != reports_.end() && !last->second.is_outdated_by(job, now))) continue;
@@ -173,15 +204,14 @@ std::optional<Errand> Agenda::progress(const Forecast& forecast) {
                                 .progress = job.fraction,
                                 .next_report = report_interval,
                                 .eta = std::chrono::ceil<std::chrono::seconds>(ends_in)};
-    return Errand{std::move(subject), report, assignment, 0, job.begun, job.measured};
+    errands.push_back({std::move(subject), report, assignment, 0, job.begun, job.measured});
   }
-  return std::nullopt;
 }
 
 // One at a time, and for the willing devices in turn.
 std::optional<Errand> Agenda::cert(const store::Snapshot& store, const Forecast& forecast) {
   if (clock_() < cert_due_) return std::nullopt;
-  if (store.worktodo->find([](const Assignment& line) { return is_cert(line) && !line.key.empty(); })) return {};
+  if (store.worktodo->find_cert([](const Assignment& line) { return !line.key.empty(); })) return {};
   for (size_t turn = 0; turn < setup_.devices.size(); ++turn) {
     const size_t d = (cert_turn_ + turn) % setup_.devices.size();
     const unsigned worker = setup_.devices[d].record.worker;
@@ -206,7 +236,7 @@ std::optional<Errand> Agenda::work(const store::Account& account, const Forecast
     const config::DeviceSettings& settings = setup_.devices[d].settings;
     const Forecast::Queue& queue = forecast.queues[d];
     const bool enough = queue.jobs >= queue.places && queue.length >= settings.days_of_work * days(1);
-    if (queue.healthy && !enough && queue.jobs < settings.max_assignments) {
+    if (queue.healthy && !queue.cut && !enough && queue.jobs < settings.max_assignments) {
       short_of_work.emplace(queue.length, &setup_.devices[d]);
     }
   }

@@ -30,10 +30,10 @@ std::deque<primenet::SetOptions> options(const Setup& setup);
 
 class Agenda {
  public:
-  Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock);
+  Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock, Calendar calendar);
 
   // In order: the computer, its options, results, returns, recovery, the user's lines, surplus, progress, a CERT,
-  // work.
+  // work, and last the surplus and progress of lines that are far back in a long queue.
   std::optional<Errand> next(const store::Snapshot& store);
 
   void register_again() { registration_due_ = {}; }
@@ -66,8 +66,10 @@ class Agenda {
   std::optional<Errand> result(const store::Snapshot& store);
   std::optional<Errand> unfinished_business(const store::Account& account);
   std::optional<Errand> own_line(const store::Account& account, const Forecast& forecast);
-  std::optional<Errand> surplus(const Forecast& forecast);
-  std::optional<Errand> progress(const Forecast& forecast);
+  // These two add errands until there are `most`.
+  void surplus(const Forecast& forecast, size_t most, std::deque<Errand>& errands);
+  void progress(const Forecast& forecast, size_t most, std::deque<Errand>& errands);
+  std::optional<Errand> far_line(const store::Snapshot& store, bool has_far_lines);
   std::optional<Errand> cert(const store::Snapshot& store, const Forecast& forecast);
   std::optional<Errand> work(const store::Account& account, const Forecast& forecast);
 
@@ -75,10 +77,13 @@ class Agenda {
   const Scheduler& scheduler_;
   Retries& retries_;
   Clock clock_;
+  Calendar calendar_;
   Time registration_due_;
   std::deque<primenet::SetOptions> options_;
   std::optional<Recovery> recovery_;
   std::unordered_map<std::string, Report> reports_;  // by key
+  std::deque<Errand> far_errands_;
+  Time far_lines_due_;
   Time work_due_;
   Time cert_due_;
   size_t cert_turn_ = 0;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "daemon/log.h"
+#include "daemon/service/refusal.h"
 #include "primenet/overloaded.h"
 
 namespace gimpsd::service {
@@ -32,10 +33,6 @@ Clerk::Change in_account(std::function<void(Account&)> change) {
   return [change = std::move(change)](Store& store) { store.edit_account(change); };
 }
 
-Clerk::Change in_worktodo(std::function<bool(Worktodo&)> change) {
-  return [change = std::move(change)](Store& store) { store.folder().edit_worktodo(change); };
-}
-
 void warn_if_overruled(const std::string& option, std::optional<unsigned> theirs, std::optional<unsigned> ours) {
   if (!theirs || !ours || theirs == ours) return;
   log::warning("PrimeNet has {} for {}, and is told {}: the settings file rules over the website", *theirs, option,
@@ -53,14 +50,21 @@ Clerk::Change then_settle(Clerk::Change change, unsigned worker) {
 }  // namespace
 
 Correspondent::Correspondent(const Setup& setup, const Scheduler& scheduler, Clerk& clerk, Server& server,
-                             const Clock& clock, std::function<void()> wake)
+                             const Clock& clock, const Calendar& calendar, std::function<void()> wake)
     : setup_(setup),
       clerk_(clerk),
       server_(server),
       clock_(clock),
+      calendar_(calendar),
       wake_(std::move(wake)),
       retries_(setup, clock),
-      agenda_(setup, scheduler, retries_, clock) {}
+      agenda_(setup, scheduler, retries_, clock, calendar) {}
+
+// The operator may have mended what the server complained of.
+void Correspondent::settings_changed() {
+  stopped_until_ = {};
+  agenda_.register_again();
+}
 
 void Correspondent::step() {
   if (busy_ || stopped() || !retries_.open()) return;
@@ -74,7 +78,8 @@ void Correspondent::step() {
 
 bool Correspondent::about_to_register(const Assignment& assignment) const {
   if (!busy_ || failing_) return false;
-  return clerk_.view().worktodo->find([&](const Assignment& line) { return awaits_key(line) && line == assignment; });
+  return clerk_.view().worktodo->find(
+      {assignment.exponent, [&](const Assignment& line) { return awaits_key(line) && line == assignment; }});
 }
 
 void Correspondent::prepare(Errand errand) {
@@ -83,8 +88,9 @@ void Correspondent::prepare(Errand errand) {
   if (!worker && !known.guid.empty() && !known.hardware_guid.empty()) return send(std::move(errand));
   const auto note = [worker, machine = setup_.machine](Account& account) {
     if (worker) account.to_recover.insert(*worker);
-    if (account.guid.empty()) account.take_guid(net::random_guid(), machine);
-    if (account.hardware_guid.empty()) account.take_guid(account.guid, machine);  // Its row was damaged.
+    if (account.guid.empty()) account.take_guid(net::random_guid(), machine.name, machine.gpus);
+    if (account.hardware_guid.empty())
+      account.take_guid(account.guid, machine.name, machine.gpus);  // Its row was damaged.
   };
   clerk_.change("note a request to PrimeNet", in_account(note), [this, errand = std::move(errand)](bool made) {
     if (made) return send(errand);
@@ -155,8 +161,9 @@ Clerk::Change Correspondent::follow_common_step(const Errand& errand, const Repl
 }
 
 void Correspondent::stop() {
-  log::error("PrimeNet: no more contact until a try in {} or a restart. Computing goes on, and results are kept",
-             log::duration(Seconds(stopped_wait).count()));
+  log::error(
+      "PrimeNet: no more contact until a try in {}, a reload or a restart. Computing goes on, and results are kept",
+      log::duration(Seconds(stopped_wait).count()));
   stopped_until_ = clock_() + stopped_wait;
   agenda_.register_again();
 }
@@ -229,7 +236,10 @@ Clerk::Change Correspondent::follow(const RecoverWork& request, const Errand& er
     change = [take = change, work = *found](Store& store) {
       Assignment keyless = work;
       keyless.key.clear();
-      store.has_result(keyless) ? store.give_back(work.key) : take(store);
+      if (store.has_result(keyless)) return store.give_back(work.key);
+      // Commenting its line out is how the user stops an assignment.
+      const auto lines = store.folder().worktodo();
+      if (!lines || !lines->has_commented_out(has_key(work.key, work.exponent))) take(store);
     };
   }
   return complete ? then_settle(change, request.worker) : change;
@@ -241,7 +251,7 @@ Clerk::Change Correspondent::take_assignment(const Reply& reply, unsigned worker
     return [key = unusable->key](Store& store) { store.give_back(key); };
   }
   const auto* assignment = std::get_if<Assignment>(&reply.content);
-  if (!assignment || knows(assignment->key)) return nullptr;
+  if (!assignment || knows(assignment->key, assignment->exponent)) return nullptr;
   log::info("PrimeNet: worker #{} has the {}", worker + 1, describe(*assignment));
   return [assignment = *assignment, worker, power = reply.proof_power](Store& store) {
     if (std::holds_alternative<Prp>(assignment.work)) {
@@ -252,9 +262,9 @@ Clerk::Change Correspondent::take_assignment(const Reply& reply, unsigned worker
 }
 
 // The server also lists assignments that are done but whose results it has not accepted.
-bool Correspondent::knows(const std::string& key) const {
+bool Correspondent::knows(const std::string& key, uint32_t exponent) const {
   const store::Snapshot& store = clerk_.view();
-  return store.worktodo->find(has_key(key)) || store.account.to_return.contains(key) ||
+  return store.worktodo->find(has_key(key, exponent)) || store.account.to_return.contains(key) ||
          std::ranges::any_of(*store.open_results, [&](const auto& record) { return record.assignment.key == key; });
 }
 
@@ -280,8 +290,7 @@ Clerk::Change Correspondent::follow(const ReportProgress&, const Errand& errand,
     log::warning("The {} has lost its assignment, but is begun and will be finished", describe(assignment));
     // Once only, in case the server keeps issuing keys that it then disowns.
     const char* key = registered_again_.insert(assignment.exponent).second ? "" : "N/A";
-    return in_worktodo(
-        [line = has_key(assignment.key), key](Worktodo& worktodo) { return worktodo.set_key(line, key); });
+    return [assignment, key](Store& store) { store.replace_key(assignment, key); };
   }
   if (step == Step::skip) {
     log::warning("PrimeNet: cannot {}: {}", errand.subject, describe(reply));
@@ -295,17 +304,16 @@ Clerk::Change Correspondent::follow(const ReportProgress&, const Errand& errand,
 Clerk::Change Correspondent::follow(const ReportResult&, const Errand& errand, const Reply& reply, Step step) {
   const std::string name = describe_step(errand.assignment);
   const std::string detail = reply.code == ServerCode::ok ? reply.detail : describe(reply);
-  Delivery delivery = Delivery::held;
+  const store::ResultRecord* record = clerk_.view().open_results->with_id(errand.result_id);
+  if (!record) return nullptr;
+  Delivery delivery = Delivery::to_send_without_key;
   if (step == Step::done) {
     log::info("PrimeNet has the result of the {}{}{}", name, detail.empty() ? "" : ": ", detail);
-    const auto& records = *clerk_.view().open_results;
-    const auto record = std::ranges::find(records, errand.result_id, &store::ResultRecord::id);
-    delivery = record != records.end() && record->proof() ? Delivery::to_upload : Delivery::delivered;
+    delivery = record->proof() ? Delivery::to_upload : Delivery::delivered;
   } else if (step == Step::resend_without_key) {
     log::warning("PrimeNet does not know the key of the {}; its result goes again without", name);
-    delivery = Delivery::to_send_without_key;
   } else {
-    log::error("The result of the {} is kept, and held until `gimpsd resend`", name);
+    return after_refusal(setup_, *record, detail, calendar_());
   }
   return [id = errand.result_id, delivery, detail](Store& store) { store.set_delivery(id, delivery, detail); };
 }
@@ -316,7 +324,9 @@ Clerk::Change Correspondent::follow(const Unreserve& request, const Errand& erra
     log::warning("PrimeNet: the {} would not start in time, so it is given back and its line commented out",
                  describe(errand.assignment));
     agenda_.gave_back_work();
-    return in_worktodo([line = has_key(request.key)](Worktodo& worktodo) { return worktodo.comment_out(line); });
+    return [line = has_key(request.key, errand.assignment.exponent)](Store& store) {
+      store.folder().edit_worktodo([&](Worktodo& worktodo) { return worktodo.comment_out(line); });
+    };
   }
   return in_account([key = request.key](Account& account) { account.to_return.erase(key); });
 }

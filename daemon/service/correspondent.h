@@ -16,7 +16,7 @@ class Correspondent {
  public:
   // `wake` asks the service for another step.
   Correspondent(const Setup& setup, const Scheduler& scheduler, Clerk& clerk, Server& server, const Clock& clock,
-                std::function<void()> wake);
+                const Calendar& calendar, std::function<void()> wake);
 
   void step();
 
@@ -27,7 +27,7 @@ class Correspondent {
   // The line of this job is about to get its key, which its result had better wait for.
   bool about_to_register(const primenet::Assignment& assignment) const;
 
-  void settings_changed() { agenda_.register_again(); }
+  void settings_changed();
   void ask_for_cert_again() { agenda_.ask_for_cert_again(); }
 
  private:
@@ -52,13 +52,14 @@ class Correspondent {
   Change follow(const primenet::ReportResult&, const Errand& errand, const Reply& reply, Step step);
   Change follow(const primenet::Unreserve& request, const Errand& errand, const Reply& reply, Step step);
   Change take_assignment(const Reply& reply, unsigned worker);
-  bool knows(const std::string& key) const;
+  bool knows(const std::string& key, uint32_t exponent = 0) const;
   void stop();
 
   const Setup& setup_;
   Clerk& clerk_;
   Server& server_;
   Clock clock_;
+  Calendar calendar_;
   std::function<void()> wake_;
   Retries retries_;
   Agenda agenda_;

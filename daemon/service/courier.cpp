@@ -2,6 +2,7 @@
 
 #include "daemon/job/name.h"
 #include "daemon/log.h"
+#include "daemon/service/refusal.h"
 
 namespace gimpsd::service {
 namespace {
@@ -16,23 +17,32 @@ std::string subject(const store::ResultRecord& record) { return std::to_string(r
 
 }  // namespace
 
-Courier::Courier(const Setup& setup, Clerk& clerk, Server& server, const Clock& clock, std::function<void()> wake)
-    : clerk_(clerk), server_(server), wake_(std::move(wake)), uploads_{{setup, clock}}, downloads_{{setup, clock}} {}
+Courier::Courier(const Setup& setup, Clerk& clerk, Server& server, const Clock& clock, Calendar calendar,
+                 std::function<void()> wake)
+    : setup_(setup),
+      clerk_(clerk),
+      server_(server),
+      calendar_(std::move(calendar)),
+      wake_(std::move(wake)),
+      uploads_{{setup, clock}},
+      downloads_{{setup, clock}} {}
 
 void Courier::upload_next() {
   if (uploads_.busy || !uploads_.retries.open()) return;
-  for (const store::ResultRecord& record : *clerk_.view().open_results) {
-    if (record.delivery != Delivery::to_upload || !uploads_.retries.due(subject(record))) continue;
-    uploads_.busy = true;
-    return server_.upload_proof(record.reporter.empty() ? clerk_.view().account.user : record.reporter, record,
-                                [this, record](const primenet::UploadOutcome& outcome) { uploaded(record, outcome); });
-  }
+  const store::ResultRecord* next = clerk_.view().open_results->oldest_due(
+      {Delivery::to_upload}, calendar_().unix_time,
+      [&](const store::ResultRecord& record) { return uploads_.retries.due(subject(record)); });
+  if (!next) return;
+  uploads_.busy = true;
+  server_.upload_proof(next->reporter.empty() ? clerk_.view().account.user : next->reporter, *next,
+                       [this, record = *next](const primenet::UploadOutcome& outcome) { uploaded(record, outcome); });
 }
 
 void Courier::uploaded(const store::ResultRecord& record, const primenet::UploadOutcome& outcome) {
   using enum primenet::UploadOutcome::Step;
   const uint32_t exponent = record.result.exponent;
   Retries& retries = uploads_.retries;
+  if (outcome.step == damaged) return repair(record, outcome.detail);
   if (outcome.step == back_off || outcome.step == unauthorized) {
     const Seconds wait = outcome.step == back_off ? retries.failed(subject(record), outcome.retry_after)
                                                   : retries.failed_for_long(subject(record));
@@ -43,15 +53,12 @@ void Courier::uploaded(const store::ResultRecord& record, const primenet::Upload
     uploads_.busy = false;
     return wake_();
   }
-  const bool held = outcome.step == hold;
-  if (held) {
-    log::error("The proof of M{} is kept, and held until `gimpsd resend`: {}", exponent, outcome.detail);
+  Clerk::Change change = [record](Store& store) { store.set_delivery(record.id, Delivery::uploaded, record.detail); };
+  if (outcome.step == hold) {
+    change = after_refusal(setup_, record, outcome.detail, calendar_());
   } else {
     log::info("PrimeNet has the proof of M{}", exponent);
   }
-  const auto change = [id = record.id, held, detail = held ? outcome.detail : record.detail](Store& store) {
-    store.set_delivery(id, held ? Delivery::proof_held : Delivery::uploaded, detail);
-  };
   clerk_.change("record an upload", change, [this, subject = subject(record)](bool made) {
     uploads_.busy = false;
     if (made) return uploads_.retries.succeeded(subject);
@@ -59,11 +66,24 @@ void Courier::uploaded(const store::ResultRecord& record, const primenet::Upload
   });
 }
 
+// Even a proof that is mended waits like any failure, in case the disk damages it again at once.
+void Courier::repair(const store::ResultRecord& record, const std::string& damage) {
+  const auto change = [record, damage](Store& store) {
+    if (store.folder().repair_proof(record)) return;
+    log::error("The proof of M{} cannot be rebuilt, and is not sent: {}", record.result.exponent, damage);
+    store.set_delivery(record.id, Delivery::proof_held, damage);
+  };
+  clerk_.change("rebuild a damaged proof", change, [this, subject = subject(record)](bool) {
+    uploads_.busy = false;
+    uploads_.retries.failed(subject);
+  });
+}
+
 void Courier::download_next() {
   if (downloads_.busy || !downloads_.retries.open()) return;
   const auto& jobs = clerk_.view().survey->jobs;
-  const Assignment* cert = clerk_.view().worktodo->find([&](const Assignment& line) {
-    if (!is_cert(line) || line.key.empty()) return false;
+  const Assignment* cert = clerk_.view().worktodo->find_cert([&](const Assignment& line) {
+    if (line.key.empty()) return false;
     const auto files = jobs.find(job::name(line));
     return (files == jobs.end() || !files->second.has_cert_start) && downloads_.retries.due(line.key);
   });

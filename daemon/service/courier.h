@@ -11,7 +11,8 @@ namespace gimpsd::service {
 class Courier {
  public:
   // `wake` asks the service for another step.
-  Courier(const Setup& setup, Clerk& clerk, Server& server, const Clock& clock, std::function<void()> wake);
+  Courier(const Setup& setup, Clerk& clerk, Server& server, const Clock& clock, Calendar calendar,
+          std::function<void()> wake);
 
   void upload_next();
   void download_next();
@@ -25,11 +26,14 @@ class Courier {
   };
 
   void uploaded(const store::ResultRecord& record, const primenet::UploadOutcome& outcome);
+  void repair(const store::ResultRecord& record, const std::string& damage);
   void downloaded(const primenet::Assignment& cert, net::CertStart start);
   void download_failed(const primenet::Assignment& cert, const std::string& why, std::chrono::seconds retry_after);
 
+  const Setup& setup_;
   Clerk& clerk_;
   Server& server_;
+  Calendar calendar_;
   std::function<void()> wake_;
   Direction uploads_;
   Direction downloads_;

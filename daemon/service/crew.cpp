@@ -62,7 +62,6 @@ class Easer {
 // too large for GMP to keep up. Returns nothing if the device passes.
 std::optional<job::Outcome> self_test(const Device& device, uint32_t exponent, const job::Options& options,
                                       const std::stop_token& stop) {
-  using enum job::Failed::Kind;
   try {
     Pacer pacer(stop, {});
     full_self_test(*device.open({.exponent = std::clamp(exponent, 11'213U, 332'192'831U),
@@ -73,10 +72,10 @@ std::optional<job::Outcome> self_test(const Device& device, uint32_t exponent, c
     return std::nullopt;
   } catch (const Stopped&) {
     return job::Interrupted{};
-  } catch (const NoUsablePlan& error) {
-    return job::Failed{no_plan, error.what()};
   } catch (const std::exception& error) {
-    return job::Failed{bad_device, error.what()};
+    job::Failed failure = job::failure_from(error);
+    failure.unfit_device |= failure.kind == job::Failed::Kind::bad_device;
+    return failure;
   }
 }
 
@@ -168,6 +167,7 @@ void Crew::start(const Start& order) {
                                          }};
         std::optional<job::Outcome> outcome;
         if (order.self_test && has_driver) outcome = self_test(*device, order.assignment.exponent, options, stop);
+        if (!outcome && !order.has_job) outcome = job::Reached{};
         if (!outcome) outcome = company->run(seat.place, order.assignment, *device, options, observer, stop);
         mark.clear();
         ::malloc_trim(0);  // or each of malloc's arenas would keep what the compiler and the job once took from it

@@ -36,7 +36,7 @@ void Desk::obey(const Command& command, const Answer& answer) {
     case Verb::unreserve:
       return unreserve(command, answer);
     case Verb::resend:
-      return change("release what is held", [](Store& store) { return store.release_held(); }, answer);
+      return resend(command, answer);
     case Verb::status:
       throw std::invalid_argument("status is not an order");
   }
@@ -92,14 +92,9 @@ void Desk::add(const Command& command, const Answer& answer) {
   }
   change(
       "add a line to worktodo.txt",
-      [addition = Worktodo(section + command.line + "\n"), name = describe(work)](Store& store) {
-        bool is_new = false;
-        store.folder().edit_worktodo([&](Worktodo& worktodo) {
-          const size_t before = worktodo.lines().size();
-          worktodo.merge(addition);
-          return is_new = worktodo.lines().size() > before;
-        });
-        return is_new ? "Added the " + name : "worktodo.txt has the " + name + " already";
+      [addition = Worktodo(section + command.line + "\n"), work, name = describe(work)](Store& store) {
+        if (store.has_result(work) && !work.key.empty()) return "The " + name + " has its result already";
+        return store.add(addition) ? "Added the " + name : "worktodo.txt has the " + name + " already";
       },
       answer);
 }
@@ -141,6 +136,17 @@ void Desk::unreserve(const Command& command, const Answer& answer) {
         if (refills) lines.emplace_back("Other work will be fetched; `gimpsd finish` prevents that");
         return as_text(lines);
       },
+      answer);
+}
+
+void Desk::resend(const Command& command, const Answer& answer) {
+  for (const uint32_t p : command.exponents) {
+    const auto is_held = [p](const auto& record) { return record.result.exponent == p && record.may_be_released(); };
+    if (std::ranges::none_of(*clerk_.view().open_results, is_held))
+      throw std::invalid_argument(fmt::format("nothing of M{} is held", p));
+  }
+  change(
+      "release what is held", [exponents = command.exponents](Store& store) { return store.release_held(exponents); },
       answer);
 }
 

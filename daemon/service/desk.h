@@ -27,6 +27,7 @@ class Desk {
   void set_duty(const control::Command& command, const Answer& answer);
   void add(const control::Command& command, const Answer& answer);
   void unreserve(const control::Command& command, const Answer& answer);
+  void resend(const control::Command& command, const Answer& answer);
   // The change returns the text of the answer.
   void change(const std::string& what, std::function<std::string(store::Store&)> change, const Answer& answer);
   void conclude(bool made, const std::string& text, const Answer& answer) const;

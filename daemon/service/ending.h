@@ -6,7 +6,8 @@ namespace gimpsd::service {
 enum class Ending {
   done,
   failed,
-  again,  // A device hung. Only the end of the process frees its context and its job's folder.
+  bad_worktodo,  // All else is done, but the file cannot be read.
+  again,         // A device hung. Only the end of the process frees its context and its job's folder.
 };
 
 }  // namespace gimpsd::service

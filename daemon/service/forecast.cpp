@@ -63,7 +63,7 @@ class Outlook {
 
 }  // namespace
 
-Forecast Scheduler::forecast(Time now) const {
+Forecast Scheduler::forecast(Time now, Extent extent) const {
   Forecast forecast{.queues = std::vector<Forecast::Queue>(devices_.size())};
   const Seconds time_of_day = calendar_().time_of_day;
   std::vector<Outlook> outlooks;
@@ -71,33 +71,45 @@ Forecast Scheduler::forecast(Time now) const {
   for (size_t d = 0; d < devices_.size(); ++d) {
     const Card& card = cards_[d];
     forecast.queues[d] = {.places = wants_two(d, now) && !devices_[d].cramped ? 2U : 1U,
-                          .healthy = card.health.fit_for_more() && !card.notes.paused && !card.notes.finishing};
+                          .healthy = card.health.fit_for_more(now) && !card.notes.paused && !card.notes.finishing,
+                          .cut = std::ranges::any_of(cut_sections_, [&](const primenet::Worktodo::Worker& worker) {
+                            const auto owner = worker ? device_of_worker_.find(*worker) : device_of_worker_.end();
+                            return owner == device_of_worker_.end() || owner->second == d;
+                          })};
     const Seconds rest = running(d) > 0 ? Seconds(0) : std::max(card.health.rests_until() - now, Seconds(0));
     outlooks.emplace_back(forecast, d, devices_[d].speed, Timetable(setup_.devices[d].settings.pause_daily), rest,
                           time_of_day);
   }
 
-  for (const Job& job : jobs_) {
-    const auto claim = claimed_.find(job.name);
-    if (claim == claimed_.end()) {
-      if (hopeless(job)) forecast.hopeless.push_back(job.assignment);
-      continue;
-    }
-    const size_t d = claim->second.device;
-    Forecast::Job entry{.assignment = job.assignment,
+  const std::vector<Job> whole =
+      extent == Extent::whole && !cut_sections_.empty() ? waiting_jobs(all_jobs_.list(SIZE_MAX)) : std::vector<Job>();
+  const std::vector<Job>& jobs = whole.empty() ? jobs_ : whole;
+  forecast.is_whole = !whole.empty() || cut_sections_.empty();
+  forecast.jobs.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    if (hopeless(job) && !claimed(job.name())) forecast.hopeless.push_back(&job.assignment());
+  }
+  for (const auto& [name, seat] : claimed_) {
+    const Run* run = run_in(seat);
+    if (run && run->name != name) run = nullptr;
+    const JobList::Job* listed = all_jobs_.find(name, run ? run->order.assignment.key : "");
+    if (!listed || unfiled_.contains(name)) continue;
+    const Job job{listed};
+    const size_t d = seat.device;
+    Forecast::Job entry{.assignment = &job.assignment(),
                         .device = d,
                         .worker = worker_of(job, d),
                         .fraction = 1,
                         .begun = true,
                         .claimed = true};
-    if (const Run* run = run_in(claim->second); run && run->name == job.name) {
+    if (run) {
       entry.fraction = run->progress.stage == job::stage::proof ? 1 : run->progress.fraction;
       entry.measured = run->progress.eta_seconds > 0;
       entry.stage = run->progress.stage;
       // The job's own ETA covers its step, and the device's speed those that follow.
       const bool trusted = entry.measured && (run->progress.parked || run->steady);
-      const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(claim->second)) : 0);
-      const auto rest = devices_[d].speed.time_for(job.workload, trusted ? 1 : entry.fraction);
+      const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(seat)) : 0);
+      const auto rest = devices_[d].speed.time_for(job.listed->workload, trusted ? 1 : entry.fraction);
       outlooks[d].begin(entry, rest ? std::optional(step + *rest) : std::nullopt);
     } else {  // It is finished, and its result is on its way to the store.
       forecast.jobs.push_back(entry);
@@ -112,22 +124,22 @@ Forecast Scheduler::forecast(Time now) const {
     turns.emplace(forecast.queues[d].length, outlooks[d].running(), d);
   };
   for (size_t d = 0; d < devices_.size(); ++d) {
-    if (!cards_[d].health.set_aside()) await_turn(d);
+    if (!cards_[d].health.out_of_service()) await_turn(d);
   }
   // Nobody knows when a paused device resumes, so it is given only the work that no other would take.
   const bool all_paused =
-      std::ranges::all_of(cards_, [](const Card& card) { return card.notes.paused || card.health.set_aside(); });
-  for (Queues queues(*this, now); !turns.empty();) {
+      std::ranges::all_of(cards_, [](const Card& card) { return card.notes.paused || card.health.out_of_service(); });
+  for (Queues queues(*this, jobs, now); !turns.empty();) {
     const size_t d = std::get<2>(turns.top());
     turns.pop();
     const Job* job = cards_[d].notes.paused && !all_paused ? queues.take_own(d) : queues.take(d);
     if (!job) continue;
-    outlooks[d].begin({.assignment = job->assignment,
+    outlooks[d].begin({.assignment = &job->assignment(),
                        .device = d,
                        .worker = worker_of(*job, d),
                        .fraction = job->fraction,
                        .begun = job->fraction > 0},
-                      devices_[d].speed.time_for(job->workload, job->fraction));
+                      devices_[d].speed.time_for(job->listed->workload, job->fraction));
     await_turn(d);
   }
   for (Outlook& outlook : outlooks) outlook.run_down_to(0);
@@ -136,11 +148,12 @@ Forecast Scheduler::forecast(Time now) const {
 
 bool Scheduler::hopeless(const Job& job) const {
   return job.fraction == 0 &&
-         std::ranges::all_of(cards_, [&](const Card& card) { return card.health.cannot_run(job.name); });
+         std::ranges::all_of(cards_, [&](const Card& card) { return card.health.cannot_run(job.name()); });
 }
 
 unsigned Scheduler::worker_of(const Job& job, size_t device) const {
-  return job.worker && *job.worker < setup_.workers ? *job.worker : setup_.devices[device].record.worker;
+  return job.listed->worker && *job.listed->worker < setup_.workers ? *job.listed->worker
+                                                                    : setup_.devices[device].record.worker;
 }
 
 }  // namespace gimpsd::service

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <ranges>
-#include <utility>
 #include <vector>
 
 #include "daemon/devices.h"
@@ -16,6 +14,7 @@ using namespace std::chrono_literals;
 using alerts::Kind;
 using enum alerts::Severity;
 using std::chrono::days;
+using store::Delivery;
 
 constexpr Seconds stall_after = 1h;
 constexpr Seconds outage_after = 6h;
@@ -31,7 +30,8 @@ void Inspector::inspect(const Scene& scene) {
   devices(scene);
   stalls(scene);
   disk(scene);
-  results(scene);
+  discoveries(scene);
+  held_results(scene);
   primenet(scene);
   input(scene);
   book_.sweep();
@@ -45,6 +45,13 @@ void Inspector::about_device(size_t device, const std::string& subject, Kind kin
 }
 
 void Inspector::devices(const Scene& scene) {
+  for (const std::string& selector : setup_.absent_devices) {
+    book_.raise(
+        "absent " + selector,
+        {Kind::sick_device, critical, "",
+         fmt::format("There is no device \"{}\", so the others work without it", selector),
+         "Look at the kernel's log and at `gimpsd devices`. Restart gimpsd once it is back, or take it out of `use`"});
+  }
   for (size_t d = 0; d < scene.cards.size(); ++d) {
     const Card& card = scene.cards[d];
     const Health& health = card.health;
@@ -54,8 +61,11 @@ void Inspector::devices(const Scene& scene) {
           d, "sick", Kind::sick_device, critical, health.trouble(),
           fmt::format(
               "Its work is kept, and other devices may take it. Look at the kernel's log, the driver and the card's "
-              "cooling and power. It is tried again {}at `gimpsd resume --device {}`",
-              health.left_out() ? "with a new driver, or " : "by itself, or at once ", setup_.devices[d].info.number));
+              "cooling and power. It is tried again by itself, or at once at `gimpsd resume --device {}`",
+              setup_.devices[d].info.number));
+    } else if (health.host_failing()) {
+      about_device(d, "host", Kind::stall, critical, health.trouble(),
+                   "The card is not at fault, and its work is kept. Look at the host's memory and disk");
     }
     if (card.thermostat.share() < 0.5) {
       about_device(d, "hot", Kind::hot_device, warning, "works less than half of the time, to stay below max_celsius",
@@ -104,37 +114,48 @@ void Inspector::disk(const Scene& scene) {
   }
 }
 
-void Inspector::results(const Scene& scene) {
+void Inspector::discoveries(const Scene& scene) {
   for (const store::ResultRecord& record : *scene.store.recent_results) {
-    if (!record.is_prime()) continue;
+    if (!record.is_discovery()) continue;
     const uint32_t p = record.result.exponent;
-    const bool known = primenet::is_known_mersenne_prime(p);
-    const Seconds left = days(known ? 1 : 60) - age(record, scene);
-    if (left <= 0s) continue;
-    book_.raise(fmt::format("prime {}", p),
-                {known ? Kind::known_prime : Kind::prime, news, record.notes.device, describe(record.result),
-                 known ? "It is a known Mersenne prime, so there is nothing to do"
-                       : "It is NOT a known Mersenne prime. Keep the state folder, write to GIMPS (mersenne.org), and "
-                         "publish nothing until they have verified it"},
-                left);
+    const auto raise = [&](const char* subject, Kind kind, days lasts, const char* advice) {
+      if (const Seconds left = lasts - age(record, scene); left > 0s) {
+        book_.raise(fmt::format("{} {}", subject, p),
+                    {kind, news, record.notes.device, describe(record.result), advice}, left);
+      }
+    };
+    if (!record.is_prime()) {
+      raise("cofactor", Kind::prime_cofactor, days(60),
+            "The number is probably fully factored. Any proof stays in proofs/; GIMPS would like to hear of it");
+    } else if (primenet::is_known_mersenne_prime(p)) {
+      raise("prime", Kind::known_prime, days(1), "It is a known Mersenne prime, so there is nothing to do");
+    } else {
+      raise("prime", Kind::prime, days(60),
+            "It is NOT a known Mersenne prime. Keep the state folder, write to GIMPS (mersenne.org), and "
+            "publish nothing until they have verified it");
+    }
   }
+}
 
-  // The newest stands for them all.
-  const auto open = std::views::reverse(*scene.store.open_results);
-  const auto held = std::ranges::find_if(open, &store::ResultRecord::is_held);
-  if (held == open.end()) return;
-  const auto others = std::ranges::count_if(open, &store::ResultRecord::is_held) - 1;
+// The newest stands for them all.
+void Inspector::held_results(const Scene& scene) {
+  const store::OpenResults& open = *scene.store.open_results;
+  const store::ResultRecord* held = open.newest({Delivery::held, Delivery::proof_held});
+  if (!held) return;
+  const size_t others = open.count({Delivery::held, Delivery::proof_held}) - 1;
   book_.raise(fmt::format("held {}", held->id),
               {Kind::held_result, warning, "",
-               fmt::format("The {} of the {} is held{}: {}", held->held_part(), describe_step(held->assignment),
+               fmt::format("The {} of the {} is held{}: {}", held->undelivered_part(), describe_step(held->assignment),
                            others > 0 ? fmt::format(", with {} more", others) : "", held->detail),
-               "Nothing is lost. Once the cause is gone, run `gimpsd resend`"});
+               fmt::format("The result is kept. Once the cause is gone, run `{}`", held->release_command())});
 }
 
 void Inspector::primenet(const Scene& scene) {
   using State = status::PrimeNetState;
-  const auto is_late = [&](const store::ResultRecord& record) {
-    return !record.is_held() && record.delivery < store::Delivery::uploaded && age(record, scene) > days(2);
+  const auto has_late_result = [&] {
+    const store::ResultRecord* oldest =
+        scene.store.open_results->oldest({Delivery::to_send, Delivery::to_send_without_key, Delivery::to_upload});
+    return oldest && age(*oldest, scene) > days(2);
   };
   const auto failing_since = scene.contact.failing_since();
   const char* advice =
@@ -145,32 +166,32 @@ void Inspector::primenet(const Scene& scene) {
                             "Stop it, and run `gimpsd identity --moved` if the other machine no longer uses the "
                             "folder, or `gimpsd identity --copied`"});
   } else if (scene.primenet == State::refused) {
-    book_.raise(
-        "refused",
-        {Kind::account, critical, "", "PrimeNet turns this computer away: " + scene.contact.last_complaint(),
-         "Computing goes on and results are kept. Check `user` in the settings and your account, then restart gimpsd"});
+    book_.raise("refused",
+                {Kind::account, critical, "", "PrimeNet turns this computer away: " + scene.contact.last_complaint(),
+                 "Computing goes on and results are kept. Check `user` in the settings and your account. It is tried "
+                 "again daily, and at a reload or a restart"});
   } else if (failing_since && scene.now - *failing_since > outage_after) {
     book_.raise("outage", {Kind::outage, warning, "",
                            "PrimeNet has not answered for six hours: " + scene.contact.last_complaint(), advice});
-  } else if (scene.primenet != State::offline && scene.now - scene.started > outage_after &&
-             std::ranges::any_of(*scene.store.open_results, is_late)) {
+  } else if (scene.primenet != State::offline && scene.now - scene.started > outage_after && has_late_result()) {
     book_.raise("outage", {Kind::outage, warning, "", "A result or its proof has waited for two days", advice});
   }
 }
 
 void Inspector::input(const Scene& scene) {
-  using Line = primenet::Worktodo::Line;
-  if (std::exchange(screened_, scene.store.worktodo) != scene.store.worktodo) {
-    wrong_lines_ = std::ranges::count(screened_->lines(), Line::Kind::wrong, &Line::kind);
-  }
+  size_t wrong_lines = 0;
+  for (const auto& block : scene.store.worktodo->lines().blocks()) wrong_lines += block->summary.wrong;
   const char* advice = "`gimpsd check` says what is wrong with it";
   if (!scene.store.worktodo_readable) {
-    book_.raise("worktodo", {Kind::bad_work, critical, "",
-                             "worktodo.txt cannot be read, so the last good one stays in force", advice});
-  } else if (wrong_lines_ > 0) {
+    book_.raise(
+        "worktodo",
+        {Kind::bad_work, critical, "",
+         "worktodo.txt cannot be read, so only lines that were read before are run. Results are still delivered",
+         advice});
+  } else if (wrong_lines > 0) {
     book_.raise("lines",
                 {Kind::bad_work, warning, "",
-                 fmt::format("worktodo.txt has {} wrong line{}", wrong_lines_, wrong_lines_ == 1 ? "" : "s"), advice});
+                 fmt::format("worktodo.txt has {} wrong line{}", wrong_lines, wrong_lines == 1 ? "" : "s"), advice});
   }
   if (settings_refusal_.empty()) return;
   book_.raise("settings", {Kind::bad_settings, warning, "",

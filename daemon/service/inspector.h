@@ -1,7 +1,6 @@
 // What deserves an alert, and what the operator is told to do about it. docs/troubleshooting.md has a row for each.
 #pragma once
 
-#include <memory>
 #include <string>
 
 #include "daemon/service/alert_book.h"
@@ -16,6 +15,9 @@ class Inspector {
   // Raises all that holds now, and lets the rest end.
   void inspect(const Scene& scene);
 
+  // A quick job can leave the recent results between two inspections, so this is also called for each new one.
+  void discoveries(const Scene& scene);
+
   // What the scene does not show.
   void speed_changed(size_t device, double ratio_of_times);
   void checks_keep_failing(size_t device, size_t count);
@@ -27,7 +29,7 @@ class Inspector {
   void devices(const Scene& scene);
   void stalls(const Scene& scene);
   void disk(const Scene& scene);
-  void results(const Scene& scene);
+  void held_results(const Scene& scene);
   void primenet(const Scene& scene);
   void input(const Scene& scene);
   void about_device(size_t device, const std::string& subject, alerts::Kind kind, alerts::Severity severity,
@@ -39,8 +41,6 @@ class Inspector {
   const Setup& setup_;
   AlertBook& book_;
   std::string settings_refusal_;
-  std::shared_ptr<const primenet::Worktodo> screened_;
-  size_t wrong_lines_ = 0;  // in it
 };
 
 }  // namespace gimpsd::service

@@ -30,12 +30,29 @@ unsigned physical_cores(unsigned threads) {
 
 unsigned cache_kib(int level) { return static_cast<unsigned>(std::max(::sysconf(level), 0L) >> 10); }
 
+// Some drivers make a UUID of the model and the PCI address, padded with zeros, which every such machine would share.
+bool is_unique(const DeviceInfo& device) {
+  return device.kind == DeviceInfo::Kind::gpu && !device.uuid.empty() && std::ranges::count(device.uuid, '0') < 12;
+}
+
+std::string id_of(const Machine& machine) { return machine.name.substr(0, machine.name.find(' ')); }
+
 }  // namespace
 
-std::string machine_identity() {
+bool Machine::is_same_as(const Machine& earlier) const {
+  if (name == earlier.name) return true;
+  if (gpus.empty() || earlier.gpus.empty()) return !id_of(*this).empty() && id_of(*this) == id_of(earlier);
+  return std::ranges::any_of(gpus, [&](const std::string& uuid) { return earlier.gpus.contains(uuid); });
+}
+
+Machine this_machine(const std::vector<DeviceInfo>& devices) {
   std::string id;
   std::ifstream("/etc/machine-id") >> id;
-  return id + " " + host_name();
+  Machine machine{id + " " + host_name()};
+  for (const DeviceInfo& device : devices) {
+    if (is_unique(device)) machine.gpus.insert(device.uuid);
+  }
+  return machine;
 }
 
 primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& settings, const DeviceInfo& device) {

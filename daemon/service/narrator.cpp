@@ -14,43 +14,58 @@ using Line = primenet::Worktodo::Line;
 constexpr size_t most_lines_reported = 20;
 constexpr Seconds longest_silence = std::chrono::minutes(10);
 
+// Calls `say` for the first few of the records that are chosen, and counts the rest.
+void list_some(const store::OpenResults& records, const auto& is_chosen, const auto& say) {
+  size_t count = 0;
+  for (const store::ResultRecord& record : records) {
+    if (is_chosen(record) && ++count <= most_lines_reported) say(record);
+  }
+  if (count > most_lines_reported) log::warning("The same goes for {} more", count - most_lines_reported);
+}
+
 }  // namespace
 
 Narrator::Narrator(const Setup& setup, Clock clock) : setup_(setup), clock_(std::move(clock)) {}
 
-void Narrator::read(const primenet::Worktodo& worktodo) {
-  std::set<std::string> present;
+void Narrator::read(const std::shared_ptr<const primenet::Worktodo>& worktodo) {
+  if (worktodo == read_) return;
   size_t news = 0;
-  for (size_t number = 0; const Line& line : worktodo.lines()) {
-    ++number;
+  worktodo->lines().visit_changes_since(read_->lines(), [&](const Line& line, size_t position) {
+    const size_t number = position + 1;
     const bool lacks_server =
         line.kind == Line::Kind::runnable && is_cert(*line.assignment) && !setup_.settings.online();
-    if (line.reason.empty() && !lacks_server) continue;
-    if (!present.insert(line.text).second || reported_lines_.contains(line.text)) continue;
-    if (++news > most_lines_reported) continue;
+    if (line.reason.empty() && !lacks_server) return;
+    if (!reported_lines_.insert(std::hash<std::string>()(line.text)).second || ++news > most_lines_reported) return;
     if (lacks_server) {
       log::warning("worktodo.txt:{}: a certification can get its start value only from PrimeNet", number);
     } else {
       log::warning("worktodo.txt:{}: kept and skipped: {} ({:.80})", number, line.reason, log::harmless(line.text));
     }
-  }
+  });
   if (news > most_lines_reported) {
     log::warning("worktodo.txt: {} more lines are skipped; `gimpsd check` lists them", news - most_lines_reported);
   }
-  reported_lines_ = std::move(present);
+  read_ = worktodo;
 }
 
-void Narrator::held(const std::vector<store::ResultRecord>& records) const {
-  for (const store::ResultRecord& record : records) {
-    if (!record.is_held()) continue;
-    log::warning("The {} of the {} is held until `gimpsd resend`: {}", record.held_part(), describe(record.assignment),
-                 record.detail);
-  }
+void Narrator::held(const store::OpenResults& records) const {
+  list_some(records, std::mem_fn(&store::ResultRecord::is_held), [](const store::ResultRecord& record) {
+    log::warning("The {} of the {} is held until `{}`: {}", record.undelivered_part(), describe(record.assignment),
+                 record.release_command(), record.detail);
+  });
+}
+
+void Narrator::undelivered(const store::OpenResults& records) const {
+  list_some(records, std::mem_fn(&store::ResultRecord::is_owed), [](const store::ResultRecord& record) {
+    log::error("The {} of the {} is not delivered{}", record.undelivered_part(), describe_step(record.assignment),
+               record.may_be_released() ? ": " + record.detail : "");
+  });
 }
 
 void Narrator::started(const Start& start) {
   const Assignment& assignment = start.assignment;
   progress_[start] = {};
+  if (!start.has_job) return log::info("{}: it has no job, so it is tried with a self-test", label(start.device));
   idle_ = false;
   log::info("{}: starting the {}{}", label(start.device), describe_step(assignment),
             start.beside_another ? ", beside another job" : "");
@@ -74,11 +89,13 @@ void Narrator::progressed(Seat seat, const Assignment& assignment, const job::Pr
             progress.errors ? fmt::format(", {} failed checks", progress.errors) : "");
 }
 
-void Narrator::failed(size_t device, const Assignment& assignment, const std::string& why, Setback setback) const {
-  log::error("{}: the {} failed: {}. Its line and checkpoints are kept{}{}", label(device), describe(assignment), why,
+void Narrator::failed(const Start& start, const std::string& why, Setback setback) const {
+  const size_t device = start.device;
+  log::error("{}: the {} failed: {}{}{}{}", label(device), start.has_job ? describe(start.assignment) : "self-test",
+             why, start.has_job ? ". Its line and checkpoints are kept" : "",
              setback.given_up ? "; it is left to other devices, and tried here again in an hour or more" : "",
              setback.rest > Seconds(0) ? "; the device rests for " + log::duration(setback.rest.count()) : "");
-  if (setback.set_aside) log::error("{} keeps failing: it gets no new work, and others take its queue", label(device));
+  if (setback.set_aside) log::error("{} is set aside: it gets no new work, and others take its queue", label(device));
 }
 
 void Narrator::finished(size_t device, const Assignment& assignment, const job::Finished& finished) const {

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <set>
 #include <string>
-#include <vector>
 
 #include "daemon/service/scheduler.h"
 
@@ -15,13 +15,14 @@ class Narrator {
   Narrator(const Setup& setup, Clock clock);
 
   // Reports, once each, the lines that will not run.
-  void read(const primenet::Worktodo& worktodo);
-  void held(const std::vector<store::ResultRecord>& records) const;
+  void read(const std::shared_ptr<const primenet::Worktodo>& worktodo);
+  void held(const store::OpenResults& records) const;
+  void undelivered(const store::OpenResults& records) const;
 
   void started(const Start& start);
   void stopping(const Stop& stop, const primenet::Assignment& assignment) const;
   void progressed(Seat seat, const primenet::Assignment& assignment, const job::Progress& progress);
-  void failed(size_t device, const primenet::Assignment& assignment, const std::string& why, Setback setback) const;
+  void failed(const Start& start, const std::string& why, Setback setback) const;
   void finished(size_t device, const primenet::Assignment& assignment, const job::Finished& finished) const;
   void idle();
 
@@ -31,7 +32,8 @@ class Narrator {
 
   const Setup& setup_;
   Clock clock_;
-  std::set<std::string> reported_lines_;
+  std::shared_ptr<const primenet::Worktodo> read_ = std::make_shared<primenet::Worktodo>();
+  std::set<size_t> reported_lines_;  // the hashes of their texts
   struct Pace {
     Time next;
     Seconds interval{15};

@@ -13,9 +13,10 @@ namespace gimpsd::service {
 
 class Scheduler::Queues {
  public:
-  Queues(const Scheduler& scheduler, Time now) : scheduler_(scheduler), now_(now), own_(scheduler.devices_.size()) {
-    for (const Job& job : scheduler.jobs_) {
-      if (!job.ready || scheduler.claimed(job.name)) continue;
+  Queues(const Scheduler& scheduler, const std::vector<Job>& jobs, Time now)
+      : scheduler_(scheduler), now_(now), own_(scheduler.devices_.size()) {
+    for (const Job& job : jobs) {
+      if (!job.ready || scheduler.claimed(job.name())) continue;
       const auto owner = scheduler.owner(job, now);
       (owner ? own_[*owner] : common_).push_back(&job);
     }
@@ -27,7 +28,7 @@ class Scheduler::Queues {
 
   // The device's next job, unless it is not wanted.
   const Job* take_if(size_t device, const auto& wanted) {
-    const auto rank = [](const Job* job) { return std::pair(is_cert(*job->assignment), job->fraction > 0); };
+    const auto rank = [](const Job* job) { return std::pair(is_cert(job->assignment()), job->fraction > 0); };
     Queue* queue = &common_;
     auto first = std::ranges::find_if(common_, [&](const Job* job) { return !barred(device, *job); });
     if (Queue& own = own_[device]; !own.empty() && (first == common_.end() || rank(own.front()) > rank(*first))) {
@@ -50,7 +51,7 @@ class Scheduler::Queues {
  private:
   using Queue = std::deque<const Job*>;
 
-  bool barred(size_t device, const Job& job) const { return scheduler_.cards_[device].health.barred(job.name, now_); }
+  bool barred(size_t device, const Job& job) const { return scheduler_.cards_[device].health.barred(job.name(), now_); }
 
   static const Job* remove(Queue& queue, const Queue::iterator& place) {
     const Job* job = *place;

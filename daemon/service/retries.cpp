@@ -22,13 +22,14 @@ bool Retries::open() {
 bool Retries::due(const std::string& subject) {
   const auto wait = subjects_.find(subject);
   if (wait == subjects_.end() || clock_() >= wait->second.until) return true;
-  pending_ |= wait->second.failures > 0;
+  pending_ |= wait->second.awaited;
   return false;
 }
 
 Seconds Retries::failed(const std::string& subject, std::chrono::seconds retry_after) {
   const Seconds wait = backoff(++all_.failures, retry_after);
   Wait& own = subjects_[subject];
+  own.awaited = true;
   own.until = all_.until = clock_() + wait;
   if (++own.failures >= failures_before_stepping_aside) own.until += backoff(own.failures);
   pending_ = true;
@@ -37,7 +38,8 @@ Seconds Retries::failed(const std::string& subject, std::chrono::seconds retry_a
 
 Seconds Retries::failed_for_long(const std::string& subject) {
   const Seconds wait = backoff(UINT_MAX);
-  subjects_[subject] = {failures(subject) + 1, clock_() + wait};
+  const unsigned count = failures(subject) + 1;
+  subjects_[subject] = {count, clock_() + wait, count < failures_before_stepping_aside};
   pending_ = true;
   return wait;
 }

@@ -28,13 +28,15 @@ class Retries {
   // This is no failure, and nobody waits for its end.
   void put_off(const std::string& subject, Seconds wait);
 
-  // A failure that concerns only its subject, and whose wait is the longest at once.
+  // A failure that concerns only its subject, and whose wait is the longest at once. From the third, nobody waits for
+  // its end either.
   Seconds failed_for_long(const std::string& subject);
 
  private:
   struct Wait {
     unsigned failures = 0;
     Time until;
+    bool awaited = false;
   };
   Seconds backoff(unsigned failures, std::chrono::seconds retry_after = {});
 

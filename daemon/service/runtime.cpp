@@ -37,16 +37,18 @@ Date today() {
 
 Setup make_setup(const Launch& launch, store::Database& database) {
   Setup setup{.settings = launch.settings,
+              .absent_devices = launch.absent_devices,
               .until_idle = launch.until_idle,
               .computer = describe_computer(launch.settings.primenet, launch.devices.front()->info()),
-              .machine = machine_identity(),
               .seed = std::random_device()()};
   std::vector<std::string> ids;
+  std::vector<DeviceInfo> infos;
   for (const auto& device : launch.devices) {
-    const DeviceInfo& info = device->info();
+    const DeviceInfo& info = infos.emplace_back(device->info());
     // One card can be present twice, through two drivers.
     ids.push_back(std::ranges::count(ids, info.id()) == 0 ? info.id() : info.id() + "/" + info.number);
   }
+  setup.machine = this_machine(infos);
   for (const store::DeviceRecord& record : database.enroll(ids)) {
     const DeviceInfo& info = launch.devices[setup.devices.size()]->info();
     log::info("[Worker #{}] is {}", record.worker + 1, describe(info));
@@ -118,7 +120,6 @@ class Runtime {
         crew_(
             launch.devices, folder_.folders(), [this]() -> const Setup& { return service_->setup(); },
             [this](Crew::News news) { asio::post(loop_, [this, news = std::move(news)] { news(*service_); }); }) {
-    folder_.worktodo();  // Throws if it is refused. Later on, that only leaves the last good one in force.
     Setup setup = make_setup(launch, database_);
     channels_.emplace(loop_, setup.computer.computer);
     const auto messenger = [this](alerts::Channel channel, const alerts::Alert& alert, alerts::Channels::Done done) {

@@ -19,10 +19,11 @@ struct Launch {
   bool until_idle = false;
   std::function<config::Settings()> reread;  // for SIGHUP, which without it stops the service
   std::chrono::seconds linger{0};            // for which the status page stays up after an idle end
+  std::vector<std::string> absent_devices;   // selectors that name none
 };
 
 // Runs until SIGTERM or SIGINT, if the caller has had take_signals() take them, or until idle if so told.
-// Throws store::FolderInUse, and primenet::BadWorktodo if the file is refused at the start.
+// Throws store::FolderInUse.
 Ending run(const Launch& launch);
 
 }  // namespace gimpsd::service

@@ -35,7 +35,7 @@ std::pair<DeviceState, std::string> state_of(const Scene& scene, size_t device) 
     return {DeviceState::cooling, fmt::format("Working {:.0f}% of the time", 100 * card.thermostat.share())};
   }
   const Seconds rest = health.rests_until() - scene.now;
-  const bool resting = rest > Seconds(0) && !health.left_out();
+  const bool resting = rest > Seconds(0);
   if (!resting && !health.set_aside()) return {DeviceState::idle, ""};
   return {health.set_aside() ? DeviceState::set_aside : DeviceState::resting,
           fmt::format("It {}{}", health.trouble(), resting ? ". Next try in " + log::duration(rest.count()) : "")};
@@ -60,7 +60,7 @@ status::Job job_of(const Scene& scene, const Run& run, const Forecast& forecast)
 }
 
 std::vector<status::Device> devices_of(const Scene& scene) {
-  const Forecast forecast = scene.scheduler.forecast(scene.now);
+  const Forecast forecast = scene.scheduler.forecast(scene.now, Scheduler::Extent::whole);
   std::vector<status::Device> devices;
   for (size_t d = 0; d < scene.cards.size(); ++d) {
     const DeviceSetup& setup = scene.setup.devices[d];
@@ -82,8 +82,9 @@ std::vector<status::Device> devices_of(const Scene& scene) {
       devices.back().queue_seconds = queue.length.count();
     }
   }
-  for (const auto& [seat, run] : scene.scheduler.runs())
-    devices[seat.device].jobs.push_back(job_of(scene, run, forecast));
+  for (const auto& [seat, run] : scene.scheduler.runs()) {
+    if (run.order.has_job) devices[seat.device].jobs.push_back(job_of(scene, run, forecast));
+  }
   for (const Forecast::Job& job : forecast.jobs) {
     status::Device& device = devices[job.device];
     if (job.claimed || ++device.queue_length > status::most_queued) continue;
@@ -94,15 +95,15 @@ std::vector<status::Device> devices_of(const Scene& scene) {
   return devices;
 }
 
-status::Finding finding_of(const primenet::Result& result) {
+status::Finding finding_of(const store::ResultRecord& record) {
+  const primenet::Result& result = record.result;
   using enum status::Finding;
   using primenet::WorkKind;
   const WorkKind kind = kind_of(result);
   if (kind == WorkKind::cert) return certified;
   if (kind == WorkKind::trial_factoring || kind == WorkKind::p_minus_1)
     return factors_found(result).empty() ? no_factor : factor;
-  const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
-  return is_prime(result) || (prp && prp->probable_prime) ? prime : composite;
+  return record.is_discovery() ? prime : composite;
 }
 
 status::Delivery delivery_of(const store::ResultRecord& record, bool online) {
@@ -118,7 +119,7 @@ status::Result result_of(const store::ResultRecord& record, bool online) {
   const primenet::Factors factors = factors_found(result);
   return {.exponent = result.exponent,
           .worktype = worktype_of(result),
-          .finding = finding_of(result),
+          .finding = finding_of(record),
           .value = factors.empty() ? res64_of(result) : fmt::to_string(fmt::join(factors, ", ")),
           .time = result.time,
           .device = record.notes.device,
@@ -133,12 +134,11 @@ status::PrimeNet primenet_of(const Scene& scene) {
   status::PrimeNet primenet{
       .state = scene.primenet, .user = scene.setup.settings.primenet.user, .last_contact = scene.contact.last_answer()};
   if (primenet.state == unreachable || primenet.state == refused) primenet.detail = scene.contact.last_complaint();
-  for (const store::ResultRecord& record : *scene.store.open_results) {
-    const status::Delivery delivery = delivery_of(record, scene.setup.settings.online());
-    primenet.results_waiting += delivery == status::Delivery::waiting;
-    primenet.proofs_waiting += delivery == status::Delivery::proof_waiting;
-    primenet.results_held += record.is_held();
-  }
+  const store::OpenResults& open = *scene.store.open_results;
+  primenet.results_held = open.count({Delivery::held, Delivery::proof_held});
+  if (!scene.setup.settings.online()) return primenet;
+  primenet.results_waiting = open.count({Delivery::to_send, Delivery::to_send_without_key});
+  primenet.proofs_waiting = open.count({Delivery::to_upload});
   return primenet;
 }
 

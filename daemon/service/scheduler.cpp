@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <unordered_set>
 #include <utility>
 
 #include "daemon/job/cost.h"
@@ -16,10 +15,10 @@ namespace {
 
 using primenet::Assignment;
 using primenet::WorkKind;
-using primenet::Worktodo;
 using Reason = Stop::Reason;
 
-constexpr Seconds warm_up{2};  // the first iterations, on small numbers, can be far faster than the rest
+constexpr size_t front_depth = 1000;  // jobs of a section: the most that a queue is filled to
+constexpr Seconds warm_up{2};         // the first iterations, on small numbers, can be far faster than the rest
 constexpr Seconds speed_memory = std::chrono::minutes(1);  // over which a job measures its speed
 
 }  // namespace
@@ -39,34 +38,46 @@ Scheduler::Scheduler(const Setup& setup, Cards& cards, Calendar calendar)
 }
 
 void Scheduler::update(const store::Snapshot& snapshot) {
-  const bool new_lines = snapshot.worktodo != snapshot_.worktodo || snapshot.open_results != snapshot_.open_results;
-  const bool new_files = snapshot.survey != snapshot_.survey;
-  snapshot_ = snapshot;
-  if (new_lines) list_jobs();
-  if (!new_lines && !new_files) return;
-  for (Job& job : jobs_) {
-    const auto files = snapshot.survey->jobs.find(job.name);
-    const bool has_files = files != snapshot.survey->jobs.end();
-    job.fraction = has_files ? files->second.fraction : 0;
-    job.ready = !is_cert(*job.assignment) || (has_files && files->second.has_cert_start);
+  const store::Snapshot old = std::exchange(snapshot_, snapshot);
+  bool new_lines = snapshot.worktodo != old.worktodo;
+  if (new_lines) all_jobs_.update(*snapshot.worktodo);
+  if (snapshot.open_results != old.open_results) {
+    std::set<std::string> unfiled;
+    for (const store::ResultRecord& record : snapshot.open_results->unfiled())
+      unfiled.insert(job::name(record.assignment));
+    new_lines |= std::exchange(unfiled_, unfiled) != unfiled;
   }
+  if (new_lines) return list_jobs();
+  if (snapshot.survey == old.survey) return;
+  for (Job& job : jobs_) job = with_files(*job.listed);
 }
 
 void Scheduler::list_jobs() {
-  std::unordered_set<std::string> names;
-  for (const store::ResultRecord& record : *snapshot_.open_results) {
-    if (record.filing != store::Filing::filed) names.insert(job::name(record.assignment));
+  size_t depth = front_depth + unfiled_.size();
+  for (Card& card : cards_) {
+    card.health.keep_jobs(all_jobs_);
+    depth += card.health.failed_jobs();
   }
-  jobs_.clear();
-  for (const Worktodo::Line& line : snapshot_.worktodo->lines()) {
-    if (line.kind != Worktodo::Line::Kind::runnable) continue;
-    std::string name = job::name(*line.assignment);
-    if (names.insert(name).second)
-      jobs_.push_back({std::move(name), &*line.assignment, line.worker, Workload(*line.assignment)});
+  JobList::Listing front = all_jobs_.list(depth);
+  jobs_ = waiting_jobs(front);
+  cut_sections_ = std::move(front.cut);
+  for (auto& [seat, run] : runs_) run.line_removed = run.order.has_job && !all_jobs_.contains(run.name);
+}
+
+Scheduler::Job Scheduler::with_files(const JobList::Job& job) const {
+  const auto files = snapshot_.survey->jobs.find(job.name);
+  const bool has_files = files != snapshot_.survey->jobs.end();
+  return {&job, has_files ? files->second.fraction : 0,
+          !is_cert(*job.assignment) || (has_files && files->second.has_cert_start)};
+}
+
+std::vector<Scheduler::Job> Scheduler::waiting_jobs(const JobList::Listing& listing) const {
+  std::vector<Job> jobs;
+  jobs.reserve(listing.jobs.size());
+  for (const JobList::Job* job : listing.jobs) {
+    if (!unfiled_.contains(job->name)) jobs.push_back(with_files(*job));
   }
-  std::ranges::stable_partition(jobs_, [](const Job& job) { return is_cert(*job.assignment); });
-  for (Card& card : cards_) card.health.keep_jobs(names);
-  for (auto& [seat, run] : runs_) run.line_removed = !names.contains(run.name);
+  return jobs;
 }
 
 std::vector<Order> Scheduler::decide(Time now) {
@@ -75,13 +86,12 @@ std::vector<Order> Scheduler::decide(Time now) {
     const auto reason = reason_to_stop(run);
     if (reason && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{seat, *reason});
   }
-  if (jobs_.empty()) return orders;
   bool has_room = false;
   for (size_t d = 0; d < devices_.size(); ++d)
     has_room |= running(d) == 0 ? may_start(d, now) : may_start_second(d, now);
-  if (!has_room && !is_cert(*jobs_.front().assignment)) return orders;
+  if (!has_room && (jobs_.empty() || !is_cert(jobs_.front().assignment()))) return orders;
 
-  Queues queues(*this, now);
+  Queues queues(*this, jobs_, now);
   start_first_jobs(queues, orders, now);
   start_second_jobs(queues, orders, now);
   make_way_for_certs(queues, orders);
@@ -123,7 +133,7 @@ size_t Scheduler::sharers_of_disk() const {
 // A device that may have crashed the service starts while no other does.
 bool Scheduler::may_start(size_t device, Time now) const {
   const Health& health = cards_[device].health;
-  if (now < health.rests_until() || health.left_out() || off_duty(device)) return false;
+  if (now < health.rests_until() || off_duty(device)) return false;
   return std::ranges::none_of(runs_, [&](const auto& other) {
     return !other.second.iterating_since && (health.suspect() || cards_[other.first.device].health.suspect());
   });
@@ -140,19 +150,35 @@ bool Scheduler::may_start_second(size_t device, Time now) const {
   const Run& first = runs_.lower_bound({device})->second;
   const Card& card = cards_[device];
   return (first.progress.parked || wants_two(device, now)) && first.progress.us_per_iteration > 0 && !first.stopping &&
-         !card.health.set_aside() && !card.thermostat.easing() && may_start(device, now);
+         !card.health.out_of_service() && !card.thermostat.easing() && may_start(device, now);
 }
 
 // A device that is set aside gets its trial only with what the others leave.
 void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
   for (const bool aside : {false, true}) {
     for (size_t d = 0; d < devices_.size(); ++d) {
-      if (running(d) > 0 || cards_[d].health.set_aside() != aside || !may_start(d, now)) continue;
+      if (running(d) > 0 || cards_[d].health.out_of_service() != aside || !may_start(d, now)) continue;
       const Job* job = queues.take(d);
       if (!job && aside) job = queues.borrow(d);
       if (job) orders.emplace_back(start(plan({d}, *job, sharers_of_disk()), *job, now));
+      if (!job && cards_[d].health.in_doubt()) orders.emplace_back(start_self_test(d, now));
     }
   }
+}
+
+// With no job to try, a device in doubt would stay so for ever.
+Start Scheduler::start_self_test(size_t device, Time now) {
+  Start order{{device}, {cards_[device].health.exponent_to_test()}};
+  order.self_test = true;
+  order.has_job = false;
+  runs_[order] = {order, "", now};
+  ++devices_[device].running;
+  return order;
+}
+
+void Scheduler::passed_self_test(Seat seat, Time now) {
+  release(seat, now);
+  cards_[seat.device].health.passed_self_test();
 }
 
 // A second job gains a tenth or so, which is not worth a weaker proof: it must fit as if every device ran two.
@@ -189,14 +215,14 @@ void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
     for (auto& [seat, run] : runs_) {
       if (run.stopping != stopping || off_duty(seat.device)) continue;
       if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == job::stage::proof)) continue;
-      const bool has_cert = queues.take_if(seat.device, [](const Job& job) { return is_cert(*job.assignment); });
+      const bool has_cert = queues.take_if(seat.device, [](const Job& job) { return is_cert(job.assignment()); });
       if (has_cert && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{seat, Reason::certification});
     }
   }
 }
 
 Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) const {
-  Start order{seat, *job.assignment};
+  Start order{seat, job.assignment()};
   const WorkKind kind = kind_of(order.assignment);
   order.self_test = kind != WorkKind::trial_factoring && cards_[seat.device].health.needs_self_test();
   order.beside_another = running(seat.device) > 0;
@@ -204,16 +230,16 @@ Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) const {
   const uint32_t exponent = order.assignment.exponent;
   const unsigned prescribed = snapshot_.account.proof_power;
   order.wanted_power = job::proof_power(exponent, prescribed > 0 ? prescribed : setup_.settings.proof.power);
-  order.proof_power = budget_.power_that_fits(job.name, exponent, order.wanted_power, *snapshot_.survey, sharers);
+  order.proof_power = budget_.power_that_fits(job.name(), exponent, order.wanted_power, *snapshot_.survey, sharers);
   return order;
 }
 
 Start Scheduler::start(const Start& order, const Job& job, Time now) {
   const Seat& seat = order;
-  claimed_[job.name] = seat;
+  claimed_[job.name()] = seat;
   if (kind_of(order.assignment) == WorkKind::prp)
-    budget_.reserve(job.name, order.assignment.exponent, order.proof_power);
-  runs_[seat] = {order, job.name, now, job.fraction, {.fraction = job.fraction}};
+    budget_.reserve(job.name(), order.assignment.exponent, order.proof_power);
+  runs_[seat] = {order, job.name(), now, job.fraction, {.fraction = job.fraction}};
   ++devices_[seat.device].running;
   company_changed(seat, now);
   return order;
@@ -270,9 +296,13 @@ void Scheduler::recorded(const Assignment& assignment) { claimed_.erase(job::nam
 // In company the cause may be no more than a lack of memory, so the job gets a try alone before anything is blamed.
 Setback Scheduler::failed(Seat seat, const job::Failed& failure, Time now) {
   const Run run = release(seat, now);
-  if (running(seat.device) == 0) return cards_[seat.device].health.failed(run.name, failure, now);
-  devices_[seat.device].alone_until = now + std::chrono::days(1);
-  return {};
+  if (running(seat.device) > 0) {
+    devices_[seat.device].alone_until = now + std::chrono::days(1);
+    return {};
+  }
+  const Setback setback = cards_[seat.device].health.failed(run.name, run.order.assignment.exponent, failure, now);
+  if (!cut_sections_.empty()) list_jobs();
+  return setback;
 }
 
 const Run* Scheduler::run_in(Seat seat) const {
@@ -282,16 +312,23 @@ const Run* Scheduler::run_in(Seat seat) const {
 
 // A section whose device is absent or cannot do the job is anybody's. A certification does not wait out a pause.
 std::optional<size_t> Scheduler::owner(const Job& job, Time now) const {
-  const auto found = job.worker ? device_of_worker_.find(*job.worker) : device_of_worker_.end();
+  const auto found = job.listed->worker ? device_of_worker_.find(*job.listed->worker) : device_of_worker_.end();
   if (found == device_of_worker_.end()) return std::nullopt;
   const size_t device = found->second;
   const Health& health = cards_[device].health;
-  if (health.set_aside() || health.barred(job.name, now) || (is_cert(*job.assignment) && off_duty(device)))
+  if (health.out_of_service() || health.barred(job.name(), now) || (is_cert(job.assignment()) && off_duty(device)))
     return std::nullopt;
   return device;
 }
 
-bool Scheduler::idle(Time now) const { return claimed_.empty() && forecast(now).jobs.empty(); }
+bool Scheduler::idle(Time now) const {
+  if (!claimed_.empty()) return false;
+  Queues queues(*this, jobs_, now);
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    if (!cards_[d].health.has_used_its_tries() && queues.take(d)) return false;
+  }
+  return true;
+}
 
 bool Scheduler::has_work() const { return std::ranges::any_of(jobs_, &Job::ready); }
 

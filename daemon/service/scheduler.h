@@ -3,12 +3,13 @@
 // A free device takes a certification if there is one, then work that is begun, then a line from before any section,
 // then one of its own section. The forecast plays that same rule forward at the measured speeds.
 // A job is claimed by its name from its start until its result is in the store, so that it never runs twice.
+// Decisions look only at the front of each section, so that they take no longer for tens of thousands of lines.
 #pragma once
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
-#include <unordered_map>
 #include <variant>
 #include <vector>
 
@@ -17,6 +18,7 @@
 #include "daemon/service/clock.h"
 #include "daemon/service/disk_budget.h"
 #include "daemon/service/forecast.h"
+#include "daemon/service/job_list.h"
 #include "daemon/service/setup.h"
 #include "daemon/service/speed.h"
 #include "daemon/service/speed_watch.h"
@@ -38,6 +40,7 @@ struct Start : Seat {
   unsigned wanted_power = 0;  // higher if the disk is short
   bool self_test = false;     // of the device, first
   bool beside_another = false;
+  bool has_job = true;  // or else there is only the self-test, at the assignment's exponent, and it ends as Reached
 };
 
 struct Stop : Seat {
@@ -78,6 +81,7 @@ class Scheduler {
   void progressed(Seat seat, job::Progress progress, Time now);
   void interrupted(Seat seat, Time now) { release(seat, now); }
   Setback failed(Seat seat, const job::Failed& failure, Time now);
+  void passed_self_test(Seat seat, Time now);
   void finished(Seat seat, Time now);                     // the job stays claimed
   void recorded(const primenet::Assignment& assignment);  // until this
 
@@ -89,7 +93,8 @@ class Scheduler {
   bool claimed(const std::string& job) const { return claimed_.contains(job); }
   std::optional<Stop::Reason> off_duty(size_t device) const;
 
-  Forecast forecast(Time now) const;
+  enum class Extent { front, whole };
+  Forecast forecast(Time now, Extent extent) const;
   double cost(size_t device) const { return devices_[device].speed.cost; }
   uint64_t disk_share() const { return budget_.capacity(*snapshot_.survey) / devices_.size(); }
 
@@ -100,10 +105,10 @@ class Scheduler {
 
  private:
   struct Job {
-    std::string name;
-    const primenet::Assignment* assignment = nullptr;  // in the snapshot
-    primenet::Worktodo::Worker worker;
-    Workload workload;
+    const std::string& name() const { return listed->name; }
+    const primenet::Assignment& assignment() const { return *listed->assignment; }
+
+    const JobList::Job* listed = nullptr;
     double fraction = 0;
     bool ready = true;  // a certification is not until it has its start value
   };
@@ -117,6 +122,8 @@ class Scheduler {
   class Queues;
 
   void list_jobs();
+  Job with_files(const JobList::Job& job) const;
+  std::vector<Job> waiting_jobs(const JobList::Listing& listing) const;
   const Run* run_in(Seat seat) const;
   std::optional<Stop::Reason> reason_to_stop(const Run& run) const;
   bool gains_by_more_room(const Run& run) const;
@@ -125,6 +132,7 @@ class Scheduler {
   bool wants_two(size_t device, Time now) const;
   bool may_start_second(size_t device, Time now) const;
   void start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now);
+  Start start_self_test(size_t device, Time now);
   void start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now);
   void make_way_for_certs(Queues& queues, std::vector<Order>& orders);
   bool fits_beside(const Run& first, const Start& second) const;
@@ -142,11 +150,14 @@ class Scheduler {
   Calendar calendar_;
   DiskBudget budget_;
   store::Snapshot snapshot_;
-  std::vector<Job> jobs_;  // the first runnable line of each name that has no result; certifications first
+  JobList all_jobs_;
+  std::set<std::string> unfiled_;                      // the jobs that have results but still have lines
+  std::vector<Job> jobs_;                              // the others at the front of each section; certifications first
+  std::set<primenet::Worktodo::Worker> cut_sections_;  // which go on behind that
   std::vector<DeviceState> devices_;
   Runs runs_;
   std::map<unsigned, size_t> device_of_worker_;
-  std::unordered_map<std::string, Seat> claimed_;  // by the job's name
+  std::map<std::string, Seat> claimed_;  // by the job's name
 };
 
 }  // namespace gimpsd::service

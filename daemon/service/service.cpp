@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "daemon/devices.h"
+#include "daemon/job/cost.h"
 #include "daemon/job/name.h"
 #include "daemon/log.h"
 
@@ -15,6 +16,7 @@ namespace {
 using Depth = store::Store::Depth;
 
 constexpr Seconds survey_interval = std::chrono::minutes(1);
+constexpr Seconds sweep_interval = std::chrono::hours(1);
 constexpr Seconds energy_note_interval = std::chrono::minutes(10);
 constexpr Seconds time_to_save{7};   // of the ten seconds that a stop may take
 constexpr Seconds time_to_start{2};  // for a job that has nothing to save, and may be deep in a compiler
@@ -52,16 +54,35 @@ Service::Service(Setup setup, const Surroundings& surroundings)
   const store::Account& account = clerk_.view().account;
   if (!setup_.settings.online()) {
     log::info("Offline, since the settings name no PrimeNet user: working from worktodo.txt");
-  } else if (account.guid.empty() || account.machine == setup_.machine) {
-    correspondent_.emplace(setup_, scheduler_, clerk_, contact_, clock_, [this] { step(); });
-    courier_.emplace(setup_, clerk_, contact_, clock_, [this] { step(); });
+  } else if (account.guid.empty() || setup_.machine.is_same_as({account.machine, account.gpus})) {
+    correspondent_.emplace(setup_, scheduler_, clerk_, contact_, clock_, calendar_, [this] { step(); });
+    courier_.emplace(setup_, clerk_, contact_, clock_, calendar_, [this] { step(); });
+    recognize_machine();
   }
+  hold_primes_if_asked();
   for (size_t d = 0; d < cards_.size(); ++d) {
     if (cards_[d].notes.paused) log::warning("{} is paused, until `gimpsd resume`", setup_.devices[d].label);
   }
   scheduler_.update(clerk_.view());
   narrator_.held(*clerk_.view().open_results);
   result_since_cert_request_ = !std::ranges::all_of(*clerk_.view().open_results, &store::ResultRecord::is_held);
+}
+
+// The folder remembers the machine as it is now, so that its name and its cards may change one after another.
+void Service::recognize_machine() {
+  if (clerk_.view().account.guid.empty()) return;
+  clerk_.change("note this machine", [machine = setup_.machine](store::Store& store) {
+    store.edit_account([&](store::Account& account) {
+      account.machine = machine.name;
+      if (!machine.gpus.empty()) account.gpus = machine.gpus;
+    });
+  });
+}
+
+// The setting may have come after a prime that is still unsent.
+void Service::hold_primes_if_asked() {
+  if (setup_.settings.primenet.hold_primes)
+    clerk_.change("hold a prime", [](store::Store& store) { store.hold_unsent_primes(); });
 }
 
 void Service::tick() {
@@ -80,6 +101,12 @@ void Service::tick() {
     clerk_.notes().joules = watch_.joules();
   }
   clerk_.save_new_notes(true);
+  if (now >= next_sweep_ && clerk_.view().worktodo_readable) {
+    next_sweep_ = now + sweep_interval;
+    clerk_.change("remove abandoned residues", [lines = clerk_.view().worktodo](store::Store& store) {
+      store.folder().remove_abandoned_residues(*lines);
+    });
+  }
   const bool survey = now >= next_survey_;
   if (survey) next_survey_ = now + survey_interval;
   clerk_.look(survey ? Depth::survey : Depth::glance);
@@ -88,7 +115,7 @@ void Service::tick() {
 void Service::step() {
   if (ending_) return;
   const store::Snapshot& view = clerk_.view();
-  if (std::exchange(narrated_, view.worktodo) != view.worktodo) narrator_.read(*view.worktodo);
+  narrator_.read(view.worktodo);
   scheduler_.update(view);
   if (!stopping_ && correspondent_) talk_to_primenet();
   if (!stopping_) book_.send_next();
@@ -103,12 +130,28 @@ void Service::run_devices() {
     if (const auto* start = std::get_if<Start>(&order)) {
       narrator_.started(*start);
       workers_.start(*start);
+      if (start->has_job) note_start(*start);
     } else {
       const Stop& stop = std::get<Stop>(order);
-      narrator_.stopping(stop, scheduler_.runs().at(stop).order.assignment);
+      if (const Start& running = scheduler_.runs().at(stop).order; running.has_job)
+        narrator_.stopping(stop, running.assignment);
       workers_.stop({stop.device, stop.place});
     }
   }
+}
+
+// Room is set aside for what the running jobs would write at a stop: a checkpoint each and one beside it, and the
+// database's last changes.
+void Service::note_start(const Start& order) {
+  uint64_t bytes = 1 << 20;
+  for (const auto& [seat, run] : scheduler_.runs()) {
+    if (run.order.has_job && kind_of(run.order.assignment) != primenet::WorkKind::trial_factoring)
+      bytes += job::disk_needed(run.order.assignment.exponent, 0).state / 2;
+  }
+  clerk_.change("note the start of a job", [work = order.assignment, bytes](store::Store& store) {
+    store.set_begun(work, true);
+    store.folder().reserve(bytes);
+  });
 }
 
 void Service::talk_to_primenet() {
@@ -135,7 +178,8 @@ void Service::sensed(size_t device, const sensors::Reading& reading) {
 void Service::ended(Seat seat, const job::Outcome& outcome) {
   if (!scheduler_.runs().contains(seat)) return;
   const size_t device = seat.device;
-  const primenet::Assignment assignment = scheduler_.runs().at(seat).order.assignment;
+  const Start order = scheduler_.runs().at(seat).order;
+  const primenet::Assignment& assignment = order.assignment;
   if (const auto* finished = std::get_if<job::Finished>(&outcome)) {
     narrator_.finished(device, assignment, *finished);
     scheduler_.finished(seat, clock_());
@@ -146,8 +190,13 @@ void Service::ended(Seat seat, const job::Outcome& outcome) {
     if (const auto used = watch_.joules().find(job::name(assignment)); used != watch_.joules().end())
       waiting.notes.joules = used->second;
   } else if (const auto* failed = std::get_if<job::Failed>(&outcome)) {
-    narrator_.failed(device, assignment, failed->message, scheduler_.failed(seat, *failed, clock_()));
-    if (stopping_ == Ending::done) stopping_ = Ending::failed;
+    narrator_.failed(order, failed->message, scheduler_.failed(seat, *failed, clock_()));
+    if (stopping_ == Ending::done && order.has_job) stopping_ = Ending::failed;
+    // The user may well remove a line that does not start. The survey finds any that has saved progress.
+    clerk_.change("note a failed job", [assignment](store::Store& store) { store.set_begun(assignment, false); });
+  } else if (std::holds_alternative<job::Reached>(outcome)) {
+    log::info("{} is back in service", setup_.devices[device].label);
+    scheduler_.passed_self_test(seat, clock_());
   } else {
     scheduler_.interrupted(seat, clock_());
   }
@@ -179,7 +228,8 @@ void Service::record_results() {
     recording_ = false;
     next->failed = !made;
     if (!made) return;
-    if (hold) log::warning("The result for M{} is held until `gimpsd resend`", next->assignment.exponent);
+    if (hold) log::warning("The result for M{0} is held until `gimpsd resend {0}`", next->assignment.exponent);
+    inspector_.discoveries(scene());
     result_since_cert_request_ = true;
     scheduler_.recorded(next->assignment);
     watch_.forget_energy(job::name(next->assignment));
@@ -194,6 +244,7 @@ void Service::reload(const std::function<config::Settings()>& read) {
     setup_.settings = std::move(fresh);
     for (DeviceSetup& device : setup_.devices) device.settings = settings_for(setup_.settings, device.info);
     if (correspondent_) correspondent_->settings_changed();
+    hold_primes_if_asked();
     inspector_.settings_read("");
     if (!fixed.empty()) log::warning("These settings change only at a restart: {}", fmt::join(fixed, ", "));
     log::info("The settings are reloaded");
@@ -222,6 +273,11 @@ void Service::stop() {
 
 void Service::stop_jobs(Ending ending) {
   if (!std::exchange(stopping_, ending)) stop_began_ = clock_();
+  clerk_.change(
+      "free the reserved room", [](store::Store& store) { store.folder().reserve(0); },
+      [this](bool) {
+        for (Unrecorded& waiting : unrecorded_) waiting.failed = false;
+      });
   for (const auto& [seat, run] : scheduler_.runs()) workers_.stop(seat);
 }
 
@@ -251,6 +307,7 @@ void Service::consider_ending() {
   if (clerk_.busy()) return;
 
   if (!stopping_) narrator_.held(*clerk_.view().open_results);
+  if (!stopping_ && setup_.settings.online()) narrator_.undelivered(*clerk_.view().open_results);
   if (!stopping_ && scheduler_.has_work()) log::error("Work is left that no device could run");
   ending_ = ending;
 }
@@ -261,8 +318,8 @@ std::optional<Ending> Service::idle_ending() {
     narrator_.idle();
     return std::nullopt;
   }
-  const auto unfiled = [](const store::ResultRecord& record) { return record.filing != store::Filing::filed; };
-  if (std::ranges::any_of(*clerk_.view().open_results, unfiled)) return std::nullopt;
+  const store::Snapshot& view = clerk_.view();
+  if (view.worktodo_readable && !view.open_results->unfiled().empty()) return std::nullopt;
   const bool refused = correspondent_ && correspondent_->stopped();
   if (correspondent_ && !refused) {
     if (!correspondent_->settled() || !courier_->settled()) return std::nullopt;
@@ -273,7 +330,11 @@ std::optional<Ending> Service::idle_ending() {
       return std::nullopt;
     }
   }
-  return refused || scheduler_.has_work() ? Ending::failed : Ending::done;
+  if (!view.worktodo_readable) return Ending::bad_worktodo;
+  const bool undelivered =
+      setup_.settings.online() &&
+      (!correspondent_ || refused || std::ranges::any_of(*view.open_results, &store::ResultRecord::is_owed));
+  return undelivered || scheduler_.has_work() ? Ending::failed : Ending::done;
 }
 
 Scene Service::scene() const {

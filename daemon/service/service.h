@@ -70,7 +70,10 @@ class Service {
   };
 
   void step();
+  void recognize_machine();
+  void hold_primes_if_asked();
   void run_devices();
+  void note_start(const Start& order);
   void talk_to_primenet();
   void record_results();
   void save_speed(size_t device);
@@ -100,8 +103,8 @@ class Service {
 
   std::list<Unrecorded> unrecorded_;
   bool recording_ = false;
-  std::shared_ptr<const primenet::Worktodo> narrated_;
   Time next_survey_;
+  Time next_sweep_;
   Time next_energy_note_;
   bool result_since_cert_request_ = false;
   Time stop_began_;

@@ -7,6 +7,7 @@
 
 #include "config/settings.h"
 #include "daemon/service/clock.h"
+#include "daemon/service/machine.h"
 #include "daemon/store/records.h"
 #include "engine/device.h"
 #include "primenet/next_step.h"
@@ -26,17 +27,20 @@ struct DeviceSetup {
 struct Setup {
   config::Settings settings;
   std::vector<DeviceSetup> devices;
+  std::vector<std::string> absent_devices;  // selectors that name none
   bool until_idle = false;
 
   unsigned workers = 1;                 // as PrimeNet counts them: absent devices keep their numbers
   primenet::RegisterComputer computer;  // but for its hardware GUID, which is in the account
-  std::string machine;                  // tells this machine from one that has a copy of the state folder
+  Machine machine;                      // tells this machine from one that has a copy of the state folder
   uint32_t seed = 0;                    // of the jitter in waits
 
   // After so many failures in a row, of a device, a channel or PrimeNet.
   Seconds wait_after(unsigned failures, double jitter = 0, std::chrono::seconds retry_after = {}) const {
-    return primenet::backoff(std::chrono::ceil<std::chrono::milliseconds>(Seconds(settings.primenet.retry_seconds)),
-                             failures, jitter, retry_after);
+    return primenet::backoff(first_wait(), failures, jitter, retry_after);
+  }
+  std::chrono::milliseconds first_wait() const {
+    return std::chrono::ceil<std::chrono::milliseconds>(Seconds(settings.primenet.retry_seconds));
   }
 };
 

@@ -24,14 +24,13 @@ std::optional<Seat> Watch::tick(Time now) {
   for (size_t d = 0; d < cards_.size(); ++d) {
     Card& card = cards_[d];
     if (now - card.sensed > reading_lifetime) card.reading = {};
-    const bool excused =
-        scheduler_.off_duty(d) || card.notes.finishing || card.health.failing() || card.health.set_aside();
+    const bool excused = scheduler_.off_duty(d) || card.notes.finishing || card.health.in_doubt();
     if (excused && scheduler_.running(d) == 0) card.last_advance = now;
   }
 
   std::optional<Seat> hung;
   for (auto& [seat, run] : scheduler_.runs()) {
-    if (const auto watts = cards_[seat.device].reading.power_watts) {
+    if (const auto watts = cards_[seat.device].reading.power_watts; watts && run.order.has_job) {
       joules_[run.name] += *watts * elapsed.count() / static_cast<double>(scheduler_.running(seat.device));
     }
     // A long gap between ticks means that the whole process was stopped, which is no fault of a device.

@@ -6,6 +6,7 @@
 #include <array>
 #include <iterator>
 #include <map>
+#include <unordered_map>
 
 #include "daemon/store/cells.h"
 #include "primenet/server_text.h"
@@ -31,6 +32,12 @@ std::vector<std::vector<std::string>> migrations() {
        " advice TEXT, since INTEGER, stands TEXT, until INTEGER, owed TEXT, checksum INTEGER)",
        "CREATE TABLE charts (span TEXT, time INTEGER, device TEXT, busy TEXT, us_per_iteration TEXT, celsius TEXT,"
        " watts TEXT, errors INTEGER, checksum INTEGER, PRIMARY KEY (span, time, device))"},
+      {"CREATE TABLE refusals (id INTEGER PRIMARY KEY, count INTEGER, retry_at INTEGER, checksum INTEGER)",
+       "CREATE TABLE tracked_lines (id INTEGER PRIMARY KEY, line TEXT, worker TEXT, begun TEXT, again TEXT,"
+       " checksum INTEGER)",
+       // What an earlier release has written must outrank any backup, so its revision starts from the clock.
+       "CREATE TABLE revision AS SELECT strftime('%s') * 1000000 * EXISTS (SELECT 1 FROM account UNION ALL"
+       " SELECT 1 FROM devices UNION ALL SELECT 1 FROM results) AS number"},
   };
   // NOLINTEND(bugprone-suspicious-missing-comma)
 }
@@ -40,6 +47,22 @@ constexpr std::array filing_names{"committed", "appended", "filed"};
 constexpr std::array delivery_names{"to_send",  "to_send_without_key", "held", "to_upload", "proof_held", "uploaded",
                                     "delivered"};
 
+void migrate(Sqlite& sqlite) {
+  const auto steps = migrations();
+  if (sqlite.number("PRAGMA user_version") == std::ssize(steps)) return;  // without waiting to write
+  sqlite.transaction([&] {
+    const int64_t found = sqlite.number("PRAGMA user_version");
+    if (found < 0 || found > std::ssize(steps)) {
+      throw NewerDatabase(fmt::format("{}: its schema {} is from a newer gimpsd; this one knows up to {}",
+                                      sqlite.file(), found, steps.size()));
+    }
+    for (int64_t version = found; version < std::ssize(steps); ++version) {
+      for (const std::string& statement : steps[version]) sqlite.run(statement);
+      sqlite.run(fmt::format("PRAGMA user_version = {}", version + 1));
+    }
+  });
+}
+
 }  // namespace
 
 std::optional<double> credit_in(const std::string& detail) {
@@ -48,43 +71,39 @@ std::optional<double> credit_in(const std::string& detail) {
   return place == std::string::npos ? std::nullopt : from_cell(std::string_view(detail).substr(place + lead.size()));
 }
 
-Database::Database(std::string file) : sqlite_(std::move(file)) { migrate(); }
-
-void Database::migrate() {
-  const auto steps = migrations();
-  if (sqlite_.number("PRAGMA user_version") == std::ssize(steps)) return;  // without waiting to write
-  sqlite_.transaction([&] {
-    const int64_t found = sqlite_.number("PRAGMA user_version");
-    if (found < 0 || found > std::ssize(steps)) {
-      sqlite_.fail(fmt::format("its schema {} is from a newer gimpsd; this one knows up to {}", found, steps.size()));
-    }
-    for (int64_t version = found; version < std::ssize(steps); ++version) {
-      for (const std::string& statement : steps[version]) sqlite_.run(statement);
-      sqlite_.run(fmt::format("PRAGMA user_version = {}", version + 1));
-    }
-  });
-}
+Database::Database(const std::filesystem::path& file) : files_(file, migrate) {}
 
 int64_t Database::add(ResultRecord record) {
-  record.id = sqlite_.number("SELECT coalesce(max(id), 0) + 1 FROM results");
+  record.id = last_id_ = std::max(last_id_, files_.number("SELECT coalesce(max(id), 0) FROM results")) + 1;
   save(record);
   return record.id;
 }
 
 void Database::save(const ResultRecord& record) {
   const std::string id = std::to_string(record.id);
-  sqlite_.transaction([&] {
-    if (!record.reporter.empty()) sqlite_.put("reporters", {id, record.reporter});
-    sqlite_.put("result_notes", {id, record.notes.device, to_cell(record.notes.joules), to_cell(record.credit)});
-    sqlite_.put("results", {id, primenet::to_line(record.assignment), record.line,
-                            filing_names.at(static_cast<size_t>(record.filing)),
-                            delivery_names.at(static_cast<size_t>(record.delivery)), record.detail});
+  files_.transaction([&] {
+    if (record.refusals > 0) {
+      files_.put("refusals", {id, std::to_string(record.refusals), std::to_string(record.retry_at)});
+    } else {
+      files_.change({"DELETE FROM refusals WHERE id = ?", {id}});
+    }
+    if (!record.reporter.empty()) files_.put("reporters", {id, record.reporter});
+    files_.put("result_notes", {id, record.notes.device, to_cell(record.notes.joules), to_cell(record.credit)});
+    files_.put("results", {id, primenet::to_line(record.assignment), record.line,
+                           filing_names.at(static_cast<size_t>(record.filing)),
+                           delivery_names.at(static_cast<size_t>(record.delivery)), record.detail});
   });
 }
 
-std::vector<ResultRecord> Database::results(const std::string& condition) {
-  std::vector<ResultRecord> records;
-  for (const Sqlite::Row& row : sqlite_.get("results", condition)) {
+void Database::for_each_result(const std::function<void(ResultRecord)>& visit, const std::string& condition) {
+  const auto by_id = [&](const char* table) {
+    std::unordered_map<std::string, Sqlite::Row> rows;
+    for (const Sqlite::Row& row : files_.get(table, fmt::format("id IN (SELECT id FROM results WHERE {})", condition)))
+      rows[row[0]] = row;
+    return rows;
+  };
+  const auto reporters = by_id("reporters"), notes = by_id("result_notes"), refusals = by_id("refusals");
+  for (const Sqlite::Row& row : files_.get("results", condition)) {
     ResultRecord record{.id = std::stoll(row[0]),
                         .assignment = primenet::parse_assignment(row[1]),
                         .line = row[2],
@@ -92,14 +111,24 @@ std::vector<ResultRecord> Database::results(const std::string& condition) {
                         .delivery = from_name<Delivery>(delivery_names, row[4]),
                         .detail = row[5],
                         .result = primenet::parse_result(row[2]),
-                        .credit = credit_in(row[5])};
-    for (const Sqlite::Row& reporter : sqlite_.get("reporters", "id = ?", {row[0]})) record.reporter = reporter[1];
-    for (const Sqlite::Row& noted : sqlite_.get("result_notes", "id = ?", {row[0]})) {
-      record.notes = {noted[1], from_cell(noted[2])};
-      record.credit = from_cell(noted[3]);
+                        .credit = credit_in(row[5])};  // Before schema 3 it was only in the server's words.
+    if (const auto reporter = reporters.find(row[0]); reporter != reporters.end())
+      record.reporter = reporter->second[1];
+    if (const auto noted = notes.find(row[0]); noted != notes.end()) {
+      record.notes = {noted->second[1], from_cell(noted->second[2])};
+      record.credit = from_cell(noted->second[3]);
     }
-    records.push_back(std::move(record));
+    if (const auto refused = refusals.find(row[0]); refused != refusals.end()) {
+      record.refusals = static_cast<unsigned>(std::stoul(refused->second[1]));
+      record.retry_at = std::stoll(refused->second[2]);
+    }
+    visit(std::move(record));
   }
+}
+
+std::vector<ResultRecord> Database::results(const std::string& condition) {
+  std::vector<ResultRecord> records;
+  for_each_result([&](ResultRecord record) { records.push_back(std::move(record)); }, condition);
   return records;
 }
 
@@ -111,44 +140,66 @@ std::vector<ResultRecord> Database::recent_results(size_t count) {
   return records;
 }
 
-// A result from before schema 3 has its credit only in the server's words.
-Totals Database::totals() {
-  std::map<std::string, double> credits;
-  for (const Sqlite::Row& row : sqlite_.get("results")) credits[row[0]] = credit_in(row[5]).value_or(0);
-  for (const Sqlite::Row& row : sqlite_.get("result_notes")) credits[row[0]] = from_cell(row[3]).value_or(0);
-  Totals totals{.results = credits.size()};
-  for (const auto& [id, credit] : credits) totals.credit += credit;
-  return totals;
-}
-
-std::string Database::release_held() {
+std::string Database::release_held(const std::vector<uint32_t>& exponents) {
   std::vector<std::string> lines;
-  for (ResultRecord& record : open_results()) {
-    if (!record.is_held()) continue;
-    lines.push_back(fmt::format("Released the {} of the {}", record.held_part(), describe(record.assignment)));
-    record.delivery = record.delivery == Delivery::proof_held ? Delivery::to_upload : Delivery::to_send;
-    save(record);
-  }
+  std::set<uint32_t> unmatched(exponents.begin(), exponents.end());
+  files_.transaction([&] {
+    for (ResultRecord& record : open_results()) {
+      const uint32_t p = record.result.exponent;
+      if (!record.may_be_released()) continue;
+      if (!exponents.empty() && std::ranges::count(exponents, p) == 0) continue;
+      unmatched.erase(p);
+      if (exponents.empty() && record.is_held_as_a_prime()) {
+        lines.push_back(fmt::format("The prime M{} stays held; `{}` sends it", p, record.release_command()));
+        continue;
+      }
+      lines.push_back(fmt::format("Released the {} of the {}", record.undelivered_part(), describe(record.assignment)));
+      record.delivery = record.delivery >= Delivery::to_upload ? Delivery::to_upload : Delivery::to_send;
+      record.refusals = 0;
+      save(record);
+    }
+    if (!unmatched.empty()) throw std::invalid_argument(fmt::format("nothing of M{} is held", *unmatched.begin()));
+  });
   return lines.empty() ? "Nothing is held" : fmt::to_string(fmt::join(lines, "\n"));
 }
 
 std::vector<primenet::Assignment> Database::finished_assignments() {
   std::vector<primenet::Assignment> assignments;
-  for (const Sqlite::Row& row : sqlite_.get("results")) {
-    primenet::Assignment assignment = primenet::parse_assignment(row[1]);
-    if (!what_remains(assignment, primenet::parse_result(row[2]))) assignments.push_back(std::move(assignment));
-  }
+  for_each_result([&](ResultRecord record) {
+    if (record.ends_assignment()) assignments.push_back(std::move(record.assignment));
+  });
   return assignments;
+}
+
+std::vector<TrackedLine> Database::tracked_lines() {
+  std::vector<TrackedLine> lines;
+  for (const Sqlite::Row& row : files_.get("tracked_lines")) {
+    lines.push_back({primenet::Worktodo::line_of(row[1], primenet::to_number<unsigned>(row[2])), row[3] == "true",
+                     row[4] == "true"});
+  }
+  std::erase_if(lines, [](const TrackedLine& tracked) { return !tracked.line.assignment; });
+  return lines;
+}
+
+void Database::save(const std::vector<TrackedLine>& lines) {
+  files_.transaction([&] {
+    files_.change({"DELETE FROM tracked_lines"});
+    for (size_t id = 0; const auto& [line, begun, again] : lines) {
+      files_.put("tracked_lines", {std::to_string(++id), line.text, line.worker ? std::to_string(*line.worker) : "",
+                                   fmt::to_string(begun), fmt::to_string(again)});
+    }
+  });
 }
 
 Account Database::account() {
   std::map<std::string, std::string> values;
-  for (const Sqlite::Row& row : sqlite_.get("account")) values[row[0]] = row[1];
+  for (const Sqlite::Row& row : files_.get("account")) values[row[0]] = row[1];
   return {.guid = values["guid"],
           .former_guid = values["former_guid"],
           .hardware_guid = values["hardware_guid"],
           .user = values["user"],
           .machine = values["machine"],
+          .gpus = from_words<std::string>(values["gpus"]),
           .to_recover = from_words<unsigned>(values["to_recover"]),
           .recover_all = values["recover_all"] == "true",
           .to_return = from_words<std::string>(values["to_return"]),
@@ -157,30 +208,31 @@ Account Database::account() {
 }
 
 void Database::save(const Account& account) {
-  sqlite_.transaction([&] {
-    sqlite_.put("account", {"guid", account.guid});
-    sqlite_.put("account", {"former_guid", account.former_guid});
-    sqlite_.put("account", {"hardware_guid", account.hardware_guid});
-    sqlite_.put("account", {"user", account.user});
-    sqlite_.put("account", {"machine", account.machine});
-    sqlite_.put("account", {"to_recover", fmt::to_string(fmt::join(account.to_recover, " "))});
-    sqlite_.put("account", {"recover_all", fmt::to_string(account.recover_all)});
-    sqlite_.put("account", {"to_return", fmt::to_string(fmt::join(account.to_return, " "))});
-    sqlite_.put("account", {"options_revision", std::to_string(account.options_revision)});
-    sqlite_.put("account", {"proof_power", std::to_string(account.proof_power)});
+  files_.transaction([&] {
+    files_.put("account", {"guid", account.guid});
+    files_.put("account", {"former_guid", account.former_guid});
+    files_.put("account", {"hardware_guid", account.hardware_guid});
+    files_.put("account", {"user", account.user});
+    files_.put("account", {"machine", account.machine});
+    files_.put("account", {"gpus", fmt::to_string(fmt::join(account.gpus, " "))});
+    files_.put("account", {"to_recover", fmt::to_string(fmt::join(account.to_recover, " "))});
+    files_.put("account", {"recover_all", fmt::to_string(account.recover_all)});
+    files_.put("account", {"to_return", fmt::to_string(fmt::join(account.to_return, " "))});
+    files_.put("account", {"options_revision", std::to_string(account.options_revision)});
+    files_.put("account", {"proof_power", std::to_string(account.proof_power)});
   });
 }
 
 std::vector<DeviceRecord> Database::devices() {
   std::vector<DeviceRecord> devices;
-  for (const Sqlite::Row& row : sqlite_.get("devices")) {
+  for (const Sqlite::Row& row : files_.get("devices")) {
     devices.push_back({row[0], static_cast<unsigned>(std::stoul(row[1])), std::stod(row[2])});
   }
   return devices;
 }
 
 void Database::save(const DeviceRecord& device) {
-  sqlite_.put("devices", {device.id, std::to_string(device.worker), fmt::to_string(device.cost)});
+  files_.put("devices", {device.id, std::to_string(device.worker), fmt::to_string(device.cost)});
 }
 
 std::vector<DeviceRecord> Database::enroll(const std::vector<std::string>& ids) {
@@ -192,12 +244,12 @@ std::vector<DeviceRecord> Database::enroll(const std::vector<std::string>& ids) 
     taken.insert(device.worker);
   }
   std::vector<DeviceRecord> records;
-  sqlite_.transaction([&] {
+  files_.transaction([&] {
     unsigned worker = 0;
     for (const std::string& id : ids) {
       if (!present.contains(id)) {
         while (!taken.insert(worker).second) ++worker;
-        sqlite_.run("DELETE FROM devices WHERE worker = ?", {std::to_string(worker)});
+        files_.change({"DELETE FROM devices WHERE worker = ?", {std::to_string(worker)}});
         save(present[id] = {id, worker});
       }
       records.push_back(present[id]);
@@ -205,7 +257,5 @@ std::vector<DeviceRecord> Database::enroll(const std::vector<std::string>& ids) 
   });
   return records;
 }
-
-int64_t Database::outside_version() { return sqlite_.number("PRAGMA data_version"); }
 
 }  // namespace gimpsd::store

@@ -1,14 +1,16 @@
-// gimpsd.db: the records as tables. Every call may throw DatabaseError, and then has changed nothing.
-// A Database is for one thread at a time. Other processes open the same file, and wait for each other's writes.
+// gimpsd.db and its backup: the records as tables. Every call may throw DatabaseError, and then has changed nothing.
+// A Database is for one thread at a time. Other processes open the same files, and wait for each other's writes.
 #pragma once
 
+#include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "daemon/store/mirror.h"
 #include "daemon/store/notes.h"
 #include "daemon/store/records.h"
-#include "daemon/store/sqlite.h"
 
 namespace gimpsd::store {
 
@@ -17,16 +19,21 @@ std::optional<double> credit_in(const std::string& detail);
 
 class Database {
  public:
-  // Creates the file, or brings an older schema up to date. A newer one is refused.
-  explicit Database(std::string file);
+  // Creates the files, or brings an older schema up to date. A newer one is refused.
+  explicit Database(const std::filesystem::path& file);
 
   int64_t add(ResultRecord record);  // returns the id that it is given
   void save(const ResultRecord& record);
   std::vector<ResultRecord> open_results();                  // those not yet both filed and delivered, oldest first
   std::vector<primenet::Assignment> finished_assignments();  // of every result there has been
   std::vector<ResultRecord> recent_results(size_t count);    // the newest first
-  Totals totals();
-  std::string release_held();  // says what was released, a line for each
+  void for_each_result(const std::function<void(ResultRecord)>& visit, const std::string& condition = "true");
+  // Releases what is held or refused, and says what, a line for each thing. With exponents it releases only theirs, and
+  // without them no prime that hold_primes holds. Throws std::invalid_argument if an exponent has nothing to release.
+  std::string release_held(const std::vector<uint32_t>& exponents = {});
+
+  std::vector<TrackedLine> tracked_lines();
+  void save(const std::vector<TrackedLine>& lines);  // in the place of all others
 
   Account account();
   void save(const Account& account);
@@ -43,16 +50,13 @@ class Database {
   std::vector<ChartPoint> chart_points();
   void save(const std::vector<ChartPoint>& points);  // and removes those that are a whole span older
 
-  // Differs from the last answer if another process has written since.
-  int64_t outside_version();
-
-  Sqlite& sqlite() { return sqlite_; }
+  Mirror& files() { return files_; }
 
  private:
-  void migrate();
   std::vector<ResultRecord> results(const std::string& condition);
 
-  Sqlite sqlite_;
+  Mirror files_;
+  int64_t last_id_ = 0;  // that add() has given, perhaps in a transaction that has not ended
 };
 
 }  // namespace gimpsd::store

@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "daemon/store/records.h"
 #include "primenet/worktodo.h"
@@ -33,14 +34,24 @@ class Folder {
   // The same pointer for as long as the content is the same; null if there is no file.
   virtual std::shared_ptr<const primenet::Worktodo> worktodo() = 0;
   virtual void edit_worktodo(const std::function<bool(primenet::Worktodo&)>& change) = 0;  // true: it changed
-  virtual void merge_additions() = 0;
+  // `before_saving` is shown the lines that are new.
+  virtual void merge_additions(
+      const std::function<void(const std::vector<primenet::Worktodo::Line>&)>& before_saving) = 0;
 
   virtual Survey survey(const primenet::Worktodo& worktodo) = 0;
   virtual void save_cert_start(const primenet::Assignment& cert, std::string_view bytes) = 0;
   virtual bool remove_residues(const primenet::Assignment& assignment) = 0;  // false while its job runs
+  // Of the jobs that have no line, and that nothing has touched for a month.
+  virtual void remove_abandoned_residues(const primenet::Worktodo& worktodo) = 0;
+  // Holds so much of the disk, if it can, until it is told 0. That room lets the jobs save at a stop on a full disk.
+  virtual void reserve(uint64_t bytes) = 0;
 
   virtual void append_result(const ResultRecord& record) = 0;  // unless its line is there
   virtual void retire_job(const ResultRecord& record) = 0;     // clears its place in work/
+
+  // As in proof_files.h.
+  virtual bool protect_proof(const ResultRecord& record) = 0;
+  virtual bool repair_proof(const ResultRecord& record) = 0;
   virtual void retire_proof(const ResultRecord& record) = 0;
 };
 

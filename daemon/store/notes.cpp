@@ -72,13 +72,13 @@ AlertNote alert_note(const Row& row) {
 }
 
 template <typename Note>
-void update(Sqlite& sqlite, const char* table, const char* key_column, const std::map<std::string, Note>& notes,
+void update(Mirror& files, const char* table, const char* key_column, const std::map<std::string, Note>& notes,
             const std::map<std::string, Note>& saved) {
   for (const auto& [key, note] : notes) {
-    if (!saved.contains(key) || saved.at(key) != note) sqlite.put(table, to_row(key, note));
+    if (!saved.contains(key) || saved.at(key) != note) files.put(table, to_row(key, note));
   }
   for (const auto& [key, note] : saved) {
-    if (!notes.contains(key)) sqlite.run(fmt::format("DELETE FROM {} WHERE {} = ?", table, key_column), {key});
+    if (!notes.contains(key)) files.change({fmt::format("DELETE FROM {} WHERE {} = ?", table, key_column), {key}});
   }
 }
 
@@ -86,9 +86,9 @@ void update(Sqlite& sqlite, const char* table, const char* key_column, const std
 
 Notes Database::notes() {
   Notes notes;
-  for (const Row& row : sqlite_.get("device_notes")) notes.devices[row[0]] = device_notes(row);
-  for (const Row& row : sqlite_.get("energy")) notes.joules[row[0]] = from_cell(row[1]).value_or(0);
-  for (const Row& row : sqlite_.get("alerts")) {
+  for (const Row& row : files_.get("device_notes")) notes.devices[row[0]] = device_notes(row);
+  for (const Row& row : files_.get("energy")) notes.joules[row[0]] = from_cell(row[1]).value_or(0);
+  for (const Row& row : files_.get("alerts")) {
     // A later version may know more kinds.
     if (std::ranges::count(alerts::kind_names, row[1]) > 0) notes.alerts[row[0]] = alert_note(row);
   }
@@ -96,16 +96,16 @@ Notes Database::notes() {
 }
 
 void Database::save(const Notes& notes, const Notes& saved) {
-  sqlite_.transaction([&] {
-    update(sqlite_, "device_notes", "id", notes.devices, saved.devices);
-    update(sqlite_, "energy", "job", notes.joules, saved.joules);
-    update(sqlite_, "alerts", "subject", notes.alerts, saved.alerts);
+  files_.transaction([&] {
+    update(files_, "device_notes", "id", notes.devices, saved.devices);
+    update(files_, "energy", "job", notes.joules, saved.joules);
+    update(files_, "alerts", "subject", notes.alerts, saved.alerts);
   });
 }
 
 std::vector<ChartPoint> Database::chart_points() {
   std::vector<ChartPoint> points;
-  for (const Row& row : sqlite_.get("charts")) {
+  for (const Row& row : files_.get("charts")) {
     points.push_back({row[2],
                       from_name<status::Span>(span_names, row[0]),
                       {std::stoll(row[1]), from_cell(row[3]).value_or(0), from_cell(row[4]), from_cell(row[5]),
@@ -115,14 +115,14 @@ std::vector<ChartPoint> Database::chart_points() {
 }
 
 void Database::save(const std::vector<ChartPoint>& points) {
-  sqlite_.transaction([&] {
+  files_.transaction([&] {
     for (const auto& [device, span, point] : points) {
       const char* span_name = span_names.at(static_cast<size_t>(span));
-      sqlite_.put("charts",
-                  {span_name, to_string(point.time), device, to_cell(point.busy), to_cell(point.us_per_iteration),
-                   to_cell(point.temperature_celsius), to_cell(point.power_watts), to_string(point.errors)});
-      sqlite_.run("DELETE FROM charts WHERE span = ? AND time < ?",
-                  {span_name, to_string(point.time - span_seconds(span))});
+      files_.put("charts",
+                 {span_name, to_string(point.time), device, to_cell(point.busy), to_cell(point.us_per_iteration),
+                  to_cell(point.temperature_celsius), to_cell(point.power_watts), to_string(point.errors)});
+      files_.change(
+          {"DELETE FROM charts WHERE span = ? AND time < ?", {span_name, to_string(point.time - span_seconds(span))}});
     }
   });
 }

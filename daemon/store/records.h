@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <ctime>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,6 +11,7 @@
 #include "primenet/assignment.h"
 #include "primenet/result.h"
 #include "primenet/steps.h"
+#include "primenet/worktodo.h"
 
 namespace gimpsd::store {
 
@@ -32,6 +34,7 @@ enum class Delivery {
 };
 
 inline constexpr const char* held_as_a_prime = "it is a prime, and hold_primes is set";
+inline constexpr const char* held_as_a_copy = "the computer that this folder was copied from delivers it";
 
 // Where a result was finished, and the energy that all its work took.
 struct ResultNotes {
@@ -50,6 +53,8 @@ struct ResultRecord {
   std::string reporter;     // the user under whom the server took it, and who alone may upload its proof
   ResultNotes notes;
   std::optional<double> credit;  // in GHz-days
+  unsigned refusals = 0;         // by the server, of the part that is still to deliver
+  std::time_t retry_at = 0;      // after the last of those
 
   const primenet::ProofSummary* proof() const {
     const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
@@ -58,7 +63,29 @@ struct ResultRecord {
   bool is_prime() const { return primenet::is_prime(result); }
   bool ends_assignment() const { return !what_remains(assignment, result); }
   bool is_held() const { return delivery == Delivery::held || delivery == Delivery::proof_held; }
-  const char* held_part() const { return delivery == Delivery::proof_held ? "proof" : "result"; }
+  bool may_be_released() const { return is_held() || refusals > 0; }
+  bool is_unreleased_prime() const { return is_prime() && detail.empty(); }  // One that was held keeps its detail.
+  bool is_held_as_a_prime() const { return delivery == Delivery::held && detail == held_as_a_prime; }
+  // PrimeNet lacks some of it, and not by the operator's choice.
+  bool is_owed() const {
+    return delivery < Delivery::uploaded && !is_held_as_a_prime() && !(is_held() && detail == held_as_a_copy);
+  }
+  std::string release_command() const {
+    return is_held_as_a_prime() ? "gimpsd resend " + std::to_string(result.exponent) : "gimpsd resend";
+  }
+  const char* undelivered_part() const { return delivery >= Delivery::to_upload ? "proof" : "result"; }
+  // A probable-prime cofactor is a discovery too.
+  bool is_discovery() const {
+    const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
+    return is_prime() || (prp && prp->probable_prime);
+  }
+};
+
+// A line of worktodo.txt that the service remembers, since an editor may save an older copy over the file.
+struct TrackedLine {
+  primenet::Worktodo::Line line;
+  bool begun = false;  // so it is put back if it vanishes
+  bool again = false;  // the user has added it although its work has a result
 };
 
 // Of every result there has been.
@@ -72,8 +99,9 @@ struct Account {
   std::string guid;         // empty until the first contact
   std::string former_guid;  // which the server disowned. There is no second replacement
   std::string hardware_guid;
-  std::string user;     // as the server spells it
-  std::string machine;  // on which the GUID was made
+  std::string user;            // as the server spells it
+  std::string machine;         // on which it last ran: its machine id and host name
+  std::set<std::string> gpus;  // the UUIDs of that machine's
   // Workers for which the server may hold assignments that worktodo.txt lacks. A worker is entered before it asks for
   // work and struck once the answer is on disk, so that no crash or lost reply leaks an assignment.
   std::set<unsigned> to_recover;
@@ -83,9 +111,11 @@ struct Account {
   unsigned proof_power = 0;         // that the server prescribes, or 0
 
   // The hardware GUID follows from the machine, so it is the same again after a lost disk.
-  void take_guid(const std::string& new_guid, const std::string& on_machine) {
+  void take_guid(const std::string& new_guid, const std::string& on_machine,
+                 const std::set<std::string>& its_gpus = {}) {
     guid = new_guid;
     machine = on_machine;
+    gpus = its_gpus;
     hardware_guid = md5_hex(machine);
   }
   bool operator==(const Account&) const = default;

@@ -11,8 +11,6 @@
 namespace gimpsd::store {
 namespace {
 
-constexpr int busy_milliseconds = 10'000;  // for a command that writes beside the service
-
 // Each value counts with the zero byte that ends it.
 std::string checksum(const Sqlite::Row& row) {
   uLong crc = 0;
@@ -29,15 +27,23 @@ Sqlite::Sqlite(std::string file) : file_(std::move(file)), connection_(nullptr, 
   const int status = sqlite3_open(file_.c_str(), &opened);
   connection_.reset(opened);
   check(status);
-  sqlite3_busy_timeout(opened, busy_milliseconds);
-  // The rollback journal works on network file systems too. EXTRA also syncs its removal, which is the commit.
-  run("PRAGMA synchronous = EXTRA");
+  wait_for_locks(std::chrono::seconds(10));
 }
 
-void Sqlite::fail(std::string_view why) const { throw DatabaseError(fmt::format("{}: {}", file_, why)); }
+void Sqlite::wait_for_locks(std::chrono::milliseconds patience) {
+  sqlite3_busy_timeout(connection_.get(), static_cast<int>(patience.count()));
+}
 
-void Sqlite::check(int status) const {
-  if (status != SQLITE_OK && status != SQLITE_DONE) fail(sqlite3_errmsg(connection_.get()));
+void Sqlite::check(int status) {
+  if (status == SQLITE_OK || status == SQLITE_DONE) return;
+  const bool has_words = sqlite3_errcode(connection_.get()) == status;
+  const std::string message =
+      fmt::format("{}: {}", file_, has_words ? sqlite3_errmsg(connection_.get()) : sqlite3_errstr(status));
+  if (status == SQLITE_BUSY) throw DatabaseLocked(message);
+  // Our statements are sound, so a plain error means that a table or a column is missing.
+  if (status != SQLITE_CORRUPT && status != SQLITE_NOTADB && status != SQLITE_ERROR) throw DatabaseError(message);
+  doubted_ = true;
+  throw DatabaseDamaged(message);
 }
 
 std::vector<Sqlite::Row> Sqlite::run(const std::string& statement, const Row& values) {
@@ -63,7 +69,8 @@ std::vector<Sqlite::Row> Sqlite::run(const std::string& statement, const Row& va
 int64_t Sqlite::number(const std::string& query) { return std::stoll(run(query).at(0).at(0)); }
 
 void Sqlite::transaction(const std::function<void()>& changes) {
-  if (sqlite3_get_autocommit(connection_.get()) == 0) return changes();
+  // The rollback journal works on network file systems too. EXTRA also syncs its removal, which is the commit.
+  run("PRAGMA synchronous = EXTRA");
   run("BEGIN IMMEDIATE");
   try {
     changes();
@@ -74,9 +81,10 @@ void Sqlite::transaction(const std::function<void()>& changes) {
   }
 }
 
-void Sqlite::put(std::string_view table, Row row) {
+Sqlite::Statement Sqlite::putting(std::string_view table, Row row) {
   row.push_back(checksum(row));
-  run(fmt::format("INSERT OR REPLACE INTO {} VALUES ({})", table, fmt::join(std::string(row.size(), '?'), ",")), row);
+  return {fmt::format("INSERT OR REPLACE INTO {} VALUES ({})", table, fmt::join(std::string(row.size(), '?'), ",")),
+          std::move(row)};
 }
 
 std::vector<Sqlite::Row> Sqlite::get(std::string_view table, std::string_view condition, const Row& values) {
@@ -87,10 +95,42 @@ std::vector<Sqlite::Row> Sqlite::get(std::string_view table, std::string_view co
     if (stored == checksum(row)) {
       rows.push_back(std::move(row));
     } else if (const auto [place, is_new] = damage_.insert(fmt::format("row {} of '{}'", row.front(), table)); is_new) {
-      log::error("{}: {} is damaged, and is passed over", file_, *place);
+      log::error("{}: {} is damaged", file_, *place);
+      doubted_ = true;
     }
   }
   return rows;
+}
+
+std::vector<std::string> Sqlite::tables() {
+  std::vector<std::string> names;
+  for (Row& row : run("SELECT name FROM sqlite_schema WHERE type = 'table' AND sql LIKE '%checksum INTEGER%'"))
+    names.push_back(std::move(row[0]));
+  return names;
+}
+
+size_t Sqlite::check_all() {
+  if (run("PRAGMA integrity_check(1)").at(0).at(0) != "ok") check(SQLITE_CORRUPT);
+  for (const std::string& table : tables()) get(table);
+  doubted_ = false;
+  return damage_.size();
+}
+
+bool Sqlite::needs_check() const {
+  int moved = 0;
+  sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+  return doubted_ || moved != 0;
+}
+
+void Sqlite::copy_to(Sqlite& other) {
+  other.run("BEGIN EXCLUSIVE");  // The copy would notice a reader only after all its work.
+  other.run("COMMIT");
+  sqlite3_backup* copy = sqlite3_backup_init(other.connection_.get(), "main", connection_.get(), "main");
+  if (copy == nullptr) other.check(sqlite3_errcode(other.connection_.get()));
+  const int status = sqlite3_backup_step(copy, -1);
+  sqlite3_backup_finish(copy);
+  other.check(status);
+  other.damage_ = damage_;
 }
 
 }  // namespace gimpsd::store

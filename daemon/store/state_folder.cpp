@@ -1,25 +1,52 @@
 #include "daemon/store/state_folder.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
 
+#include <algorithm>
+#include <chrono>
 #include <set>
 
 #include "daemon/files.h"
 #include "daemon/job/name.h"
+#include "daemon/log.h"
+#include "daemon/store/mirror.h"
+#include "daemon/store/tracked_lines.h"
 
 namespace gimpsd::store {
 namespace fs = std::filesystem;
+using primenet::Assignment;
+namespace {
+
+constexpr const char* reserve_name = "gimpsd.reserve";
+
+std::vector<fs::path> residues_in(const fs::path& folder) {
+  std::vector<fs::path> found;
+  std::error_code absent;
+  for (const fs::path& file : fs::directory_iterator(folder, absent)) {
+    if (file.extension() == ".residue") found.push_back(file);
+  }
+  return found;
+}
+
+bool is_untouched_for_a_month(const fs::path& folder) {
+  std::error_code absent;
+  const fs::file_time_type changed = fs::last_write_time(folder, absent);
+  return absent || changed < fs::file_time_type::clock::now() - std::chrono::days(30);
+}
+
+}  // namespace
 
 void make_state_folder(const fs::path& path) {
   if (fs::create_directories(path)) fs::permissions(path, fs::perms::owner_all);
 }
 
-fs::path proof_in(const fs::path& folder, const ResultRecord& record) {
-  return job::proof_file(folder, record.result.exponent, record.proof()->power, known_factors(record.assignment));
+bool has_database(const fs::path& state) {
+  std::error_code closed_to_us;
+  return fs::exists(state / database_name, closed_to_us) ||
+         fs::exists(Mirror::backup_of(state / database_name), closed_to_us);
 }
-
-fs::path proof_path(const fs::path& state, const ResultRecord& record) { return proof_in(state / "proofs", record); }
 
 StateFolder::StateFolder(const fs::path& path, const config::Settings& settings)
     : folders_{path, settings.storage.residue_dir},
@@ -31,6 +58,13 @@ StateFolder::StateFolder(const fs::path& path, const config::Settings& settings)
   for (const fs::path& draft : fs::directory_iterator(path)) {  // left by a crash in replace_file
     if (draft.extension() == ".new" && draft.stem().stem() == worktodo_name) fs::remove(draft);
   }
+  make_secret(path / results_name);
+  remove_unused_parity(path);
+}
+
+StateFolder::~StateFolder() {
+  std::error_code ignored;
+  fs::remove(folders_.state / reserve_name, ignored);
 }
 
 void StateFolder::lock() {
@@ -41,22 +75,18 @@ void StateFolder::lock() {
   throw fs::filesystem_error("cannot lock", file, std::error_code(errno, std::generic_category()));
 }
 
-void StateFolder::merge_additions() {
-  for (WorktodoFile& additions : additions_) worktodo_.take_in(additions);
+void StateFolder::merge_additions(const WorktodoFile::Preview& before_saving) {
+  for (WorktodoFile& additions : additions_) worktodo_.take_in(additions, before_saving);
 }
 
 Survey StateFolder::survey(const primenet::Worktodo& worktodo) {
   Survey survey{.free_bytes = job::free_bytes(folders_)};
   std::error_code absent;
-  std::set<std::string> names;
-  for (const fs::path& folder : fs::directory_iterator(folders_.state / "work", absent))
-    names.insert(folder.filename());
-  for (const auto& line : worktodo.lines()) {
-    if (line.kind != primenet::Worktodo::Line::Kind::runnable) continue;
-    const primenet::Assignment& assignment = *line.assignment;
-    if (const std::string name = job::name(assignment); names.erase(name) > 0) {
-      survey.jobs[name] = {job::saved_fraction(assignment, folders_), job::residue_bytes(assignment, folders_),
-                           primenet::is_cert(assignment) && job::has_cert_start(assignment, folders_)};
+  for (const fs::path& folder : fs::directory_iterator(folders_.state / "work", absent)) {
+    const std::string name = folder.filename();
+    if (const Assignment* line = worktodo.find(lines_of_job(name))) {
+      survey.jobs[name] = {job::saved_fraction(*line, folders_), job::residue_bytes(*line, folders_),
+                           primenet::is_cert(*line) && job::has_cert_start(*line, folders_)};
     }
   }
   return survey;
@@ -66,29 +96,63 @@ void StateFolder::save_cert_start(const primenet::Assignment& cert, std::string_
   job::store_cert_start(cert, folders_, bytes);
 }
 
-bool StateFolder::remove_residues(const primenet::Assignment& assignment) {
+bool StateFolder::remove_residues(const Assignment& assignment) {
   const job::Paths paths(assignment, folders_);
-  if (!fs::exists(paths.folder)) return true;
   try {
-    const job::FolderLock job_lock(paths.folder);
-    if (paths.residues != paths.folder) fs::remove_all(paths.residues);
-    for (const fs::path& file : fs::directory_iterator(paths.folder)) {
-      if (file.extension() == ".residue") fs::remove(file);
-    }
+    std::optional<job::FolderLock> job_lock;
+    if (fs::exists(paths.folder)) job_lock.emplace(paths.folder);
+    if (paths.residues != paths.folder && fs::exists(paths.residues)) fs::remove_all(paths.residues);
+    for (const fs::path& file : residues_in(paths.folder)) fs::remove(file);
     return true;
   } catch (const job::InUse&) {
     return false;
   }
 }
 
+// Only age shows that a job is abandoned: `gimpsd test` has no line, and another service may share the residue_dir.
+void StateFolder::remove_abandoned_residues(const primenet::Worktodo& worktodo) {
+  const fs::path work = folders_.state / "work";
+  std::set<fs::path> places{work};
+  if (!folders_.residues.empty()) places.insert(folders_.state / folders_.residues);
+  std::error_code ignored;
+  for (const fs::path& place : places) {
+    for (const fs::path& folder : fs::directory_iterator(place, ignored)) {
+      const std::string name = folder.filename();
+      if (!name.starts_with("prp-") || !is_untouched_for_a_month(folder) || !is_untouched_for_a_month(work / name))
+        continue;
+      const auto leads_to_it = [&](const Assignment& line) { return job::last_name(line) == name; };
+      const std::vector<fs::path> residues = residues_in(folder);
+      if (residues.empty() || worktodo.find({job::exponent_in(name), leads_to_it})) continue;
+      log::info("Removing the proof residues in {}, whose test has had no line for a month", folder.string());
+      for (const fs::path& file : residues) fs::remove(file);
+      fs::remove(folder, ignored);  // if it is empty
+    }
+  }
+}
+
+void StateFolder::reserve(uint64_t bytes) {
+  const fs::path path = folders_.state / reserve_name;
+  std::error_code absent;
+  if (bytes == 0) return void(fs::remove(path, absent));
+  const uint64_t held = fs::exists(path) ? fs::file_size(path) : 0;
+  // The last of the room is better left to the checkpoints themselves.
+  if (held >= bytes || fs::space(folders_.state).available < 2 * (bytes - held)) return;
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "ae"), std::fclose);
+  if (file) ::fallocate(::fileno(file.get()), 0, 0, static_cast<off_t>(bytes));
+}
+
 void StateFolder::append_result(const ResultRecord& record) {
   const fs::path file = folders_.state / results_name;
-  const std::string present = fs::exists(file) ? read_file(file) : "";
+  // What an earlier run appended may be anywhere by now. What this one did is at the end.
+  constexpr uint64_t tail_bytes = 64 << 10;
+  const uint64_t size = fs::exists(file) ? fs::file_size(file) : 0;
+  const std::string present = size > 0 ? read_file(file, has_appended_ ? size - std::min(size, tail_bytes) : 0) : "";
   const std::string line = record.line + "\n";
   if (present.find(line) != std::string::npos) return append_file(file, "");  // It may not have been synced.
   // An append that was cut short is completed. Anything else that lacks its line end gets one.
   const std::string_view unended = std::string_view(present).substr(present.rfind('\n') + 1);
-  append_file(file, line.starts_with(unended) ? line.substr(unended.size()) : "\n" + line);
+  append_file(file, line.starts_with(unended) ? line.substr(unended.size()) : "\n" + line, Secrecy::secret);
+  has_appended_ = true;
 }
 
 void StateFolder::retire_job(const ResultRecord& record) {
@@ -96,21 +160,10 @@ void StateFolder::retire_job(const ResultRecord& record) {
     const std::string name = job::name(record.assignment);
     const fs::path from = folders_.state / "work" / name;
     const fs::path to = folders_.state / "primes" / name;
-    if (!fs::exists(from)) return;
-    if (!fs::exists(to)) return move_file(from, to);
+    if (record.proof()) remove_residues(record.assignment);
+    if (fs::exists(from) && !fs::exists(to)) move_file(from, to);
   }
   job::remove_files(record.assignment, folders_);
-}
-
-void StateFolder::retire_proof(const ResultRecord& record) {
-  const fs::path proof = proof_path(folders_.state, record);
-  if (!fs::exists(proof)) return;
-  if (!archive_.empty()) {
-    const fs::path copy = proof_in(folders_.state / archive_, record);
-    if (fs::exists(copy) && fs::equivalent(copy, proof)) return;
-    replace_file(copy, read_file(proof));  // The archive may be on another disk.
-  }
-  if (!record.is_prime()) fs::remove(proof);
 }
 
 }  // namespace gimpsd::store

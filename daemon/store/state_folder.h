@@ -10,6 +10,7 @@
 #include "config/settings.h"
 #include "daemon/job/folder.h"
 #include "daemon/store/folder.h"
+#include "daemon/store/proof_files.h"
 #include "daemon/store/worktodo_file.h"
 
 namespace gimpsd::store {
@@ -26,26 +27,32 @@ struct FolderInUse : std::runtime_error {
 // Only its owner may enter a folder that this makes, since it holds credentials.
 void make_state_folder(const std::filesystem::path& path);
 
-// The file of the result's proof in any folder of proofs, and in the state folder's own.
-std::filesystem::path proof_in(const std::filesystem::path& folder, const ResultRecord& record);
-std::filesystem::path proof_path(const std::filesystem::path& state, const ResultRecord& record);
+// Whether the service has left its database, or the backup of that, in the folder.
+bool has_database(const std::filesystem::path& state);
 
 class StateFolder final : public Folder {
  public:
   // Makes the folder if need be and locks it, or throws FolderInUse. The lock ends with the process, however that ends.
   StateFolder(const std::filesystem::path& path, const config::Settings& settings);
+  StateFolder(const StateFolder&) = delete;
+  StateFolder& operator=(const StateFolder&) = delete;
+  ~StateFolder() override;
 
   const job::Folders& folders() const { return folders_; }
 
   std::shared_ptr<const primenet::Worktodo> worktodo() override { return worktodo_.read(); }
   void edit_worktodo(const std::function<bool(primenet::Worktodo&)>& change) override { worktodo_.edit(change); }
-  void merge_additions() override;
+  void merge_additions(const WorktodoFile::Preview& before_saving) override;
   Survey survey(const primenet::Worktodo& worktodo) override;
   void save_cert_start(const primenet::Assignment& cert, std::string_view bytes) override;
   bool remove_residues(const primenet::Assignment& assignment) override;
+  void remove_abandoned_residues(const primenet::Worktodo& worktodo) override;
+  void reserve(uint64_t bytes) override;
   void append_result(const ResultRecord& record) override;
   void retire_job(const ResultRecord& record) override;
-  void retire_proof(const ResultRecord& record) override;
+  bool protect_proof(const ResultRecord& record) override { return store::protect_proof(folders_.state, record); }
+  bool repair_proof(const ResultRecord& record) override { return store::repair_proof(folders_.state, record); }
+  void retire_proof(const ResultRecord& record) override { store::retire_proof(folders_.state, archive_, record); }
 
  private:
   void lock();
@@ -55,6 +62,7 @@ class StateFolder final : public Folder {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
   WorktodoFile worktodo_;
   std::vector<WorktodoFile> additions_;
+  bool has_appended_ = false;  // a result
 };
 
 }  // namespace gimpsd::store

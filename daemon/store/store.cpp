@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/job/name.h"
 #include "daemon/log.h"
 #include "daemon/status/report.h"
 
@@ -14,20 +13,15 @@ using primenet::Assignment;
 using primenet::has_key;
 using primenet::Worktodo;
 
-bool same_job(const Assignment& a, const Assignment& b) {
-  return a.exponent == b.exponent && !why_not_runnable(a) && job::name(a) == job::name(b);
+// Of several lines for one job, one with a key counts.
+const Worktodo::Line* line_to_run(const Worktodo& worktodo, const Worktodo::Choice& chosen) {
+  const auto is_keyed = [&](const Assignment& line) { return !line.key.empty() && chosen.test(line); };
+  const Worktodo::Line* keyed = worktodo.find_line({chosen.exponent, is_keyed});
+  return keyed ? keyed : worktodo.find_line(chosen);
 }
 
-bool same_work(const Assignment& a, const Assignment& b) {
-  return a.exponent == b.exponent && !why_not_runnable(a) && job::last_name(a) == job::last_name(b);
-}
-
-std::pair<uint32_t, std::string> mark_of(const Assignment& line) {
-  return {line.exponent, line.key.empty() ? job::last_name(line) : line.key};
-}
-
-bool is_open(const ResultRecord& record) {
-  return record.filing != Filing::filed || record.delivery != Delivery::delivered;
+Worktodo::Choice lines_awaiting_key(const Assignment& work) {
+  return {work.exponent, [work](const Assignment& line) { return awaits_key(line) && same_work(line, work); }};
 }
 
 }  // namespace
@@ -35,9 +29,9 @@ bool is_open(const ResultRecord& record) {
 Store::Store(Database& database, Folder& folder)
     : database_(database),
       folder_(folder),
-      now_{.worktodo = std::make_shared<Worktodo>(), .survey = std::make_shared<Survey>(), .totals = database.totals()},
-      notes_(database.notes()) {
-  for (const Assignment& done : database_.finished_assignments()) finished_.insert(mark_of(done));
+      now_{.worktodo = std::make_shared<Worktodo>(), .survey = std::make_shared<Survey>()},
+      notes_(database.notes()),
+      tracked_(database.tracked_lines()) {
   read_records();
 }
 
@@ -55,22 +49,25 @@ bool Store::attempt(const std::string& what, const std::function<void()>& action
 
 Snapshot Store::look(Depth depth) {
   const auto before = now_.worktodo;
+  attempt("keep both copies of the database", [&] { database_.files().repair(); });
   attempt("read the database", [&] { read_records(); });
+  attempt("write a proof's parity", [&] { protecting_.run([&] { protect_next_proof(); }); });
   attempt("append to results.json.txt", [&] { append_results(); });
   attempt("clear a finished job away", [&] { file_results(); });
   attempt("remove an uploaded proof", [&] { retire_proofs(); });
   now_.worktodo_readable = attempt("read the work to do", [&] { read_worktodo(); });
   if (now_.worktodo_readable) {
+    attempt("remove a line that is done", [&] { remove_finished_steps(); });
+    attempt("put a begun line back", [&] { put_back_begun_lines(); });
     attempt("merge additions into worktodo.txt", [&] {
-      folder_.merge_additions();
+      folder_.merge_additions([&](const auto& added) { allow_again(added); });
       read_worktodo();
     });
-    attempt("remove a line that is done", [&] { remove_finished_lines(); });
+    attempt("remove a line that is done", [&] { remove_finished_steps(); });
   }
   attempt("remove the residues of dropped work", [&] { remove_dropped_residues(); });
-  if (depth == Depth::survey || now_.worktodo != before) {
-    attempt("survey the jobs' files", [&] { now_.survey = std::make_shared<Survey>(folder_.survey(*now_.worktodo)); });
-  }
+  if (depth == Depth::survey || now_.worktodo != before) attempt("survey the jobs' files", [&] { survey(); });
+  attempt("record which lines are begun", [&] { save_tracked_lines(); });
   Snapshot snapshot = now_;
   now_.troubles.clear();
   return snapshot;
@@ -78,11 +75,27 @@ Snapshot Store::look(Depth depth) {
 
 // Commands such as `resend` write to the database beside the service.
 void Store::read_records() {
-  const int64_t version = database_.outside_version();
+  const int64_t version = database_.files().outside_version();
   if (version == outside_version_) return;
-  now_.open_results = std::make_shared<std::vector<ResultRecord>>(database_.open_results());
+  Totals totals;
+  FinishedWork finished;
+  std::vector<ResultRecord> open;
+  std::deque<int64_t> with_proofs;
+  database_.for_each_result([&](ResultRecord record) {
+    ++totals.results;
+    totals.credit += record.credit.value_or(0);
+    finished.add(record);
+    if (record.proof() && record.delivery < Delivery::uploaded) with_proofs.push_front(record.id);
+    if (OpenResults::is_open(record)) open.push_back(std::move(record));
+  });
   now_.recent_results = std::make_shared<std::vector<ResultRecord>>(database_.recent_results(status::most_results));
   now_.account = database_.account();
+  now_.totals = totals;
+  auto open_results = std::make_shared<OpenResults>();
+  open_results->append(std::move(open));
+  now_.open_results = std::move(open_results);
+  finished_ = std::move(finished);
+  unprotected_ = std::move(with_proofs);
   outside_version_ = version;
 }
 
@@ -105,37 +118,104 @@ void Store::read_worktodo() {
   });
 }
 
-// An editor that saves an old copy brings such lines back, and importing a result can end one that is here
-// already. Each would cost days. A line without a key may be meant to run again.
-void Store::remove_finished_lines() {
+// An editor that saves an old copy brings such steps back, and importing a result can end a line that is here already.
+void Store::remove_finished_steps() {
   if (now_.worktodo == screened_) return;
-  const auto is_done = [&](const Assignment& line) {
-    return !line.key.empty() && has_result(line) && !why_not_runnable(line);
+  const auto is_stale = [&](const Assignment& line) {
+    return finished_.has_step_of(line) && !tracked_.may_run_again(line);
   };
-  if (const Assignment* line = now_.worktodo->find(is_done)) {
-    const std::string name = describe(*line);
-    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(is_done); });
-    for (const Worktodo::Line& old : now_.worktodo->lines()) {
-      if (old.assignment && is_done(*old.assignment)) dropped_.push_back(*old.assignment);
-    }
-    log::warning("worktodo.txt: removed what has a result under the same key already, such as the {}", name);
+  std::vector<Assignment> stale;
+  now_.worktodo->lines().visit_changes_since(screened_->lines(), [&](const Worktodo::Line& line, size_t) {
+    if (line.assignment && is_stale(*line.assignment)) stale.push_back(*line.assignment);
+  });
+  if (!stale.empty()) {
+    const auto remains = [&](const Assignment& line) { return finished_.what_remains(line); };
+    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.advance(is_stale, remains); });
+    log::warning("worktodo.txt: removed work that has a result already, such as the {}{}", describe_step(stale.front()),
+                 stale.front().key.empty() ? ". `gimpsd add` would run it again" : "");
+    dropped_.insert(dropped_.end(), stale.begin(), stale.end());
     read_worktodo();
+    return;  // What the user has saved meanwhile is yet to be screened.
   }
   screened_ = now_.worktodo;
 }
 
+void Store::put_back_begun_lines() {
+  // A line that is gone may be one whose result is still being filed.
+  if (now_.worktodo == followed_ || !now_.open_results->unfiled().empty()) return;
+  std::vector<Worktodo::Line> vanished = tracked_.follow(*now_.worktodo);
+  if (!vanished.empty()) {
+    folder_.edit_worktodo([&](Worktodo& worktodo) {
+      vanished = tracked_.follow(worktodo);
+      for (const Worktodo::Line& line : vanished) {
+        // An older copy may have the line from before its key came.
+        const Assignment& work = *line.assignment;
+        if (!worktodo.set_key(lines_awaiting_key(work), work.key)) worktodo.add_first(line);
+      }
+      return !vanished.empty();
+    });
+    for (const Worktodo::Line& line : vanished) {
+      log::warning("worktodo.txt: the {} is begun, so its line is put back. To stop it, comment the line out",
+                   describe(*line.assignment));
+      // Assignments that had not begun may have vanished with it.
+      if (!line.assignment->key.empty()) edit_account([](Account& known) { known.recover_all = !known.guid.empty(); });
+    }
+    read_worktodo();
+    return;
+  }
+  followed_ = now_.worktodo;
+}
+
+void Store::set_begun(const Assignment& assignment, bool begun) {
+  const Worktodo::Line* line =
+      now_.worktodo->find_line({assignment.exponent, [&](const Assignment& other) { return other == assignment; }});
+  if (line) tracked_.set_begun(*line, begun);
+}
+
+void Store::allow_again(const std::vector<Worktodo::Line>& added) {
+  for (const Worktodo::Line& line : added) {
+    if (line.assignment && line.assignment->key.empty() && finished_.has_step_of(*line.assignment))
+      tracked_.allow_again(line);
+  }
+}
+
+bool Store::add(const Worktodo& additions) {
+  std::vector<Worktodo::Line> added;
+  folder_.edit_worktodo([&](Worktodo& worktodo) { return !(added = worktodo.merge(additions)).empty(); });
+  allow_again(added);
+  return !added.empty();
+}
+
+void Store::save_tracked_lines() {
+  if (tracked_.is_saved()) return;
+  database_.save(tracked_.all());
+  tracked_.mark_saved();
+}
+
+void Store::survey() {
+  now_.survey = std::make_shared<Survey>(folder_.survey(*now_.worktodo));
+  if (!now_.worktodo_readable) return;
+  for (const auto& [name, files] : now_.survey->jobs) {
+    const Worktodo::Line* line = files.fraction > 0 ? line_to_run(*now_.worktodo, lines_of_job(name)) : nullptr;
+    if (line) tracked_.set_begun(*line, true);
+  }
+}
+
 void Store::remove_dropped_residues() {
-  if (dropped_.empty()) return;
-  const Assignment& dropped = dropped_.back();
-  const bool is_back = now_.worktodo->find([&](const Assignment& line) { return same_job(line, dropped); });
-  if (is_back || folder_.remove_residues(dropped)) dropped_.pop_back();
+  std::erase_if(dropped_, [&](const Assignment& dropped) {
+    const Assignment test = steps(dropped).back();
+    const auto is_back = [&](const Assignment& line) { return same_work(line, test); };
+    return now_.worktodo->find({test.exponent, is_back}) || folder_.remove_residues(test);
+  });
 }
 
 void Store::commit(Assignment assignment, primenet::Result result, const std::string& hold, ResultNotes notes) {
   // The job may have been registered, or have lost its key, while it ran.
-  const Assignment* line = now_.worktodo->find([&](const Assignment& a) { return a == assignment; });
-  if (!line) line = now_.worktodo->find([&](const Assignment& a) { return same_job(a, assignment); });
-  if (line) assignment = *line;
+  const uint32_t p = assignment.exponent;
+  const Assignment* own = now_.worktodo->find({p, [&](const Assignment& line) { return line == assignment; }});
+  const Worktodo::Line* best =
+      line_to_run(*now_.worktodo, {p, [&](const Assignment& line) { return same_job(line, assignment); }});
+  if (best && (!own || (own->key.empty() && !best->assignment->key.empty()))) assignment = *best->assignment;
   result.key = assignment.key;
   ResultRecord record{.assignment = assignment,
                       .line = to_line(result),
@@ -144,20 +224,28 @@ void Store::commit(Assignment assignment, primenet::Result result, const std::st
                       .result = result,
                       .notes = std::move(notes)};
   record.id = database_.add(record);
-  if (record.ends_assignment()) finished_.insert(mark_of(assignment));
+  finished_.add(record);
+  if (record.proof()) unprotected_.push_front(record.id);
   ++now_.totals.results;
   auto recent = std::make_shared<std::vector<ResultRecord>>(*now_.recent_results);
   recent->insert(recent->begin(), record);
   recent->resize(std::min(recent->size(), status::most_results));
   now_.recent_results = std::move(recent);
-  auto records = std::make_shared<std::vector<ResultRecord>>(*now_.open_results);
-  records->push_back(std::move(record));
-  now_.open_results = std::move(records);
+  auto open = std::make_shared<OpenResults>(*now_.open_results);
+  open->append({std::move(record)});
+  now_.open_results = std::move(open);
 }
 
-// These three keep the list that they walk alive, since saving a record makes a new one.
+// One at a time, since reading a proof takes a while and a folder may hold many from before they had parity.
+void Store::protect_next_proof() {
+  for (bool has_worked = false; !has_worked && !unprotected_.empty(); unprotected_.pop_front()) {
+    const ResultRecord* record = now_.open_results->with_id(unprotected_.front());
+    has_worked = record && record->delivery < Delivery::uploaded && folder_.protect_proof(*record);
+  }
+}
+
 void Store::append_results() {
-  for (const auto records = now_.open_results; const ResultRecord& record : *records) {
+  for (const ResultRecord& record : now_.open_results->unfiled()) {
     if (record.filing != Filing::committed) continue;
     folder_.append_result(record);
     set_filing(record, Filing::appended);
@@ -165,27 +253,19 @@ void Store::append_results() {
 }
 
 void Store::file_results() {
-  for (const auto records = now_.open_results; const ResultRecord& record : *records) {
+  for (const ResultRecord& record : now_.open_results->unfiled()) {
     if (record.filing != Filing::appended) continue;
-    // A line for the same job under another key is another assignment, which needs a result of its own.
-    const auto is_done = [&](const Assignment& line) {
-      return same_job(line, record.assignment) && (line.key.empty() || line.key == record.assignment.key);
-    };
-    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.advance(is_done, record.result); });
+    folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.advance(lines_done_by(record), record.result); });
     folder_.retire_job(record);
+    tracked_.advance(record);
     set_filing(record, Filing::filed);
   }
 }
 
 void Store::retire_proofs() {
-  for (const auto records = now_.open_results; const ResultRecord& record : *records) {
-    if (record.delivery != Delivery::uploaded) continue;
-    const auto needs_the_file = [&](const ResultRecord& other) {
-      return other.delivery < Delivery::uploaded && other.result.exponent == record.result.exponent && other.proof() &&
-             other.proof()->power == record.proof()->power &&
-             known_factors(other.assignment) == known_factors(record.assignment);
-    };
-    if (std::ranges::none_of(*records, needs_the_file)) folder_.retire_proof(record);
+  while (const ResultRecord* uploaded = now_.open_results->oldest({Delivery::uploaded})) {
+    const ResultRecord record = *uploaded;
+    if (!now_.open_results->awaits_upload(record)) retiring_.run([&] { folder_.retire_proof(record); });
     set_delivery(record.id, Delivery::delivered, record.detail);
   }
 }
@@ -196,33 +276,53 @@ void Store::set_filing(ResultRecord record, Filing filing) {
 }
 
 void Store::set_delivery(int64_t id, Delivery delivery, const std::string& detail) {
-  const auto found = std::ranges::find(*now_.open_results, id, &ResultRecord::id);
-  if (found == now_.open_results->end()) return;
+  const ResultRecord* found = now_.open_results->with_id(id);
+  if (!found) return;
   ResultRecord record = *found;
   if (record.delivery < Delivery::to_upload && delivery == Delivery::to_upload) record.reporter = now_.account.user;
   record.delivery = delivery;
   record.detail = detail;
+  record.refusals = 0;
+  record.retry_at = 0;
   const double credited = record.credit.value_or(0);
   if (const auto credit = credit_in(detail)) record.credit = credit;
   save(record);
   now_.totals.credit += record.credit.value_or(0) - credited;
 }
 
-std::string Store::release_held() {
-  outside_version_ = -1;  // The next look reads the records again.
-  return database_.release_held();
+void Store::set_refused(int64_t id, const std::string& detail, std::time_t retry_at) {
+  const ResultRecord* found = now_.open_results->with_id(id);
+  if (!found) return;
+  ResultRecord record = *found;
+  record.detail = detail;
+  ++record.refusals;
+  record.retry_at = retry_at;
+  save(record);
 }
 
+void Store::hold_unsent_primes() {
+  while (const ResultRecord* prime = now_.open_results->oldest({Delivery::to_send}, &ResultRecord::is_unreleased_prime))
+    set_delivery(prime->id, Delivery::held, held_as_a_prime);
+}
+
+std::string Store::release_held(const std::vector<uint32_t>& exponents) {
+  outside_version_ = -1;  // The next look reads the records again.
+  return database_.release_held(exponents);
+}
+
+// The tracked lines go with it, or else a crash could bring back the line of a filed result.
 void Store::save(const ResultRecord& record) {
-  database_.save(record);
+  database_.files().transaction([&] {
+    database_.save(record);
+    if (!tracked_.is_saved()) database_.save(tracked_.all());
+  });
+  tracked_.mark_saved();
   auto recent = std::make_shared<std::vector<ResultRecord>>(*now_.recent_results);
   std::ranges::replace(*recent, record.id, record, &ResultRecord::id);
   now_.recent_results = std::move(recent);
-  auto records = std::make_shared<std::vector<ResultRecord>>();
-  for (const ResultRecord& old : *now_.open_results) {
-    if (const ResultRecord& kept = old.id == record.id ? record : old; is_open(kept)) records->push_back(kept);
-  }
-  now_.open_results = std::move(records);
+  auto open = std::make_shared<OpenResults>(*now_.open_results);
+  open->replace(record);
+  now_.open_results = std::move(open);
 }
 
 void Store::accept(const Assignment& assignment, unsigned worker) {
@@ -234,12 +334,9 @@ void Store::accept(const Assignment& assignment, unsigned worker) {
 }
 
 bool Store::give_key(const Assignment& assignment, const std::string& key) {
-  const auto awaits = [&](const Assignment& line) { return awaits_key(line) && same_work(line, assignment); };
+  const Worktodo::Choice awaits = lines_awaiting_key(assignment);
   // A result that was recorded without a key would no longer find its line, and the step would be taken again.
-  const auto is_unfiled = [&](const ResultRecord& record) {
-    return record.filing != Filing::filed && awaits(record.assignment);
-  };
-  if (std::ranges::any_of(*now_.open_results, is_unfiled)) {
+  if (std::ranges::any_of(now_.open_results->unfiled(), awaits.test, &ResultRecord::assignment)) {
     append_results();
     file_results();
   }
@@ -251,16 +348,27 @@ bool Store::give_key(const Assignment& assignment, const std::string& key) {
   return given;
 }
 
-bool Store::has_result(const Assignment& line) const { return finished_.contains(mark_of(line)); }
+void Store::replace_key(const Assignment& assignment, const std::string& replacement) {
+  folder_.edit_worktodo(
+      [&](Worktodo& worktodo) { return worktodo.set_key(has_key(assignment.key, assignment.exponent), replacement); });
+  tracked_.replace_key(assignment.key, replacement);
+}
+
+// It is forgotten first, so that no crash has it put back.
+void Store::remove_line(const std::string& key) {
+  tracked_.forget(has_key(key));
+  save_tracked_lines();
+  folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(key)); });
+}
 
 void Store::drop(const Assignment& assignment) {
-  folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(assignment.key)); });
-  dropped_.push_back(assignment);
+  remove_line(assignment.key);
+  if (!why_not_runnable(assignment)) dropped_.push_back(assignment);
 }
 
 void Store::give_back(const std::string& key) {
   edit_account([&](Account& account) { account.to_return.insert(key); });
-  folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(key)); });
+  remove_line(key);
 }
 
 void Store::save(const Notes& notes) {

@@ -3,23 +3,26 @@
 // One thread at a time may use a store.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
-#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "daemon/store/database.h"
+#include "daemon/store/finished_work.h"
 #include "daemon/store/folder.h"
+#include "daemon/store/open_results.h"
+#include "daemon/store/slow_retry.h"
+#include "daemon/store/tracked_lines.h"
 
 namespace gimpsd::store {
 
 // The store at one moment. A part that has not changed keeps its pointer, and one that cannot be read keeps its value.
 struct Snapshot {
   std::shared_ptr<const primenet::Worktodo> worktodo;
-  std::shared_ptr<const std::vector<ResultRecord>> open_results;
+  std::shared_ptr<const OpenResults> open_results;
   std::shared_ptr<const std::vector<ResultRecord>> recent_results;  // the newest first
   std::shared_ptr<const Survey> survey;
   Totals totals;
@@ -43,15 +46,26 @@ class Store {
   void commit(primenet::Assignment assignment, primenet::Result result, const std::string& hold,
               ResultNotes notes = {});
   void set_delivery(int64_t id, Delivery delivery, const std::string& detail);
-  std::string release_held();
+  // The server has refused the result or its proof, which is to be offered again at that time.
+  void set_refused(int64_t id, const std::string& detail, std::time_t retry_at);
+  void hold_unsent_primes();
+  std::string release_held(const std::vector<uint32_t>& exponents);
+
+  // Adds the user's lines, and says whether any was new. They run even if the same work has a result.
+  bool add(const primenet::Worktodo& additions);
+  // A line that is begun is put back if it vanishes. So is any whose job has saved progress.
+  void set_begun(const primenet::Assignment& assignment, bool begun);
 
   // Queues an assignment from PrimeNet. If the user's own line for the same work awaits a key, that line gets it.
   void accept(const primenet::Assignment& assignment, unsigned worker);
   // Gives the key, or "N/A", to the line that awaits one. False if there is no such line any more.
   bool give_key(const primenet::Assignment& assignment, const std::string& key);
 
-  // Whether a result has ended the line's assignment or, if it has no key, the same work done without one.
-  bool has_result(const primenet::Assignment& line) const;
+  // Puts "N/A" or nothing in the place of a key that the server has disowned.
+  void replace_key(const primenet::Assignment& assignment, const std::string& replacement);
+
+  // Whether results have left nothing of the line to do.
+  bool has_result(const primenet::Assignment& line) const { return !finished_.what_remains(line); }
 
   // Removes the line, and the proof residues once its job has stopped. The checkpoints stay.
   void drop(const primenet::Assignment& assignment);
@@ -67,10 +81,16 @@ class Store {
  private:
   void read_records();
   void read_worktodo();
-  void remove_finished_lines();
+  void allow_again(const std::vector<primenet::Worktodo::Line>& added);
+  void remove_finished_steps();
+  void put_back_begun_lines();
+  void save_tracked_lines();
+  void survey();
+  void remove_line(const std::string& key);
   void remove_dropped_residues();
   void append_results();
   void file_results();
+  void protect_next_proof();
   void retire_proofs();
   void set_filing(ResultRecord record, Filing filing);
   void save(const ResultRecord& record);
@@ -79,9 +99,15 @@ class Store {
   Folder& folder_;
   Snapshot now_;
   Notes notes_;
-  std::set<std::pair<uint32_t, std::string>> finished_;  // the mark of every line that a result has ended
-  std::shared_ptr<const primenet::Worktodo> screened_;   // for lines that have one
-  std::vector<primenet::Assignment> dropped_;            // that may still have residues
+  FinishedWork finished_;
+  TrackedLines tracked_;
+  // The latest versions of worktodo.txt that were searched for finished steps, and for begun lines that have vanished.
+  std::shared_ptr<const primenet::Worktodo> screened_ = std::make_shared<primenet::Worktodo>();
+  std::shared_ptr<const primenet::Worktodo> followed_;
+  std::vector<primenet::Assignment> dropped_;  // that may still have residues
+  std::deque<int64_t> unprotected_;            // the results whose proofs may lack their parity
+  SlowRetry protecting_;
+  SlowRetry retiring_;
   int64_t outside_version_ = -1;
   bool worktodo_missing_ = false;
   std::map<std::string, std::string> troubles_;  // by what was attempted

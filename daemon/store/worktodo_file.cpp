@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 #include <chrono>
-#include <fstream>
 #include <thread>
 #include <utility>
 
+#include "config/text_encoding.h"
 #include "daemon/files.h"
 
 namespace gimpsd::store {
@@ -18,7 +18,7 @@ using primenet::Worktodo;
 Worktodo read_worktodo(const fs::path& file) {
   try {
     Worktodo::check_size(fs::file_size(file));
-    return Worktodo(read_file(file));
+    return Worktodo(config::decode(read_file(file)).utf8);
   } catch (const BadWorktodo& bad) {
     throw BadWorktodo(fmt::format("{}: {}", file.string(), bad.what()));
   }
@@ -42,7 +42,20 @@ WorktodoFile::Stamp WorktodoFile::stamp_at_rest() const {
   return now;
 }
 
+std::string WorktodoFile::content() const {
+  Worktodo::check_size(fs::file_size(path_));
+  return read_file(path_);
+}
+
+// What has been appended since can be carried over to an edited file, so a stream of appends holds up no edit.
+bool WorktodoFile::has_only_grown() const {
+  const Stamp now = stamp();
+  if (now == seen_) return true;
+  return now.inode == seen_->inode && (bytes_.empty() || bytes_.ends_with('\n')) && content().starts_with(bytes_);
+}
+
 std::shared_ptr<const Worktodo> WorktodoFile::read() {
+  pass_on_late_lines();
   if (seen_ != stamp()) load();
   if (!refusal_.empty()) throw BadWorktodo(refusal_);
   return document_;
@@ -51,47 +64,75 @@ std::shared_ptr<const Worktodo> WorktodoFile::read() {
 // A stamp is always taken before the reading that it stands for, so a save in between is noticed next time.
 void WorktodoFile::load() {
   Stamp now = stamp();
-  const std::string known = document_ ? document_->text() : "";
-  const bool same = document_ && now.inode && now.bytes == std::ssize(known) && read_file(path_) == known;
   refusal_.clear();
-  if (!same) {
-    if (seen_) now = stamp_at_rest();
-    try {
-      document_ = now.inode ? std::make_shared<const Worktodo>(read_worktodo(path_)) : nullptr;
-    } catch (const BadWorktodo& bad) {
-      refusal_ = bad.what();
+  try {
+    std::string bytes = now.inode ? content() : "";
+    const bool same = now.inode && document_ && bytes == bytes_;
+    const bool has_more_lines = bytes.size() > bytes_.size() && bytes.ends_with('\n') && bytes.starts_with(bytes_);
+    if (seen_ && !same && !has_more_lines) {
+      now = stamp_at_rest();
+      bytes = now.inode ? content() : "";
     }
+    if (!same) parse(std::move(bytes));
+    if (!now.inode) document_ = nullptr;
+  } catch (const BadWorktodo& bad) {
+    refusal_ = fmt::format("{}: {}", path_.string(), bad.what());
   }
+  make_secret(path_);
   seen_ = now;
+}
+
+void WorktodoFile::parse(std::string bytes) {
+  if (encoding_ == "UTF-8" && bytes_.ends_with('\n') && bytes.starts_with(bytes_)) {
+    auto longer = std::make_shared<Worktodo>(*document_);
+    longer->append_text(std::string_view(bytes).substr(bytes_.size()));
+    document_ = std::move(longer);
+  } else {
+    config::Text text = config::decode(bytes);
+    document_ = std::make_shared<const Worktodo>(text.utf8);
+    encoding_ = std::move(text.encoding);
+  }
+  bytes_ = std::move(bytes);
+}
+
+void WorktodoFile::pass_on_late_lines() {
+  for (auto file = replaced_.begin(); file != replaced_.end();)
+    file = file->pass_on_late_lines() ? std::next(file) : replaced_.erase(file);
 }
 
 void WorktodoFile::edit(const std::function<bool(Worktodo&)>& change) {
   const fs::path target = fs::weakly_canonical(path_);  // A link stays a link.
-  for (bool saved = false; !saved;) {
+  for (int tries = 0; tries < 3; ++tries) {
     const auto before = read();
     auto after = before ? std::make_shared<Worktodo>(*before) : std::make_shared<Worktodo>();
     if (!change(*after)) return;
-    std::ifstream old(target, std::ios::binary);
+    std::string bytes = config::encode({after->text(), encoding_});
+    ReplacedFile old(target, bytes_.size());
     const fs::perms permissions = fs::status(target).permissions();
-    saved = replace_file_if(target, after->text(), [&] { return seen_ == stamp(); });
-    if (!saved) continue;
+    if (!replace_file_if(target, bytes, Secrecy::secret, [&] { return has_only_grown(); })) continue;
     document_ = std::move(after);
-    if (before) fs::permissions(target, permissions);
-    // Somebody who opened the file for `>>` just before the rename has written to the old one.
-    const std::string late(std::istreambuf_iterator<char>(old.seekg(seen_->bytes)), {});
-    if (!late.empty()) append_file(target, late);
+    bytes_ = std::move(bytes);
     seen_ = Stamp{.bytes = -1};
+    replaced_.push_back(std::move(old));
+    if (before) fs::permissions(target, permissions);
+    make_secret(path_);
+    return pass_on_late_lines();
   }
+  throw std::runtime_error(fmt::format("another program keeps rewriting {}", path_.string()));
 }
 
-void WorktodoFile::take_in(WorktodoFile& additions) {
-  while (const auto lines = additions.read()) {
-    edit([&](Worktodo& worktodo) {
-      worktodo.merge(*lines);
-      return true;
-    });
-    if (additions.seen_ == additions.stamp()) fs::remove(additions.path_);
-  }
+void WorktodoFile::take_in(WorktodoFile& additions, const Preview& before_saving) {
+  const auto lines = additions.read();
+  if (!lines) return;
+  edit([&](Worktodo& worktodo) {
+    before_saving(worktodo.merge(*lines));
+    return true;
+  });
+  ReplacedFile old(additions.path_, additions.bytes_.size());
+  if (!additions.has_only_grown()) return;
+  fs::remove(additions.path_);
+  additions.replaced_.push_back(std::move(old));
+  additions.pass_on_late_lines();
 }
 
 }  // namespace gimpsd::store

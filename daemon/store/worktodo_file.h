@@ -7,7 +7,9 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
+#include "daemon/store/replaced_file.h"
 #include "primenet/worktodo.h"
 
 namespace gimpsd::store {
@@ -25,8 +27,9 @@ class WorktodoFile {
   // `change` says whether it changed anything. It is called again if the user saves meanwhile.
   void edit(const std::function<bool(primenet::Worktodo&)>& change);
 
-  // Merges another file, if it exists, and removes it.
-  void take_in(WorktodoFile& additions);
+  // Merges another file, if it exists, and removes it. `before_saving` is shown the lines that are new.
+  using Preview = std::function<void(const std::vector<primenet::Worktodo::Line>&)>;
+  void take_in(WorktodoFile& additions, const Preview& before_saving);
 
  private:
   // Changes whenever the file does; all zero if there is none.
@@ -38,12 +41,19 @@ class WorktodoFile {
   };
   Stamp stamp() const;
   Stamp stamp_at_rest() const;
+  std::string content() const;
+  bool has_only_grown() const;
   void load();
+  void parse(std::string bytes);
+  void pass_on_late_lines();
 
   std::filesystem::path path_;
   std::optional<Stamp> seen_;
   std::shared_ptr<const primenet::Worktodo> document_;
+  std::string bytes_;  // of the document, as in the file
+  std::string encoding_ = "UTF-8";
   std::string refusal_;  // of the file as last seen
+  std::vector<ReplacedFile> replaced_;
 };
 
 }  // namespace gimpsd::store

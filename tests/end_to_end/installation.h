@@ -90,11 +90,12 @@ struct Online : Offline {
   }
 
   // The texts are parts of [primenet] and of [proof].
-  void configure(const std::string& text = "user = 'ada'", const std::string& proof = "") const {
+  void configure(const std::string& text = "user = 'ada'", const std::string& proof = "",
+                 double retry_seconds = 0.01) const {
     set(
-        fmt::format("[primenet]\n{}\nurl = '{}'\nproof_url = '{}'\nretry_seconds = 0.01\n"
+        fmt::format("[primenet]\n{}\nurl = '{}'\nproof_url = '{}'\nretry_seconds = {}\n"
                     "cert_min_exponent = 0\n[proof]\npower = 2\n{}\n[storage]\nkeep_free_gib = 0\n",
-                    text, host.url(), host.proof_url(), proof));
+                    text, host.url(), host.proof_url(), retry_seconds, proof));
   }
   void certify_nothing() {
     server.edit([](Ledger& ledger) { ledger.certifies_proofs = false; });

@@ -167,13 +167,23 @@ TEST_CASE("a refused result is kept and shown, and the others flow past it") {
   Online online({1009, 1013});
   online.certify_nothing();
   online.server.misbehave({Kind::code, "ar", 1, GENERATE(7U, 48U)});
-  CHECK_THAT(online.run(), contains("Told to refuse") && contains("held"));
+  online.configure("user = 'ada'", "", 60);
+  CHECK_THAT(online.run(1), contains("Told to refuse") && contains("M1009 is not delivered"));
   CHECK(online.server.ledger().test_of(1009).state == Task::State::held);
   CHECK(online.server.ledger().test_of(1013).state == Task::State::done);
   CHECK(exists(online.dir / "proofs/1009-2.proof"));
   CHECK(online.gimpsd({"resend"}).code == 0);
   online.run();
   online.check_all_done(2);
+}
+
+TEST_CASE("a result or a proof that is refused once goes by itself later") {
+  Online online({1009});
+  online.certify_nothing();
+  online.server.misbehave(GENERATE(Mischief{Kind::code, "ar", 1, 45}, Mischief{Kind::code, "chunk", 1, 413}));
+  const Process service = online.start();
+  REQUIRE(logs(service, "PrimeNet has the proof"));
+  CHECK_THAT(service.err(), contains("offered again") && !contains("held"));
 }
 
 TEST_CASE("a result whose key is void goes again without it") {

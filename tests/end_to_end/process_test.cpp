@@ -167,7 +167,7 @@ TEST_CASE_METHOD(BadDriver, "a driver that does not return holds up neither the 
   CHECK(logs(start_both(), "M1000003: resuming at iteration"));
 }
 
-TEST_CASE_METHOD(BadDriver, "a device whose driver crashes the process at every start is left out") {
+TEST_CASE_METHOD(BadDriver, "a device whose driver crashes the process at every start is set aside") {
   driver("crashes");
   replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=1009\n[Worker #2]\nPRP=523\n");
   for (int i = 0; i < 3; ++i) REQUIRE(start_both({"--until-idle"}).wait().code == 128 + SIGABRT);
@@ -175,6 +175,105 @@ TEST_CASE_METHOD(BadDriver, "a device whose driver crashes the process at every 
   CHECK(last.code == 0);
   CHECK_THAT(last.err, contains("crashed the service at 3 starts in a row"));
   CHECK(results().size() == 2);
+}
+
+TEST_CASE_METHOD(BadDriver, "a device that was killed at three starts is tried again by itself") {
+  driver("hangs");
+  set("[primenet]\nretry_seconds = 0.02\n[proof]\npower = 0");
+  replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=1000003\n");
+  for (int i = 0; i < 3; ++i) {
+    const Process killed = start_both();
+    REQUIRE(logs(killed, "device 0: starting"));
+    REQUIRE(eventually([&] { return fs::exists(dir / "starting/worker-1"); }));
+  }
+  environment.clear();
+  const Process service = start_both();
+  CHECK(logs(service, "crashed the service at 3 starts in a row"));
+  CHECK(logs(service, "device 0 is back in service"));
+}
+
+TEST_CASE_METHOD(BadDriver, "a card with no memory free is set aside with an alert, and another takes its job") {
+  driver("is full");
+  replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=1009\n");
+  const Process service = start_both();
+  REQUIRE(logs(service, "device gmp: M1009 is composite"));
+  CHECK(logs(service, "Alert: device 0"));
+  CHECK_THAT(status_of(*this), contains(R"("state":"set_aside")") && contains("out of device memory"));
+}
+
+TEST_CASE_METHOD(Offline, "when one device that is named is absent, the others run with an alert") {
+  set("[devices]\nuse = ['0000:7f:00.0', 'gmp']");
+  replace_file(dir / "worktodo.txt", "PRP=1009\n");
+  const Ended ended = run_gimpsd({"run", "--until-idle", "--dir", dir.path()}, environment);
+  CHECK(ended.code == 0);
+  CHECK_THAT(ended.err, contains("Alert: There is no device \"0000:7f:00.0\""));
+  CHECK(results().size() == 1);
+  CHECK(run_gimpsd({"run", "--dir", dir.path(), "--device", "8", "--device", "9"}, environment).code == 3);
+}
+
+TEST_CASE_METHOD(Offline, "signals that come together ask for one stop, with a save") {
+  replace_file(dir / "worktodo.txt", "PRP=1000003\n");
+  Process service = start();
+  REQUIRE(shows(*this, R"("stage":"PRP")"));
+  service.signal(SIGTERM);
+  service.signal(SIGINT);
+  REQUIRE(eventually([&] { return service.signal(SIGTERM), !service.running(); }));
+  CHECK(service.wait().code == 0);
+  CHECK(logs(start(), "resuming at iteration"));
+}
+
+TEST_CASE_METHOD(Offline, "the service works with its streams closed, or with nobody reading them") {
+  replace_file(dir / "worktodo.txt", "PRP=1009\nPRP=9973\n");
+  environment.insert(environment.end(), {"bash", "-o", "pipefail", "-c",
+                                         GENERATE(R"("$0" "$@" <&- >&- 2>&-)", R"("$0" "$@" 2>&1 | true)")});
+  run();
+  CHECK(results().size() == 2);
+  CHECK(text("gimpsd.lock").empty());
+}
+
+TEST_CASE_METHOD(Offline, "a stop on a full disk saves, in the room that was reserved for that") {
+  const std::vector<std::string> own_disk{"unshare", "--map-root-user", "--mount", "sh", "-c"};
+  const auto run_on_own_disk = [&](const std::string& script) {
+    std::vector<std::string> words = environment;
+    words.insert(words.end(), own_disk.begin(), own_disk.end());
+    words.push_back(fmt::format("cd '{}' && mkdir -p disk && mount -t tmpfs -o size=8m none disk && {}",
+                                dir.path().string(), script));
+    return run_gimpsd({"run", "--device", "gmp", "--dir", "disk", "--config", "gimpsd.toml"}, words);
+  };
+  if (run_on_own_disk("true").code != 0) {
+    WARN("skipped: a small file system cannot be mounted here");
+    SUCCEED();
+    return;
+  }
+  set("[proof]\npower = 0");
+  const Ended ended = run_on_own_disk(R"({
+    echo PRP=216103 > disk/worktodo.txt
+    "$0" "$@" 2> log &
+    until grep -q 'us per iteration' log; do kill -0 $! || exit; sleep 0.1; done
+    cat /dev/zero > disk/filler
+    kill $! && wait $! && ls disk/work/prp-216103; })");
+  INFO(text("log"));
+  CHECK(ended.code == 0);
+  CHECK_THAT(ended.err, contains("No space left"));
+  CHECK_THAT(ended.out, contains(".checkpoint"));
+}
+
+TEST_CASE_METHOD(Offline, "what root writes in another user's folder is given to that user") {
+  if (::geteuid() != 0) {
+    WARN("skipped: it needs root");
+    SUCCEED();
+    return;
+  }
+  replace_file(dir / "photo", "");
+  REQUIRE(::chown(dir.path().c_str(), 65534, 65534) == 0);
+  REQUIRE(run_gimpsd({"add", "1009", "--dir", dir.path()}).code == 0);
+  run();
+  for (const fs::path& file : fs::recursive_directory_iterator(dir.path())) {
+    struct stat status{};
+    ::stat(file.c_str(), &status);
+    CAPTURE(file);
+    CHECK(status.st_uid == (file.filename() == "photo" || file.filename() == "gimpsd.toml" ? 0U : 65534U));
+  }
 }
 
 TEST_CASE_METHOD(BadDriver, "a device that is still lost when it is opened rests, and is not said to lack a plan") {

@@ -3,6 +3,7 @@
 
 #include <csignal>
 
+#include "daemon/service/machine.h"
 #include "daemon/store/database.h"
 #include "engine/work/hash.h"
 #include "tests/end_to_end/installation.h"
@@ -20,10 +21,10 @@ std::string fermat_res64(uint32_t p) {
   return fmt::format("{:016x}", residue.get_ui());
 }
 
-void move_to_another_machine(const Online& online) {
+void was_last_on(const Online& online, const std::string& machine) {
   store::Database database(online.dir / "gimpsd.db");
   store::Account account = database.account();
-  account.machine = "another";
+  account.machine = machine;
   database.save(account);
 }
 
@@ -88,14 +89,9 @@ TEST_CASE_METHOD(Offline, "check warns of an address at which no page can be ser
   CHECK((check.err.find("no status page") != std::string::npos) == warns);
 }
 
-TEST_CASE_METHOD(Offline, "run refuses bad settings and a worktodo.txt in UTF-16") {
-  const auto [name, content, cause] = GENERATE(table<std::string, std::string, std::string>(
-      {{"gimpsd.toml", "[proof]\npowr = 3", "gimpsd.toml:2"}, {"worktodo.txt", "\xFF\xFEP", "UTF-16"}}));
-  replace_file(dir / name, content);
-  const Ended run = until_idle();
-  CHECK(run.code == 2);
-  CHECK_THAT(run.err, contains(cause));
-  CHECK(text(name) == content);
+TEST_CASE_METHOD(Offline, "run refuses bad settings") {
+  replace_file(dir / "gimpsd.toml", "[proof]\npowr = 3");
+  CHECK_THAT(run(2), contains("gimpsd.toml:2"));
 }
 
 TEST_CASE_METHOD(Offline, "every job of a worktodo.txt with CRLF and sections runs, and its neighbours stay") {
@@ -142,7 +138,7 @@ TEST_CASE_METHOD(Offline, "edits take effect while it runs, and none is lost amo
   replace_file(dir / "worktodo.txt", "PRP=1000003\n");
   Process service = start();
   REQUIRE(logs(service, "starting the PRP test"));
-  replace_file(dir / "worktodo.txt", "# emptied\n");
+  replace_file(dir / "worktodo.txt", "# PRP=1000003\n");
   REQUIRE(logs(service, "Nothing to run"));
 
   replace_file(dir / "worktodo.add", "PRP=89\n");
@@ -152,7 +148,7 @@ TEST_CASE_METHOD(Offline, "edits take effect while it runs, and none is lost amo
     ++added;
     REQUIRE(eventually([&] { return results().size() + 3 > added; }));
   }
-  REQUIRE(eventually([&] { return text("worktodo.txt") == "# emptied\n"; }));
+  REQUIRE(eventually([&] { return text("worktodo.txt") == "# PRP=1000003\n"; }));
   CHECK(results().size() == added);
 }
 
@@ -174,19 +170,21 @@ TEST_CASE_METHOD(Online, "work is fetched, registered, tested, reported, uploade
   }
 }
 
-TEST_CASE_METHOD(Online, "resend releases a held prime and a refused result to the running service") {
-  configure("user = 'ada'\nhold_primes = true");
+TEST_CASE_METHOD(Online, "resend releases a refused result to the running service, and a prime only by its exponent") {
   certify_nothing();
   offer({521, 1009, 1013});
   server.misbehave({.kind = Mischief::Kind::code, .request = "ar", .code = 48});
-  const Ended run = until_idle();
-  CHECK(run.code == 0);
-  CHECK_THAT(run.err, contains("M521 is held") && contains("M1009 is held"));
+  configure("user = 'ada'\nhold_primes = true", "", 60);
+  CHECK_THAT(run(1), contains("M521 is held") && contains("M1009 is not delivered"));
   CHECK(proofs_verified() == 1);
 
   Process service = start();
   REQUIRE(logs(service, "Nothing to run"));
-  CHECK_THAT(gimpsd({"resend"}).out, contains("M521") && contains("M1009"));
+  CHECK_THAT(gimpsd({"resend"}).out, contains("M521 stays held") && contains("M1009"));
+  REQUIRE(eventually([&] { return proofs_verified() == 2; }));
+  CHECK(server.ledger().test_of(521).state == Task::State::held);
+  CHECK(gimpsd({"resend", "523"}).code == 2);
+  CHECK(gimpsd({"resend", "521"}).code == 0);
   REQUIRE(eventually([&] { return !fs::exists(dir / "proofs/1009-2.proof") && proofs_verified() == 3; }));
   check_all_done(3);
   CHECK(fs::exists(dir / "proofs/521-2.proof"));
@@ -195,7 +193,7 @@ TEST_CASE_METHOD(Online, "resend releases a held prime and a refused result to t
 TEST_CASE_METHOD(Online, "a folder from another machine contacts nobody until it is told moved or copied") {
   offer({endless});
   REQUIRE(logs(start(), "starting the PRP test"));
-  move_to_another_machine(*this);
+  was_last_on(*this, "another machine");
   {
     Process service = start();
     REQUIRE(logs(service, "starting the PRP test"));
@@ -212,6 +210,22 @@ TEST_CASE_METHOD(Online, "a folder from another machine contacts nobody until it
   CHECK_THAT(text("worktodo.txt"), contains(moved ? "\nPRP=" : "\n# PRP="));
 }
 
+TEST_CASE_METHOD(Online, "a renamed host carries on, and a run until idle on another machine fails") {
+  run();
+  const std::string name = service::this_machine().name;
+  if (name.starts_with(' ')) {
+    WARN("skipped: this machine has no id");
+    SUCCEED();
+    return;
+  }
+  const bool renamed = GENERATE(true, false);
+  was_last_on(*this, renamed ? name + "-old" : "another machine");
+  replace_file(dir / "worktodo.txt", "PRP=1009\n");
+  const std::string log = run(renamed ? 0 : 1);
+  if (renamed) return check_all_done(1);
+  CHECK_THAT(log, contains("The result of the PRP test of M1009 is not delivered"));
+}
+
 TEST_CASE_METHOD(Online, "after a lost disk the computer's GUID brings its assignments back") {
   offer({endless});
   REQUIRE(logs(start(), "starting the PRP test"));
@@ -224,7 +238,7 @@ TEST_CASE_METHOD(Online, "after a lost disk the computer's GUID brings its assig
   CHECK(server.ledger().computers.size() == 1);
 }
 
-TEST_CASE_METHOD(Online, "a damaged row of the database stops neither computing nor delivery") {
+TEST_CASE_METHOD(Online, "a damaged row of the database is restored from the backup") {
   offer({1009});
   run();
   const std::string row = GENERATE("guid", "hardware_guid", "user");
@@ -235,7 +249,7 @@ TEST_CASE_METHOD(Online, "a damaged row of the database stops neither computing 
   offer({1013});
   CHECK_THAT(run(), contains("row " + row + " of 'account' is damaged"));
   check_all_done(2);
-  CHECK(server.ledger().computers.size() == (row == "guid" ? 2 : 1));
+  CHECK(server.ledger().computers.size() == 1);
 }
 
 TEST_CASE("a kill at any step of an assignment's way leaves one accepted result, one line and one proof") {

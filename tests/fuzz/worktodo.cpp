@@ -15,13 +15,13 @@ void try_input(std::string_view input) {
     const std::string key(32, 'A');
     worktodo.set_key([](const Assignment&) { return true; }, key);
     for (size_t i = 0; i < before.lines().size(); ++i) {
-      std::optional<Assignment> assignment = before.lines()[i].assignment;
+      std::optional<Assignment> assignment = before.lines().at(i).assignment;
       if (!assignment) continue;
       require(parse_assignment(to_line(*assignment)) == *assignment);
       require(!describe(*assignment).empty());
       assignment->key = key;
       assignment->never_register = false;
-      require(worktodo.lines()[i].assignment == assignment);
+      require(worktodo.lines().at(i).assignment == assignment);
     }
   } catch (const BadWorktodo&) {
     return;

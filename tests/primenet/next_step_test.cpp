@@ -127,12 +127,16 @@ TEST_CASE("every error of an upload") {
        Table{{409, finished}, {401, unauthorized}, {400, hold}, {500, back_off}, {507, back_off}, {418, back_off}}) {
     CHECK(ending(after_announcement(error(status), 100)) == step);
   }
-  for (const auto& [status, step] :
-       Table{{500, back_off}, {507, back_off}, {400, back_off}, {413, hold}, {416, hold}, {418, back_off}}) {
+  for (const auto& [status, step] : Table{{500, back_off},
+                                          {507, back_off},
+                                          {400, back_off},
+                                          {401, back_off},
+                                          {413, hold},
+                                          {416, hold},
+                                          {418, back_off}}) {
     CHECK(ending(after_chunk(error(status), 100, {})) == step);
   }
   CHECK(std::holds_alternative<AnnounceAgain>(after_chunk(error(409), 100, {})));
-  CHECK(std::holds_alternative<Rehash>(after_chunk(error(401), 100, {})));
   CHECK(ending(after_chunk(R"({"FileUploaded":false})", 100, {})) == finished);
   CHECK(std::get<UploadOutcome>(after_chunk(error(500), 100, {})).detail == "the proof server says 500: no way");
 }
@@ -147,4 +151,5 @@ TEST_CASE("nonsense never ends an upload, and nor does a lack of progress keep i
     CHECK(ending(after_announcement(reply, 100)) == UploadOutcome::Step::back_off);
     CHECK(ending(after_chunk(reply, 100, {0, 50})) == UploadOutcome::Step::back_off);
   }
+  CHECK(ending(after_chunk(R"({"need":{"1":99}})", 100, {0, 100})) == UploadOutcome::Step::back_off);
 }

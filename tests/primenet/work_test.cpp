@@ -1,5 +1,6 @@
 // Assignments, worktodo.txt and result lines.
 #include <algorithm>
+#include <array>
 #include <random>
 
 #include "primenet/result.h"
@@ -149,14 +150,53 @@ TEST_CASE("any text is kept byte for byte, and any line that is read can be writ
   CHECK(assignments > 30);
 }
 
-TEST_CASE("a file past a limit, or in UTF-16, is refused by that name") {
+TEST_CASE("a file past a limit is refused by that name, and so is a line with zero bytes") {
   using namespace std::string_literals;
   CHECK(Worktodo(std::string(100'000, '\n')).lines().size() == 100'000);
   CHECK_THROWS_WITH(Worktodo(std::string(100'001, '\n')), contains("100,000 lines"));
   CHECK_THROWS_WITH(Worktodo(std::string(100'000, '\n')).merge(Worktodo("PRP=3")), contains("100,000 lines"));
   CHECK_THROWS_WITH(Worktodo(std::string((32 << 20) + 1, '#')), contains("32 MiB"));
-  for (const auto& text : {"\xFF\xFEP\0R\0"s, "\xFE\xFF\0P\0R"s, "P\0R\0P\0"s}) {
-    CHECK_THROWS_WITH(Worktodo(text), contains("UTF-16"));
+  CHECK_THAT(Worktodo("P\0R\0P\0=\0"s).lines().at(0).reason, contains("UTF-16"));
+}
+
+TEST_CASE("random edits of a long file do what they do to a plain list of lines, and leave its copies alone") {
+  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  mpz_class p = 1000;
+  const auto fresh = [&] {
+    mpz_nextprime(p.get_mpz_t(), p.get_mpz_t());
+    return static_cast<uint32_t>(p.get_ui());
+  };
+  const auto line = [](uint32_t q) { return "PRP=1,2," + std::to_string(q) + ",-1,99,0"; };
+  std::array<std::vector<uint32_t>, 3> sections;
+  const auto expected = [&] {
+    std::string text;
+    for (unsigned worker = 0; worker < sections.size(); ++worker) {
+      text += "[Worker #" + std::to_string(worker + 1) + "]\n";
+      for (const uint32_t q : sections.at(worker)) text += line(q) + "\n";
+    }
+    return text;
+  };
+  for (auto& section : sections) std::generate_n(std::back_inserter(section), 130, fresh);
+  Worktodo worktodo(expected());
+  for (int round = 0; round < 1500; ++round) {
+    const Worktodo copy = worktodo;
+    const std::string before = copy.text();
+    const auto worker = static_cast<unsigned>(random() % sections.size());
+    std::vector<uint32_t>& section = sections.at(worker);
+    const auto edit = random() % (round < 500 ? 3 : 12);  // The file grows at first, and then runs empty.
+    if (edit == 0) {
+      worktodo.add({section.emplace_back(fresh()), Prp{}}, worker);
+    } else if (edit == 1) {
+      worktodo.add_first(Worktodo::line_of(line(*section.insert(section.begin(), fresh())), worker));
+    } else if (!section.empty()) {
+      const auto gone = section.begin() + static_cast<long>(random() % section.size());
+      REQUIRE(worktodo.find_line(has_key("", *gone))->worker == worker);
+      REQUIRE(worktodo.remove(has_key("", *gone)));
+      section.erase(gone);
+    }
+    REQUIRE(worktodo.text() == expected());
+    REQUIRE(worktodo.lines().size() == static_cast<size_t>(std::ranges::count(expected(), '\n')));
+    REQUIRE(copy.text() == before);
   }
 }
 

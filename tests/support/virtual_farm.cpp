@@ -53,7 +53,7 @@ VirtualFarm::VirtualFarm(size_t device_count, unsigned seed) : primenet(time, se
   log::set_level(log::Level::silent);
   setup.settings.primenet.user = setup.computer.user = "ada_example";
   setup.workers = static_cast<unsigned>(device_count);
-  setup.machine = "here";
+  setup.machine = {"1d here"};
   setup.settings.alerts.webhook = "virtual";
   setup.seed = seed;
   for (unsigned d = 0; d < device_count; ++d) {
@@ -69,7 +69,7 @@ void VirtualFarm::write_worktodo(const std::string& text) { folder.lines = std::
 
 void VirtualFarm::fill_disk(bool full) {
   folder.full = full;
-  database.sqlite().run(full ? "PRAGMA query_only = true" : "PRAGMA query_only = false");
+  database.files().first_file().run(full ? "PRAGMA query_only = true" : "PRAGMA query_only = false");
 }
 
 void VirtualFarm::boot() {
@@ -165,7 +165,20 @@ void VirtualFarm::share_out(size_t device) {
   }
 }
 
+// It passes on a device that only refuses its jobs.
+void VirtualFarm::self_test(const service::Start& order) {
+  self_tests.push_back(order);
+  time.in_process(1s, [this, order] {
+    const Device& device = devices[order.device];
+    if (device.hangs) return;
+    const bool passes = device.fails != job::Failed::Kind::bad_device && !device.unfit;
+    service_->ended({order.device}, passes ? job::Outcome(job::Reached{})
+                                           : job::Failed{job::Failed::Kind::bad_device, "it is told to", true});
+  });
+}
+
 void VirtualFarm::start(const service::Start& order) {
+  if (!order.has_job) return self_test(order);
   const Seat& seat = order;
   const auto same_job = [&](const auto& other) { return other.second.order.assignment == order.assignment; };
   if (jobs.contains(seat) || std::ranges::any_of(jobs, same_job)) throw std::logic_error("a double claim");
@@ -175,7 +188,7 @@ void VirtualFarm::start(const service::Start& order) {
   if (const auto kind = devices[seat.device].fails) {
     return for_this_job(seat, 1s, [this, seat, kind] {
       leave(seat, 1s);
-      service_->ended(seat, job::Failed{*kind, "it is told to"});
+      service_->ended(seat, job::Failed{*kind, "it is told to", devices[seat.device].unfit});
     });
   }
   for_this_job(seat, 1s, [this, seat] { report_progress(seat, 4s); });
@@ -228,6 +241,7 @@ void VirtualFarm::finish(Seat seat) {
 }
 
 void VirtualFarm::stop(Seat seat) {
+  if (!jobs.contains(seat)) return;  // A self-test ends soon enough.
   for_this_job(seat, 3s, [this, seat] {
     leave(seat, 0s);
     service_->ended(seat, job::Interrupted{});

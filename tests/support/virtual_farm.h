@@ -22,12 +22,16 @@ struct MemoryFolder final : gimpsd::store::Folder {
 
   std::shared_ptr<const Worktodo> worktodo() override { return lines; }
   void edit_worktodo(const std::function<bool(Worktodo&)>& change) override;
-  void merge_additions() override {}
+  void merge_additions(const std::function<void(const std::vector<Worktodo::Line>&)>&) override {}
   gimpsd::store::Survey survey(const Worktodo&) override { return files; }
   void save_cert_start(const gimpsd::primenet::Assignment& cert, std::string_view bytes) override;
   bool remove_residues(const gimpsd::primenet::Assignment& assignment) override;
+  void remove_abandoned_residues(const Worktodo&) override {}
+  void reserve(uint64_t) override {}
   void append_result(const ResultRecord& record) override;
   void retire_job(const ResultRecord& record) override;
+  bool protect_proof(const ResultRecord&) override { return false; }
+  bool repair_proof(const ResultRecord&) override { return false; }
   void retire_proof(const ResultRecord& record) override { proofs.erase(record.result.exponent); }
   void need_room() const;
 };
@@ -49,6 +53,7 @@ class VirtualFarm : public gimpsd::service::Workers {
   struct Device {
     Seconds per_test = std::chrono::hours(10);  // at the exponent 140 million. A running job needs set_speed()
     std::optional<gimpsd::job::Failed::Kind> fails;
+    bool unfit = false;  // as those failures say
     bool hangs = false;
     bool room_for_another = false;
     bool parked = false;  // as its jobs report
@@ -83,7 +88,8 @@ class VirtualFarm : public gimpsd::service::Workers {
   std::map<Seat, Job> jobs;
   std::vector<gimpsd::alerts::Alert> webhook;  // what it has taken
   std::vector<gimpsd::service::Start> starts;
-  std::map<uint32_t, Time> finished;  // by exponent
+  std::vector<gimpsd::service::Start> self_tests;  // without a job
+  std::map<uint32_t, Time> finished;               // by exponent
 
   void go_offline() { setup.settings.primenet.user.clear(); }
   void write_worktodo(const std::string& text);
@@ -105,6 +111,7 @@ class VirtualFarm : public gimpsd::service::Workers {
 
  private:
   void keep_ticking();
+  void self_test(const gimpsd::service::Start& order);
   void for_this_job(Seat seat, Seconds delay, std::function<void()> event);
   void report_progress(Seat seat, Seconds again);
   void finish(Seat seat);

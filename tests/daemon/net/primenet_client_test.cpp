@@ -226,16 +226,31 @@ TEST_CASE("an upload ends only when the server has the proof") {
     session.server.misbehave({Kind::code, "chunk", 2, 409});
     CHECK(session.upload().step == Ending::back_off);
   }
-  SECTION("a doubted MD5 is checked") {
+  SECTION("a doubted MD5 is waited out") {
     session.server.misbehave({Kind::code, "chunk", 1, 401});
     CHECK(session.upload().step == Ending::back_off);
-    replace_file(session.file, proof + "damage");
-    CHECK(session.upload().step == Ending::hold);
   }
-  SECTION("a missing file is held") {
+  SECTION("a damaged file is not even announced") {
+    const long announced = session.count("announce");
+    replace_file(session.file, proof + "damage");
+    CHECK(session.upload().step == Ending::damaged);
+    CHECK(session.count("announce") == announced);
+  }
+  SECTION("a file that is damaged after its check is not sent") {
+    std::optional<UploadOutcome> outcome;
+    session.client.upload_proof(session.file, {"ada", 523, session.md5}, [&](const auto& given) { outcome = given; });
+    session.loop.context.restart();
+    session.loop.context.run_one();  // the check
+    replace_file(session.file, "X" + proof.substr(1));
+    session.loop.context.run();
+    CHECK(outcome.value().step == Ending::damaged);
+    CHECK(session.count("announce") == 2);
+    CHECK(session.count("chunk") == 0);
+  }
+  SECTION("a missing file counts as damaged") {
     std::filesystem::remove(session.file);
     const UploadOutcome outcome = session.upload();
-    CHECK(outcome.step == Ending::hold);
+    CHECK(outcome.step == Ending::damaged);
     CHECK_THAT(outcome.detail, contains("523-3.proof"));
   }
   SECTION("a senseless address is refused") {

@@ -7,7 +7,7 @@ TEST_CASE("a job that keeps failing does not spin, and moves to a device that wo
   VirtualFarm farm(2);
   farm.go_offline();
   farm.setup.until_idle = true;
-  const Failure kind = GENERATE(Failure::bad_device, Failure::no_plan, Failure::disk);
+  const Failure kind = GENERATE(Failure::bad_device, Failure::no_plan, Failure::disk, Failure::host);
   farm.devices[0].fails = kind;
   farm.write_worktodo("[Worker #1]\n" + test_of(first) + test_of(second) + test_of(third));
 
@@ -78,7 +78,7 @@ TEST_CASE("a stop saves the jobs and ends within ten seconds, even if a device h
   CHECK((farm.running(1) == 0 && farm.folder.files.jobs.at("prp-140000053").fraction > 0));
 }
 
-TEST_CASE("crashes are pinned on one device, which is left out until it has a new driver or the operator's word") {
+TEST_CASE("crashes are pinned on one device, which is tried again in time, with a new driver or on request") {
   OfflineFarm farm(3);
   // The service dies when device 1 starts, and the marks of all that are starting are found.
   for (unsigned crashes = 0; crashes < 10; ++crashes) {
@@ -89,17 +89,101 @@ TEST_CASE("crashes are pinned on one device, which is left out until it has a ne
       farm.setup.devices[seat.device].crashed = farm.time.now() - job.started < 1s;
     farm.crash();
   }
-  farm.time.pass(1h);
+  farm.time.pass(30min);
   CHECK((farm.running(0) != 0 && farm.running(1) == 0 && farm.running(2) != 0));
   CHECK_THAT(farm.alerts(Kind::sick_device).at(0).message, contains("device 1") && contains("3 starts"));
 
-  if (GENERATE(true, false)) {
+  const std::string cause = GENERATE("time", "driver", "request");
+  if (cause == "driver") {
     farm.setup.devices[1].info.driver = "new";
     restart(farm);
-  } else {
-    farm.ask({Verb::resume, {"1"}});
   }
+  if (cause == "time") farm.time.pass(31min);
+  if (cause == "request") farm.ask({Verb::resume, {"1"}});
   CHECK(farm.running(1) != 0);
+}
+
+TEST_CASE("a device that always crashes the service is tried ever more rarely") {
+  OfflineFarm farm(1);
+  std::vector<long> hours;
+  for (int crashes = 0; crashes < 10; ++crashes) {
+    const auto booted = farm.time.now();
+    farm.boot();
+    while (farm.running(0) == 0 && farm.time.now() < booted + days(2)) farm.time.pass(900ms);
+    hours.push_back(std::lround((farm.time.now() - booted) / 1h));
+    farm.crash();
+    farm.setup.devices[0].crashed = true;
+  }
+  CHECK(hours == std::vector<long>{0, 0, 0, 1, 2, 4, 8, 16, 24, 24});
+}
+
+TEST_CASE("lines that a device cannot run do not stop it from fetching others") {
+  VirtualFarm farm(1);
+  farm.devices[0].fails = Failure::no_plan;
+  farm.write_worktodo(test_of(150'000'001) + test_of(150'000'029) + test_of(150'000'047));
+  farm.primenet.tests_on_offer = 1;
+  farm.primenet.overrule = [&](const primenet::Request& request) -> std::optional<primenet::Reply> {
+    if (std::holds_alternative<primenet::GetWork>(request)) farm.devices[0].fails.reset();
+    return std::nullopt;
+  };
+  farm.boot();
+  farm.time.pass(10min);
+  CHECK(farm.starts.size() == 4);
+  CHECK(farm.running(0) == first);
+}
+
+TEST_CASE("a device that is set aside and has no job returns by a self-test") {
+  VirtualFarm farm(1);
+  farm.devices[0].fails = Failure::bad_device;
+  farm.write_worktodo(test_of(third));
+  farm.boot();
+  farm.time.pass(days(1));
+  farm.primenet.tests_on_offer = 1;
+  farm.write_worktodo("");
+  farm.self_tests.clear();
+  farm.time.pass(days(1));
+  CHECK(farm.worktodo().empty());
+  CHECK(shown(farm, 0).state == DeviceState::set_aside);
+  CHECK(farm.self_tests.size() <= 24);
+
+  farm.devices[0].fails.reset();
+  farm.time.pass(2h);
+  CHECK(farm.running(0) == first);
+  CHECK(farm.alerts(Kind::sick_device).empty());
+}
+
+TEST_CASE("a card that cannot start any plan is set aside at once, and no assignment is given back for that") {
+  VirtualFarm farm(1);
+  farm.primenet.tests_on_offer = 100;
+  farm.devices[0].fails = Failure::no_plan;
+  farm.devices[0].unfit = true;
+  farm.boot();
+  farm.time.pass(30s);
+  CHECK(shown(farm, 0).state == DeviceState::set_aside);
+  CHECK(farm.alerts(Kind::sick_device).size() == 1);
+  farm.time.pass(days(2));
+  CHECK(farm.primenet.leases.size() == 1);
+  CHECK(farm.primenet.count(State::held) == 1);
+  CHECK(farm.self_tests.back().assignment.exponent == first);
+
+  farm.devices[0] = {};
+  farm.time.pass(3h);
+  CHECK(farm.running(0) == first);
+}
+
+TEST_CASE("a fault of the host has an alert, and is not held against the card") {
+  OfflineFarm farm(1);
+  farm.devices[0].fails = GENERATE(Failure::host, Failure::disk);
+  farm.boot();
+  farm.time.pass(days(1));
+  CHECK(farm.passed_on(Kind::sick_device) == 0);
+  CHECK(shown(farm, 0).errors == 0);
+  CHECK(shown(farm, 0).state != DeviceState::set_aside);
+  CHECK(std::ranges::any_of(farm.webhook,
+                            [](const auto& alert) { return alert.message.find("host") != std::string::npos; }));
+  farm.devices[0].fails.reset();
+  farm.time.pass(days(2));
+  CHECK(farm.finished.size() == 3);
 }
 
 TEST_CASE("a speed that halves raises one alert, which ends when the speed is back") {

@@ -68,7 +68,7 @@ TEST_CASE("a prime and its being held are each passed on once, through a failing
   CHECK_THAT(farm.alerts(Kind::prime).at(0).advice, contains("NOT a known"));
   CHECK(farm.service().report().primenet.results_held == 1);
 
-  CHECK_THAT(farm.ask({Verb::resend}).text, contains("M140000041"));
+  CHECK_THAT(farm.ask({Verb::resend, {}, "", {first}}).text, contains("M140000041"));
   farm.time.pass(1h);
   CHECK(farm.alerts(Kind::held_result).empty());
   CHECK(farm.alerts(Kind::prime).size() == 1);

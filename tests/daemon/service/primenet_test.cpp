@@ -3,7 +3,6 @@
 
 using namespace scenario;
 using namespace gimpsd::primenet;
-using store::Delivery;
 
 namespace {
 
@@ -14,15 +13,6 @@ auto refuse(ServerCode code, unsigned times = UINT_MAX) {
     --times;
     return Reply{code, "as the test wishes"};
   };
-}
-
-void resend(VirtualFarm& farm) {
-  farm.crash();
-  for (store::ResultRecord& record : farm.database.open_results()) {
-    record.delivery = record.delivery == Delivery::held ? Delivery::to_send : Delivery::to_upload;
-    farm.database.save(record);
-  }
-  farm.boot();
 }
 
 }  // namespace
@@ -240,7 +230,7 @@ TEST_CASE("a result that is refused, or always fails, is kept while the others f
   CHECK(farm.primenet.requests<ReportResult>().size() < 50);
   const auto open = farm.database.open_results();
   REQUIRE(open.size() == 1);
-  CHECK(open[0].is_held() == (code != ServerCode::failed_contact && code != ServerCode{99}));
+  CHECK((open[0].refusals > 0) == (code != ServerCode::failed_contact && code != ServerCode{99}));
   CHECK(farm.folder.proofs == std::set{first});
 }
 
@@ -253,9 +243,59 @@ TEST_CASE("with hold_primes a prime waits for its release") {
   farm.time.pass(days(2));
   CHECK(farm.primenet.results == std::set{second});
   CHECK(farm.folder.results.size() == 2);
-  resend(farm);
+  CHECK_THAT(farm.ask({Verb::resend}).text, contains("gimpsd resend 140000041"));
+  CHECK_THROWS_AS(farm.ask({Verb::resend, {}, "", {second}}), std::invalid_argument);
+  farm.time.pass(1h);
+  CHECK(farm.primenet.results == std::set{second});
+  farm.ask({Verb::resend, {}, "", {first}});
+  restart(farm);
   farm.time.pass(1h);
   CHECK(farm.primenet.proofs == std::set{first, second});
+}
+
+TEST_CASE("hold_primes also holds a prime that was found before it was set") {
+  OfflineFarm farm(1, test_of(first));
+  farm.primes = {first};
+  farm.boot();
+  farm.time.pass(days(1));
+  farm.setup.settings.primenet.user = "ada_example";
+  farm.setup.settings.primenet.hold_primes = true;
+  restart(farm);
+  CHECK(farm.primenet.results.empty());
+  CHECK(farm.alerts(Kind::held_result).size() == 1);
+}
+
+TEST_CASE("a refused result is offered five times over three days, across restarts, and only then held") {
+  VirtualFarm farm(1);
+  farm.tick = 5min;
+  farm.write_worktodo(test_of(first));
+  const auto code =
+      GENERATE(ServerCode::invalid_parameter, ServerCode::invalid_result_type, ServerCode::illegal_residue);
+  const unsigned refusals = GENERATE(1U, 4U, 5U);
+  farm.primenet.overrule = refuse<ReportResult>(code, refusals);
+  farm.boot();
+  for (int day = 0; day < 3; ++day) {
+    farm.time.pass(days(1));
+    CHECK(farm.alerts(Kind::held_result).empty());
+    restart(farm);
+  }
+  farm.time.pass(days(3));
+  CHECK(farm.primenet.requests<ReportResult>().size() == std::min(refusals + 1, 5U));
+  CHECK(farm.primenet.proofs.size() == (refusals < 5 ? 1 : 0));
+  CHECK(farm.alerts(Kind::held_result).size() == (refusals < 5 ? 0 : 1));
+}
+
+TEST_CASE("a run until idle fails if the server has refused a result or a proof") {
+  using Step = UploadOutcome::Step;
+  VirtualFarm farm(1);
+  farm.setup.until_idle = true;
+  farm.write_worktodo(test_of(first));
+  const auto step = GENERATE(std::optional<Step>(), Step::hold, Step::unauthorized, Step::damaged);
+  if (!step) farm.primenet.overrule = refuse<ReportResult>(ServerCode::illegal_residue);
+  farm.primenet.overrule_upload = [&] { return UploadOutcome{step.value()}; };
+  farm.boot();
+  farm.time.pass(15h);
+  CHECK(farm.ending() == Ending::failed);
 }
 
 TEST_CASE("a proof is kept until the server has it") {
@@ -267,10 +307,10 @@ TEST_CASE("a proof is kept until the server has it") {
   farm.boot();
   farm.time.pass(34h);
   CHECK(farm.folder.proofs == std::set{first});
-  CHECK((step == Step::hold ? farm.primenet.uploads == 1 : farm.primenet.uploads > 10 && farm.primenet.uploads < 30));
+  CHECK((step == Step::hold ? farm.primenet.uploads == 4 : farm.primenet.uploads > 10 && farm.primenet.uploads < 30));
   farm.primenet.overrule_upload = nullptr;
-  resend(farm);
-  farm.time.pass(1h);
+  farm.ask({Verb::resend});
+  farm.time.pass(2h);
   CHECK(farm.primenet.proofs == std::set{first});
   CHECK(farm.folder.proofs.empty());
 }
@@ -403,6 +443,48 @@ TEST_CASE("an assignment that no device has a plan for is given back, and the ne
   CHECK(farm.primenet.leases.size() < 30);
 }
 
+TEST_CASE("an emptied worktodo.txt interrupts no job, and gets back all but what is commented out") {
+  VirtualFarm farm(2);
+  farm.primenet.tests_on_offer = 6;
+  farm.boot();
+  farm.time.pass(1h);
+  const auto& stopped = farm.primenet.leases.rbegin()->second.assignment;
+  farm.write_worktodo("# " + to_line(stopped) + "\n");
+  farm.time.pass(days(3));
+  CHECK(farm.starts.size() == 5);
+  CHECK(farm.primenet.count(State::done) == 5);
+  CHECK_FALSE(farm.finished.contains(stopped.exponent));
+}
+
+TEST_CASE("a machine is known by a GPU, or else by its machine id, whatever its name") {
+  using service::Machine;
+  const auto [before, after, same] = GENERATE(table<Machine, Machine, bool>({
+      {{"1d old", {"a", "b"}}, {"2d new", {"b", "c"}}, true},
+      {{"1d old", {"a"}}, {"1d new", {"c"}}, false},
+      {{"1d old", {"a"}}, {"1d old", {"c"}}, true},
+      {{"1d old", {"a"}}, {"1d new"}, true},
+      {{"1d old"}, {"1d new", {"a"}}, true},
+      {{"1d old"}, {"1d new"}, true},
+      {{"1d old"}, {"2d old"}, false},
+      {{" old"}, {" new"}, false},
+  }));
+  VirtualFarm farm(1);
+  farm.setup.machine = before;
+  farm.boot();
+  farm.time.pass(1min);
+  farm.setup.machine = after;
+  restart(farm);
+  CHECK(farm.primenet.requests<RegisterComputer>().size() == (same ? 2 : 1));
+  CHECK(farm.database.account().machine == (same ? after : before).name);
+}
+
+TEST_CASE("a UUID that is made of the model and the PCI address does not tell a machine") {
+  const auto gpu = [](const char* uuid) { return DeviceInfo{.kind = DeviceInfo::Kind::gpu, .uuid = uuid}; };
+  CHECK(
+      service::this_machine({gpu("8680a056-0800-0000-0300-000000000000"), gpu("5c1e0a7b-31d2-4f6e-9a80-77b4c2d9e013")})
+          .gpus == std::set<std::string>{"5c1e0a7b-31d2-4f6e-9a80-77b4c2d9e013"});
+}
+
 TEST_CASE("on another machine the folder computes but contacts nobody") {
   VirtualFarm farm(1);
   farm.primenet.tests_on_offer = 1;
@@ -410,7 +492,7 @@ TEST_CASE("on another machine the folder computes but contacts nobody") {
   farm.time.pass(1h);
   farm.crash();
   farm.primenet.visits.clear();
-  farm.setup.machine = "elsewhere";
+  farm.setup.machine = {"2d elsewhere"};
   farm.boot();
   farm.time.pass(days(1));
   CHECK(farm.folder.results.size() == 1);

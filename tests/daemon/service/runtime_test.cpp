@@ -68,7 +68,7 @@ struct Host {
   ~Host() { log::set_level(log::Level::info); }
 
   Ending run(const Devices& devices, const std::string& lines = "[Worker #1]\nPRP=10007\n") const {
-    replace_file(dir / "worktodo.txt", lines);
+    replace_file(dir / "worktodo.add", lines);  // so that a finished test runs again
     return service::run({dir.path(), settings, devices, true});
   }
   store::Database database() const { return store::Database(dir / "gimpsd.db"); }
@@ -192,6 +192,16 @@ TEST_CASE_METHOD(Host, "a fallback plan raises an alert, and a device with no pl
   CHECK(run({a, b}) == Ending::done);
   CHECK(a->opened.size() == 1);
   CHECK_THAT(alert(alerts::Kind::job), contains("slower plan"));
+}
+
+TEST_CASE_METHOD(Host, "a host without memory costs the card nothing") {
+  a->before_opening = [&](const auto&) {
+    if (a->opened.size() <= 4) throw std::bad_alloc();
+  };
+  CHECK(run({a}, "PRP=10007\nPRP=10009\n") == Ending::failed);  // The first has had its three tries.
+  CHECK(is_right(last_result()));
+  CHECK(database().notes().devices.at(a->info().id()).errors == 0);
+  CHECK(alert(alerts::Kind::sick_device).empty());
 }
 
 TEST_CASE_METHOD(Host, "two jobs run on one device at once, and the second one's engine is told so") {

@@ -49,18 +49,68 @@ TEST_CASE("a section is its device's own, and a section without a device is anyb
   CHECK(farm.running(1) == second);
 }
 
-TEST_CASE("a job whose line is removed stops, and resumes where it was when the line is back") {
+TEST_CASE("a job whose line is commented out stops, and resumes where it was when the line is back") {
   VirtualFarm farm(1);
   farm.go_offline();
   farm.write_worktodo(test_of(first));
   farm.boot();
   farm.time.pass(6h);
-  farm.write_worktodo("");
+  farm.write_worktodo("# " + test_of(first));
   farm.time.pass(1h);
   CHECK(farm.running(0) == 0);
   farm.write_worktodo(test_of(second) + "[Worker #1]\n" + test_of(first));
   farm.time.pass(5h);
   CHECK(farm.finished.contains(first));
+}
+
+TEST_CASE("a test that is listed with a key and without runs once, under the key") {
+  VirtualFarm farm(2);
+  const std::string key(32, 'E');
+  const std::string keyed = "PRP=" + key + ",1,2,140000041,-1,99," + GENERATE("0", "1") + "\n";
+  farm.primenet.leases[key] = {primenet::parse_assignment(keyed)};
+  const std::string keyless = GENERATE(test_of(first), std::string("PRP=140000041\n"));
+  const bool key_comes_later = keyless == test_of(first) && GENERATE(false, true);
+  farm.write_worktodo(keyless + (key_comes_later ? "" : keyed));
+  farm.primenet.overrule = [](const primenet::Request& request) {
+    // This server knows only results that close their assignments.
+    const auto* report = std::get_if<primenet::ReportResult>(&request);
+    return report && report->line.find("P-1") != std::string::npos
+               ? std::optional(primenet::Reply{primenet::ServerCode::ok})
+               : std::nullopt;
+  };
+  farm.boot();
+  farm.time.pass(1h);
+  if (key_comes_later) farm.write_worktodo(keyless + keyed);
+  farm.time.pass(days(2));
+  const auto is_a_test = [](const std::string& line) { return line.find("PRP-3") != std::string::npos; };
+  CHECK(std::ranges::count_if(farm.folder.results, is_a_test) == 1);
+  CHECK(farm.primenet.leases.size() == 1);
+  CHECK(farm.primenet.lease_of(first).state == State::done);
+  CHECK(farm.worktodo().empty());
+}
+
+TEST_CASE("a queue of thousands is shown whole, reported on whole, and not added to") {
+  VirtualFarm farm(2);
+  farm.tick = 10min;
+  farm.primenet.tests_on_offer = 10;
+  std::string lines;
+  mpz_class p = 150'000'000;
+  for (int i = 0; i < 1300; ++i) {
+    mpz_nextprime(p.get_mpz_t(), p.get_mpz_t());
+    const primenet::Assignment line{static_cast<uint32_t>(p.get_ui()), primenet::Prp{}, fmt::format("B{:031X}", i)};
+    farm.primenet.leases[line.key] = {line};
+    lines += to_line(line) + "\n";
+  }
+  farm.write_worktodo(lines);
+  for (auto& device : farm.devices) device.per_test = 30min;
+  for (auto& device : farm.setup.devices) device.settings.days_of_work = 15;  // more than the first 1,000 last
+  farm.boot();
+  farm.time.pass(30min);
+  CHECK(shown(farm, 0).queue_length + shown(farm, 1).queue_length == 1298);
+  std::set<std::string> reported;
+  for (const auto& report : farm.primenet.requests<primenet::ReportProgress>()) reported.insert(report.key);
+  CHECK(reported.size() == 1300);
+  CHECK(farm.primenet.leases.size() == 1300);
 }
 
 TEST_CASE("a timetable turns work into time as a count of minutes does") {

@@ -6,29 +6,13 @@
 #include "daemon/files.h"
 #include "daemon/job/folder.h"
 #include "daemon/log.h"
-#include "daemon/store/state_folder.h"
-#include "tests/support/catch.h"
-#include "tests/support/scratch.h"
+#include "tests/daemon/store/on_disk.h"
 
 using namespace gimpsd;
 using namespace gimpsd::store;
 namespace fs = std::filesystem;
 
 namespace {
-
-const std::string key = "7C41E09B5A2D4F86B3190DE57A6C28F4";
-const primenet::Assignment work = primenet::parse_assignment("PRP=9973");
-const primenet::Result result{9973, primenet::PrpResult{false, "36ea61ae9ebcde07", "", {{5, "3a91"}}}};
-
-struct OnDisk {
-  explicit OnDisk(const config::Settings& settings = {}) : folder(scratch.path(), settings) {}
-  Snapshot look() { return store.look(Store::Depth::survey); }
-
-  Scratch scratch;
-  StateFolder folder;
-  Database database{scratch / "gimpsd.db"};
-  Store store{database, folder};
-};
 
 struct SampleDatabase {
   SampleDatabase() { fs::copy_file(GIMPSD_SOURCE_DIR "/tests/samples/gimpsd-1.db", file); }
@@ -39,11 +23,11 @@ struct SampleDatabase {
 }  // namespace
 
 TEST_CASE_METHOD(SampleDatabase, "a database of each schema is read") {
-  const std::string schema = GENERATE("1", "2", "3");
+  const std::string schema = GENERATE("1", "2", "3", "4");
   fs::copy_file(GIMPSD_SOURCE_DIR "/tests/samples/gimpsd-" + schema + ".db", file,
                 fs::copy_options::overwrite_existing);
   Database database(file);
-  CHECK(database.sqlite().number("PRAGMA user_version") == 3);
+  CHECK(database.files().number("PRAGMA user_version") == 4);
   const auto open = database.open_results();
   REQUIRE(open.size() == 1);
   CHECK(open[0].assignment.exponent == 9973);
@@ -51,15 +35,18 @@ TEST_CASE_METHOD(SampleDatabase, "a database of each schema is read") {
   CHECK(open[0].filing == Filing::filed);
   CHECK(open[0].delivery == Delivery::held);
   CHECK(std::get<primenet::PrpResult>(open[0].result.outcome).res64 == "36ea61ae9ebcde07");
-  CHECK(database.account() == Account{.guid = "0123456789abcdef0123456789abcdef",
-                                      .hardware_guid = "fedcba9876543210fedcba9876543210",
-                                      .user = "ada_example",
-                                      .machine = "sample rack3",
-                                      .to_recover = {0, 3},
-                                      .to_return = {key}});
+  Account account = database.account();
+  CHECK(std::exchange(account.gpus, {}).size() == (schema == "4" ? 1 : 0));
+  CHECK(account == Account{.guid = "0123456789abcdef0123456789abcdef",
+                           .hardware_guid = "fedcba9876543210fedcba9876543210",
+                           .user = "ada_example",
+                           .machine = "sample rack3",
+                           .to_recover = {0, 3},
+                           .to_return = {key}});
   CHECK(database.devices().at(0).cost == 4e-14);
-  CHECK(database.totals().results == database.recent_results(9).size());
-  CHECK(database.notes().devices.size() == (schema == "3" ? 1 : 0));
+  CHECK(database.recent_results(9).size() ==
+        static_cast<size_t>(database.files().number("SELECT count(*) FROM results")));
+  CHECK(database.notes().devices.size() == (schema >= "3" ? 1 : 0));
 }
 
 TEST_CASE_METHOD(SampleDatabase, "all that schema 3 adds is read") {
@@ -80,16 +67,29 @@ TEST_CASE_METHOD(SampleDatabase, "all that schema 3 adds is read") {
   CHECK((chart.span == status::Span::month && chart.point.time == 7200 && chart.point.power_watts == 300));
 }
 
+TEST_CASE_METHOD(SampleDatabase, "all that schema 4 adds is read") {
+  fs::copy_file(GIMPSD_SOURCE_DIR "/tests/samples/gimpsd-4.db", file, fs::copy_options::overwrite_existing);
+  Database database(file);
+  CHECK(database.account().gpus == std::set<std::string>{"5c1e0a7b-31d2-4f6e-9a80-77b4c2d9e013"});
+  CHECK(database.open_results().at(0).refusals == 2);
+  CHECK(database.open_results().at(0).retry_at == 1'800'000'000);
+  const TrackedLine tracked = database.tracked_lines().at(0);
+  CHECK(tracked.line.text == "prp = N/A,1,2,10007,-1 # mine");
+  CHECK(tracked.line.worker == 3U);
+  CHECK(tracked.begun);
+  CHECK_FALSE(tracked.again);
+}
+
 TEST_CASE_METHOD(OnDisk, "a result's credit counts once, and outlasts the server's later words") {
   store.commit(work, result, "");
   store.set_delivery(1, Delivery::to_upload, "Thanks.\nCPU credit is 780.1234 GHz-days.");
   store.set_delivery(1, Delivery::proof_held, "refused");
   CHECK(look().totals.credit == 780.1234);
-  CHECK(database.totals().credit == 780.1234);
+  CHECK(Store(database, folder).look(Store::Depth::glance).totals.credit == 780.1234);
   CHECK(look().recent_results->at(0).delivery == Delivery::proof_held);
 }
 
-TEST_CASE_METHOD(SampleDatabase, "a row with a changed byte is passed over, and a newer schema is refused") {
+TEST_CASE_METHOD(SampleDatabase, "a damaged row with no sound copy is passed over, and a newer schema is refused") {
   std::string bytes = read_file(file);
   bytes.at(bytes.find("36ea61ae9ebcde07")) = '4';
   replace_file(file, bytes);
@@ -129,7 +129,7 @@ TEST_CASE_METHOD(OnDisk, "a result takes the key that its line got meanwhile, an
   replace_file(scratch / "worktodo.txt", "PRP=" + key + ",9973\n" + other);
   look();
   store.commit(work, result, "");
-  CHECK(look().open_results->at(0).result.key == key);
+  CHECK(look().open_results->begin()->result.key == key);
   CHECK(read_file(scratch / "worktodo.txt") == other);
 }
 
@@ -138,10 +138,11 @@ TEST_CASE_METHOD(OnDisk, "a finished assignment that an editor brings back does 
   replace_file(scratch / "worktodo.txt", done);
   look();
   store.commit(work, result, "");
-  store.set_delivery(look().open_results->at(0).id, Delivery::delivered, "");
-  replace_file(scratch / "worktodo.txt", done + "PRP=9973\n");
+  store.set_delivery(look().open_results->begin()->id, Delivery::delivered, "");
+  const std::string other = "PRP=" + std::string(32, 'B') + ",9973\n";
+  replace_file(scratch / "worktodo.txt", done + other + "PRP=9973\n");
   replace_file(scratch / "work/prp-9973/1.residue", "");
-  CHECK(look().worktodo->text() == "PRP=9973\n");
+  CHECK(look().worktodo->text() == other);
   CHECK(fs::exists(scratch / "work/prp-9973/1.residue"));
   replace_file(scratch / "worktodo.txt", done);
   CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text().empty());
@@ -195,13 +196,14 @@ TEST_CASE_METHOD(OnDisk, "dropped work loses its residues once its job has stopp
 TEST_CASE_METHOD(OnDisk, "a worktodo.txt that turns unreadable is left alone, and its result is filed later") {
   replace_file(scratch / "worktodo.txt", "PRP=9973\n");
   look();
-  replace_file(scratch / "worktodo.txt", "\xFF\xFEP");
+  const std::string too_long(100'001, '\n');
+  replace_file(scratch / "worktodo.txt", too_long);
   replace_file(scratch / "worktodo.add", "PRP=521\n");
   store.commit(work, result, "");
   const Snapshot meanwhile = look();
   CHECK_FALSE(meanwhile.worktodo_readable);
-  CHECK(meanwhile.open_results->at(0).filing == Filing::appended);
-  CHECK(read_file(scratch / "worktodo.txt") == "\xFF\xFEP");
+  CHECK(meanwhile.open_results->begin()->filing == Filing::appended);
+  CHECK(fs::file_size(scratch / "worktodo.txt") == too_long.size());
 
   replace_file(scratch / "worktodo.txt", "PRP=9973\n");
   CHECK(look().worktodo->text() == "PRP=521\n");
@@ -211,6 +213,7 @@ TEST_CASE_METHOD(OnDisk, "a worktodo.txt that turns unreadable is left alone, an
 
 TEST_CASE_METHOD(OnDisk, "an edit keeps a link, the permissions, and what the user saves in the middle of it") {
   replace_file(scratch / "elsewhere", "PRP=3\n");
+  fs::permissions(scratch.path(), fs::perms(0770));
   fs::permissions(scratch / "elsewhere", fs::perms(0660));
   fs::create_symlink("elsewhere", scratch / "worktodo.txt");
   bool interrupted = false;
@@ -232,7 +235,7 @@ TEST_CASE("an uploaded proof is archived or removed, but a prime's stays") {
   primenet::Result found = result;
   std::get<primenet::PrpResult>(found.outcome).probable_prime = prime;
   disk.store.commit(work, found, "");
-  disk.store.set_delivery(disk.look().open_results->at(0).id, Delivery::uploaded, "");
+  disk.store.set_delivery(disk.look().open_results->begin()->id, Delivery::uploaded, "");
   CHECK(disk.look().open_results->empty());
   CHECK(fs::is_empty(disk.scratch / "work"));
   CHECK(fs::exists(disk.scratch / "primes/prp-9973/checkpoint") == prime);

@@ -1,0 +1,16 @@
+// What follows when the server refuses a result or a proof. The cause may be a passing fault of the server's, so it is
+// offered again a few times over some days, and only then held for the operator.
+#pragma once
+
+#include <string>
+
+#include "daemon/service/clerk.h"
+#include "daemon/service/setup.h"
+
+namespace gimpsd::service {
+
+// Logs what will happen, and returns the change that records it.
+Clerk::Change after_refusal(const Setup& setup, const store::ResultRecord& record, const std::string& detail,
+                            Date date);
+
+}  // namespace gimpsd::service

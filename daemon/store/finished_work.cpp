@@ -1,0 +1,40 @@
+#include "daemon/store/finished_work.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "daemon/job/name.h"
+
+namespace gimpsd::store {
+
+using primenet::Assignment;
+
+void FinishedWork::add(const ResultRecord& record) {
+  steps_.emplace(record.assignment.exponent, Step{job::name(record.assignment), record.assignment.key,
+                                                  !factors_found(record.result).empty(), record.ends_assignment()});
+}
+
+std::optional<Assignment> FinishedWork::what_remains(const Assignment& line) const {
+  const auto [first, last] = steps_.equal_range(line.exponent);
+  if (first == last || why_not_runnable(line)) return line;
+  std::unordered_map<std::string, bool> found_factor;  // by the name of each job that counts
+  for (auto entry = first; entry != last; ++entry) {
+    const Step& step = entry->second;
+    if (!line.key.empty() && step.key != line.key) continue;
+    if (!line.key.empty() && step.ended_assignment) return std::nullopt;
+    found_factor[step.job] |= step.found_factor;
+  }
+
+  // The factoring that comes before a test has no use once the test is done.
+  const std::vector<Assignment> all = steps(line);
+  const bool ends_in_factoring = kind_of(all.back()) == primenet::WorkKind::trial_factoring;
+  if (!ends_in_factoring && found_factor.contains(job::name(all.back()))) return std::nullopt;
+  for (const Assignment& rest : all) {
+    const auto done = found_factor.find(job::name(rest));
+    if (done == found_factor.end()) return rest;
+    if (done->second) break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace gimpsd::store

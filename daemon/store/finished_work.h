@@ -1,0 +1,32 @@
+// Every step that has a result, so that a line which an old copy of worktodo.txt brings back is not run again.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "daemon/store/records.h"
+
+namespace gimpsd::store {
+
+class FinishedWork {
+ public:
+  void add(const ResultRecord& record);
+
+  // The line without the steps that are done, or nothing if none is left. For a line with a key only the results under
+  // that key count, since the same work under another is another assignment.
+  std::optional<primenet::Assignment> what_remains(const primenet::Assignment& line) const;
+  bool has_step_of(const primenet::Assignment& line) const { return what_remains(line) != line; }
+
+ private:
+  struct Step {
+    std::string job;  // its name
+    std::string key;
+    bool found_factor = false;
+    bool ended_assignment = false;
+  };
+  std::unordered_multimap<uint32_t, Step> steps_;  // by exponent
+};
+
+}  // namespace gimpsd::store

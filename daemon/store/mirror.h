@@ -1,0 +1,83 @@
+// The database kept in two files, so that no result and no identity is lost with one of them.
+//
+// Every change is made in both, and raises the revision that each records. A file that cannot take a change, because it
+// is deleted, damaged or locked by a reader, falls behind while the other carries on. repair() then copies the file
+// with the higher revision over it. A crash between the two commits is mended in the same way.
+#pragma once
+
+#include <exception>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "daemon/store/slow_retry.h"
+#include "daemon/store/sqlite.h"
+
+namespace gimpsd::store {
+
+// A file is from a later version. It is neither used nor overwritten.
+struct NewerDatabase : DatabaseError {
+  using DatabaseError::DatabaseError;
+};
+
+class Mirror {
+ public:
+  using Row = Sqlite::Row;
+
+  // The second file is named after the first, and ":memory:" has none. `migrate` brings a file that has just been
+  // opened to the present schema, which must have the table `revision`. Throws if neither file can be used.
+  Mirror(const std::filesystem::path& file, std::function<void(Sqlite&)> migrate);
+
+  static std::filesystem::path backup_of(std::filesystem::path file) { return file.replace_extension(".backup"); }
+
+  std::vector<Row> get(std::string_view table, std::string_view condition = "true", const Row& values = {});
+  int64_t number(const std::string& query);
+
+  // The changes are gathered and made at the end, so reading within it shows none of them. Within another transaction,
+  // it is part of that one.
+  void transaction(const std::function<void()>& changes);
+  void change(Sqlite::Statement statement);
+  void put(std::string_view table, Row row) { change(Sqlite::putting(table, std::move(row))); }
+
+  // It is quick while all is well. Throws if a file stays behind for another reason than a lock.
+  void repair();
+  // Differs from the last answer if repair() has since found that another process has written.
+  int64_t outside_version() const { return outside_changes_; }
+
+  Sqlite& first_file() { return files_.front().opened(); }
+
+ private:
+  struct File {
+    std::filesystem::path path;
+    std::optional<Sqlite> sqlite;
+    std::optional<int64_t> revision;  // none if it cannot be read
+    size_t damaged_rows = 0;
+    bool current = true;
+    std::exception_ptr failure;
+
+    Sqlite& opened();
+  };
+
+  void bring_into_step();
+  void open(File& file);
+  void examine(File& file);
+  void set_aside(File& file, const std::string& why);
+  File& choose_source();
+  void copy(File& source, File& target);
+  void salvage();
+  void apply(const std::vector<Sqlite::Statement>& statements);
+  void set_current(File& file, bool current);
+  auto read(const auto& query);
+
+  std::function<void(Sqlite&)> migrate_;
+  std::vector<File> files_;
+  std::vector<std::filesystem::path> set_aside_;  // since the last repair
+  std::optional<std::vector<Sqlite::Statement>> gathered_;
+  int64_t revision_ = 0;
+  int64_t outside_changes_ = 0;
+  SlowRetry copying_;
+};
+
+}  // namespace gimpsd::store

@@ -1,0 +1,131 @@
+#include "daemon/store/tracked_lines.h"
+
+#include <algorithm>
+#include <tuple>
+#include <utility>
+
+#include "daemon/job/name.h"
+
+namespace gimpsd::store {
+namespace {
+
+using primenet::Assignment;
+using primenet::Worktodo;
+using Line = Worktodo::Line;
+
+bool is_related(const Assignment& a, const Assignment& b) { return same_job(a, b) || same_work(a, b); }
+
+bool is_same_line(const TrackedLine& tracked, const Assignment& work) {
+  return tracked.line.assignment->key == work.key && is_related(*tracked.line.assignment, work);
+}
+
+// The line that now stands for the work: the one with its key, or else any for the same work that loses no key.
+const Line* successor(const Assignment& work, const Worktodo& worktodo) {
+  const Line* same = worktodo.find_line({work.exponent, [&](const Assignment& line) {
+                                           return line.key == work.key && (!work.key.empty() || is_related(line, work));
+                                         }});
+  if (same) return same;
+  return worktodo.find_line(
+      {work.exponent, [&](const Assignment& line) { return !line.key.empty() && is_related(line, work); }});
+}
+
+// A last line without its ending may have been half of one that was still being written.
+bool was_incomplete(const Line& old, const Worktodo& worktodo) {
+  return old.ending.empty() &&
+         std::ranges::any_of(worktodo.lines(), [&](const Line& line) { return line.text.starts_with(old.text); });
+}
+
+}  // namespace
+
+bool same_job(const Assignment& a, const Assignment& b) {
+  return a.exponent == b.exponent && !why_not_runnable(a) && job::name(a) == job::name(b);
+}
+
+bool same_work(const Assignment& a, const Assignment& b) {
+  return a.exponent == b.exponent && !why_not_runnable(a) && job::last_name(a) == job::last_name(b);
+}
+
+Worktodo::Choice lines_of_job(const std::string& name) {
+  return {job::exponent_in(name),
+          [name](const Assignment& line) { return !why_not_runnable(line) && job::name(line) == name; }};
+}
+
+Worktodo::Choice lines_done_by(const ResultRecord& record) {
+  return {record.assignment.exponent, [done = record.assignment](const Assignment& line) {
+            return same_job(line, done) && (line.key.empty() || line.key == done.key);
+          }};
+}
+
+void TrackedLines::edit(const std::function<bool(TrackedLine&)>& change) {
+  const auto stored_part = [](const TrackedLine& t) {
+    return std::tuple(t.line.text, t.line.worker, t.begun, t.again);
+  };
+  for (auto tracked = lines_.begin(); tracked != lines_.end();) {
+    const auto before = stored_part(*tracked);
+    const bool kept = change(*tracked) && (tracked->begun || tracked->again);
+    if (!kept || stored_part(*tracked) != before) saved_ = false;
+    tracked = kept ? std::next(tracked) : lines_.erase(tracked);
+  }
+}
+
+TrackedLine& TrackedLines::entry_for(const Line& line) {
+  const auto known =
+      std::ranges::find_if(lines_, [&](const TrackedLine& tracked) { return is_same_line(tracked, *line.assignment); });
+  return known != lines_.end() ? *known : lines_.emplace_back(TrackedLine{line});
+}
+
+void TrackedLines::set_begun(const Line& line, bool begun) {
+  if (std::exchange(entry_for(line).begun, begun) != begun) saved_ = false;
+  std::erase_if(lines_, [](const TrackedLine& tracked) { return !tracked.begun && !tracked.again; });
+}
+
+void TrackedLines::allow_again(const Line& line) {
+  if (!std::exchange(entry_for(line).again, true)) saved_ = false;
+}
+
+bool TrackedLines::may_run_again(const Assignment& work) const {
+  return std::ranges::any_of(lines_,
+                             [&](const TrackedLine& tracked) { return tracked.again && is_same_line(tracked, work); });
+}
+
+void TrackedLines::forget(const Worktodo::Choice& chosen) {
+  edit([&](const TrackedLine& tracked) { return !chosen(tracked.line); });
+}
+
+void TrackedLines::advance(const ResultRecord& record) {
+  const Worktodo::Choice is_done = lines_done_by(record);
+  edit([&](TrackedLine& tracked) {
+    if (!is_done(tracked.line)) return true;
+    const std::optional<Assignment> rest = what_remains(*tracked.line.assignment, record.result);
+    if (rest) tracked.line = Worktodo::line_of(to_line(*rest), tracked.line.worker);
+    return rest.has_value();
+  });
+}
+
+void TrackedLines::replace_key(const std::string& key, const std::string& replacement) {
+  edit([&](TrackedLine& tracked) {
+    const Assignment& work = *tracked.line.assignment;
+    if (work.key == key)
+      tracked.line = Worktodo::line_of(primenet::with_key(to_line(work), replacement), tracked.line.worker);
+    return true;
+  });
+}
+
+std::vector<Line> TrackedLines::follow(const Worktodo& worktodo) {
+  std::vector<Line> vanished;
+  edit([&](TrackedLine& tracked) {
+    const Assignment work = *tracked.line.assignment;
+    if (const Line* line = successor(work, worktodo)) {
+      tracked.line = *line;
+      return line->kind == Line::Kind::runnable;
+    }
+    const Worktodo::Choice is_the_work{work.exponent, [&](const Assignment& line) { return is_related(line, work); }};
+    if (!tracked.begun || worktodo.has_commented_out(is_the_work) || was_incomplete(tracked.line, worktodo))
+      return false;
+    vanished.push_back(tracked.line);
+    return true;
+  });
+  return vanished;
+}
+
+}  // namespace gimpsd::store

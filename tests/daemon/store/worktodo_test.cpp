@@ -1,0 +1,144 @@
+// worktodo.txt in the hands of editors and scripts.
+#include <fstream>
+#include <thread>
+
+#include "tests/daemon/store/on_disk.h"
+
+using namespace gimpsd;
+using namespace gimpsd::store;
+using primenet::parse_assignment;
+namespace fs = std::filesystem;
+
+namespace {
+
+struct Begun : OnDisk {
+  Begun() {
+    save("[Worker #2]\n" + line + "\n");
+    store.set_begun(parse_assignment(line), true);
+    look();
+  }
+  std::string line = "prp = " + key + ",1,2,9973,-1 # mine";
+};
+
+std::string in_utf16(const std::u16string& text, bool big_endian) {
+  std::string bytes;
+  for (const char16_t c : text)
+    bytes += {static_cast<char>(big_endian ? c >> 8 : c), static_cast<char>(big_endian ? c : c >> 8)};
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(Begun, "a begun line that vanishes is put back at the head of its queue, even after a restart") {
+  CHECK(save("") == "[Worker #2]\n" + line + "\n");
+  CHECK(save("[Worker #2]\nPRP=521\n") == "[Worker #2]\n" + line + "\nPRP=521\n");
+  fs::remove(scratch / "worktodo.txt");
+  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text() == "[Worker #2]\n" + line + "\n");
+}
+
+TEST_CASE_METHOD(Begun, "an old copy from before the key gets the key, and a line that is moved stays where it is") {
+  CHECK(save("PRP=9973\n") == "PRP=" + key + ",9973\n");
+  CHECK(save("[Worker #3]\n" + line + "\n") == "[Worker #3]\n" + line + "\n");
+  CHECK(save("") == "[Worker #3]\n" + line + "\n");
+}
+
+TEST_CASE_METHOD(Begun, "a line that is commented out, given back, dropped or finished is not put back") {
+  const std::string end = GENERATE("#", "; ", "  // ", "## ", "given back", "dropped", "finished", "emptied, finished");
+  CAPTURE(end);
+  if (end == "given back") {
+    store.give_back(key);
+  } else if (end == "dropped") {
+    store.drop(parse_assignment(line));
+  } else if (end.ends_with("finished")) {
+    if (end.starts_with("emptied")) replace_file(scratch / "worktodo.txt", "");
+    store.commit(parse_assignment(line), result, "");
+    CHECK(look().open_results->begin()->result.key == key);
+  } else {
+    CHECK(save(end + line + "\r\n") == end + line + "\r\n");
+  }
+  look();
+  CHECK(save("").empty());
+  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text().empty());
+}
+
+TEST_CASE_METHOD(OnDisk, "a line is begun if its job has a checkpoint, as in a folder of the last release") {
+  replace_file(scratch / "work/prp-9973/0000000100.checkpoint", "");
+  fs::create_directories(scratch / "work/prp-521");
+  save("PRP=9973\nPRP=521\n");
+  CHECK(save("") == "PRP=9973\n");
+}
+
+TEST_CASE_METHOD(OnDisk, "half a line that was begun is not put back once the rest has been written") {
+  save("PRP=101");
+  store.set_begun(parse_assignment("PRP=101"), true);
+  append_file(scratch / "worktodo.txt", "3\n");
+  CHECK(look().worktodo->text() == "PRP=1013\n");
+}
+
+TEST_CASE_METHOD(OnDisk, "an old copy repeats no finished step, with a key or without") {
+  const std::string prefix = GENERATE_COPY(key + ",", std::string("N/A,"), std::string());
+  const std::string old = "PRP=" + prefix + "1,2,9973,-1,99,1\n";
+  save(old);
+  store.commit(parse_assignment(old), {9973, primenet::Pminus1Result{100}}, "");
+  const std::string rest = "PRP=" + prefix + "1,2,9973,-1,99,0\n";
+  REQUIRE(look().worktodo->text() == rest);
+  CHECK(save(old) == rest);
+  store.commit(parse_assignment(rest), result, "");
+  look();
+  CHECK(save(old + "PRP=521\n") == "PRP=521\n");
+}
+
+TEST_CASE_METHOD(OnDisk, "a finished level of trial factoring does not stand for the levels below it") {
+  store.commit(parse_assignment("Factor=9973,61,62"), {9973, primenet::TrialFactoringResult{61, 62}}, "");
+  CHECK(save("Factor=9973,60,62\n") == "Factor=9973,60,62\n");
+  CHECK(save("Factor=9973,61,63\n") == "Factor=9973,62,63\n");
+}
+
+TEST_CASE_METHOD(OnDisk, "finished work runs again, once, if it is added on purpose") {
+  store.commit(work, result, "");
+  look();
+  if (GENERATE(true, false)) {
+    store.add(primenet::Worktodo("PRP=9973\n"));
+  } else {
+    replace_file(scratch / "worktodo.add", "PRP=9973\n");
+  }
+  CHECK(look().worktodo->text() == "PRP=9973\n");
+  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text() == "PRP=9973\n");
+  store.commit(work, result, "");
+  look();
+  CHECK(save("PRP=9973\n").empty());
+}
+
+TEST_CASE_METHOD(OnDisk, "a file in UTF-16 is read, and stays in UTF-16") {
+  const bool big_endian = GENERATE(false, true);
+  save(in_utf16(u"\uFEFFPRP=9973\r\n# caf\u00E9\r\n", big_endian));
+  replace_file(scratch / "worktodo.add", in_utf16(u"\uFEFFPRP=521\r\n", !big_endian));
+  store.commit(work, result, "");
+  look();
+  CHECK(read_file(scratch / "worktodo.txt") == in_utf16(u"\uFEFF# caf\u00E9\r\nPRP=521\n", big_endian));
+}
+
+TEST_CASE_METHOD(OnDisk, "an edit goes through while lines keep being appended, and loses none") {
+  save("PRP=9973\n");
+  int tries = 0;
+  folder.edit_worktodo([&](primenet::Worktodo& worktodo) {
+    append_file(scratch / "worktodo.txt", "# " + std::to_string(++tries) + "\n");
+    return worktodo.remove(primenet::has_key("", 9973));
+  });
+  CHECK(look().worktodo->text() == "# 1\n");
+}
+
+TEST_CASE_METHOD(OnDisk, "a script that holds a file open loses no line when the service replaces that file") {
+  save("PRP=9973\n");
+  std::ofstream script(scratch / GENERATE("worktodo.txt", "worktodo.add"), std::ios::app);
+  script << "PRP=3\n" << std::flush;
+  store.commit(work, result, "");
+  CHECK(look().worktodo->text() == "PRP=3\n");
+  std::this_thread::sleep_for(std::chrono::milliseconds(300));  // past the time for which any old file is watched
+  look();
+  script << "PRP=5\nPRP=101" << std::flush;
+  CHECK(look().worktodo->text() == "PRP=3\nPRP=5\n");
+  script << "3\n";
+  script.close();
+  CHECK(look().worktodo->text() == "PRP=3\nPRP=5\nPRP=1013\n");
+}
