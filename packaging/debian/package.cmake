@@ -25,6 +25,7 @@ install(FILES ${PROJECT_SOURCE_DIR}/systemd/gimpsd.sysusers.conf DESTINATION lib
 install(FILES ${made}/gimpsd.toml DESTINATION /etc/gimpsd ${system})
 install(FILES ${made}/changelog.gz DESTINATION share/doc/gimpsd ${system})
 install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/gimpsd RENAME copyright ${system})
+install(FILES ${PROJECT_SOURCE_DIR}/CHANGELOG.md DESTINATION share/doc/gimpsd ${system})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/gimpsd ${system})
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/systemd/ DESTINATION share/gimpsd ${system}
   FILES_MATCHING PATTERN *.json PATTERN *.yml)
