@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <climits>
 #include <cmath>
 
 #include "tests/support/catch.h"
@@ -34,6 +35,16 @@ struct OfflineFarm : VirtualFarm {
     write_worktodo(lines);
   }
 };
+
+// For VirtualPrimeNet::overrule.
+template <typename Refused>
+auto refuse(primenet::ServerCode code, unsigned times = UINT_MAX) {
+  return [code, times](const primenet::Request& request) mutable -> std::optional<primenet::Reply> {
+    if (!std::holds_alternative<Refused>(request) || times == 0) return std::nullopt;
+    --times;
+    return primenet::Reply{code, "as the test wishes"};
+  };
+}
 
 inline status::Device shown(VirtualFarm& farm, size_t device) { return farm.service().report().devices.at(device); }
 
