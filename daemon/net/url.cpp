@@ -21,6 +21,8 @@ Url parts_of(urls::url url) {
   if ((!tls && url.scheme() != "http") || url.encoded_host().empty()) {
     throw std::invalid_argument("not an http or https address");
   }
+  // Boost 1.81 ends a name such as 127.0.0.1.example.org after its numbers, and takes the rest for the path.
+  if (!url.encoded_path().empty() && !url.is_path_absolute()) throw std::invalid_argument("malformed address");
   const std::string target(url.encoded_target());
   const char* usual_port = tls ? "443" : "80";
   return {
