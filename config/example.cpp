@@ -41,6 +41,8 @@ std::string example_settings(const std::string& user) {
 # Numbers, PCI addresses or UUIDs from `gimpsd devices`. The default is every GPU.
 #use = ["0", "0000:41:00.0"]
 #arithmetic = "auto"
+# A Lucas-Lehmer test is computed twice. "jacobi" takes half the time, but misses half of all hardware errors.
+#ll_check = "twice"
 # Jobs at once on a device: 1, 2, or "auto" for two where that finishes more work.
 #jobs = "auto"
 # A job that is silent for so long counts as hung, and its device is set aside.

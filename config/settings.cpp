@@ -132,12 +132,12 @@ Reader jobs(std::optional<unsigned>& target) {
   };
 }
 
-Reader arithmetic(std::string& target) {
-  return [&target](const std::string& name, const toml::node& value) {
+Reader one_of(std::string& target, std::vector<std::string> choices) {
+  return [&target, choices = std::move(choices)](const std::string& name, const toml::node& value) {
     target = lower(value.value_or(""));
-    if (target != "auto" && target != "fp64" && target != "integer") {
-      refuse(name, value, R"("auto", "fp64" or "integer")");
-    }
+    if (std::ranges::count(choices, target) > 0) return;
+    refuse(name, value,
+           fmt::format(R"("{}" or "{}")", fmt::join(choices.begin(), choices.end() - 1, R"(", ")"), choices.back()));
   };
 }
 
@@ -217,7 +217,8 @@ Keys queue_keys(DeviceSettings& device) {
 
 Keys engine_keys(DeviceSettings& device) {
   return {
-      {"arithmetic", arithmetic(device.arithmetic)},
+      {"arithmetic", one_of(device.arithmetic, {"auto", "fp64", "integer"})},
+      {"ll_check", one_of(device.ll_check, {"twice", "jacobi"})},
       {"memory_gib", number(device.memory_gib, 0.0, 1e6)},
       {"jobs", jobs(device.jobs)},
       {"max_celsius", number(device.max_celsius, 20.0, 120.0)},

@@ -30,6 +30,7 @@ struct DeviceSettings {
   unsigned max_bits = 0;
   bool cert = true;
   std::string arithmetic = "auto";   // or "fp64" or "integer"
+  std::string ll_check = "twice";    // or "jacobi"
   std::optional<double> memory_gib;  // of the device's, for one job
   std::optional<unsigned> jobs;      // at once; unset: two where that finishes more work
   std::optional<double> max_celsius;

@@ -100,6 +100,10 @@ Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& de
   return name == "fp64" ? Arithmetic::fp64 : name == "integer" ? Arithmetic::integer : Arithmetic::automatic;
 }
 
+LucasCheck lucas_check_for(const config::Settings& settings, const DeviceInfo& device) {
+  return settings_for(settings, device).ll_check == "jacobi" ? LucasCheck::jacobi : LucasCheck::twice;
+}
+
 std::string describe(const DeviceInfo& device) { return fmt::format("device {} ({})", device.number, device.name); }
 
 }  // namespace gimpsd

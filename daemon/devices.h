@@ -9,6 +9,7 @@
 
 #include "config/settings.h"
 #include "engine/device.h"
+#include "engine/work/lucas_check.h"
 
 namespace gimpsd {
 
@@ -36,6 +37,7 @@ std::vector<std::string> take_absent(std::vector<std::string>& selectors);
 // The device's own section of the settings, or else the common part.
 const config::DeviceSettings& settings_for(const config::Settings& settings, const DeviceInfo& device);
 Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device);
+LucasCheck lucas_check_for(const config::Settings& settings, const DeviceInfo& device);
 
 // For people, as "device 0 (NVIDIA H100)".
 std::string describe(const DeviceInfo& device);

@@ -28,19 +28,26 @@ void write_sealed(const std::filesystem::path& path, Format format, std::initial
   replace_file(path, file, Secrecy::secret);  // A stored result holds its key.
 }
 
-std::optional<std::string> read_sealed(const std::filesystem::path& path, Format format) {
+std::optional<Sealed> read_sealed_up_to(const std::filesystem::path& path, Format format) {
   if (!std::filesystem::exists(path)) return std::nullopt;
   std::string file = read_file(path);
   if (file.size() < seal_size) return std::nullopt;
   const size_t size = file.size() - seal_size;
   if (!file.ends_with(seal_of({file.data(), size}))) return std::nullopt;
   if (!file.starts_with(fmt::format("gimpsd {} ", format.kind))) return std::nullopt;
-  if (!file.starts_with(first_line(format))) {
-    throw UnknownVersion(fmt::format("{} was written by a newer gimpsd", path.string()));
+  for (; format.version > 0; --format.version) {
+    if (!file.starts_with(first_line(format))) continue;
+    file.resize(size);
+    file.erase(0, first_line(format).size());
+    return Sealed{format.version, std::move(file)};
   }
-  file.resize(size);
-  file.erase(0, first_line(format).size());
-  return file;
+  throw UnknownVersion(fmt::format("{} was written by a newer gimpsd", path.string()));
+}
+
+std::optional<std::string> read_sealed(const std::filesystem::path& path, Format format) {
+  std::optional<Sealed> sealed = read_sealed_up_to(path, format);
+  if (!sealed) return std::nullopt;
+  return std::move(sealed->content);
 }
 
 }  // namespace gimpsd

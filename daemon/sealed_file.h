@@ -24,7 +24,14 @@ struct UnknownVersion : std::runtime_error {
 // The content is the parts, joined. Both throw as replace_file() and read_file() do.
 void write_sealed(const std::filesystem::path& path, Format format, std::initializer_list<std::string_view> parts);
 
-// Nothing if the file is absent, damaged or of another kind.
+struct Sealed {
+  unsigned version = 0;
+  std::string content;
+};
+
+// Nothing if the file is absent, damaged or of another kind. Its version may be any up to the format's.
+std::optional<Sealed> read_sealed_up_to(const std::filesystem::path& path, Format format);
+// The same for a format that has had only one version.
 std::optional<std::string> read_sealed(const std::filesystem::path& path, Format format);
 
 }  // namespace gimpsd

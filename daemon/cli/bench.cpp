@@ -46,7 +46,8 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
                                              {.engine = subject.request,
                                               .iterations = options.iterations,
                                               .jobs = options.jobs,
-                                              .watch_every_squaring = options.watch});
+                                              .watch_every_squaring = options.watch,
+                                              .lucas_check = lucas_check_for(subject.settings, info)});
 
   const Accuracy& accuracy = result.accuracy;
   const std::string roundoff = fmt::format("round-off {:.4f} at most and {:.5f} rms, largest carry {}",

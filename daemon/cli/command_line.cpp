@@ -154,7 +154,8 @@ class CommandLine {
     add_number(command, "--iterations", test_.iterations, 0, "Stop after so many from the start, and print the res64");
     add_number(command, "--proof-power", test_.proof_power, 0, "0 for no proof [the best that fits the disk]",
                max_proof_power);
-    add_number(command, "--inject-fault", test_.inject_fault, 0, "Flip a bit at this iteration, for the check to find");
+    add_number(command, "--inject-fault", test_.inject_fault, 0,
+               "Flip a random bit at this iteration, for the check to find");
     add_plan(command, test_.plan);
   }
 

@@ -105,7 +105,8 @@ Exit test(const CommonOptions& common, const TestOptions& options) {
                                  .memory_gib = settings_for(settings, device->info()).memory_gib,
                                  .plan = options.plan,
                                  .stop_at = options.iterations,
-                                 .fault_at = options.inject_fault};
+                                 .fault_at = options.inject_fault,
+                                 .lucas_check = lucas_check_for(settings, device->info())};
 
   // The files of each step stay until the last is done, so that after a stop the same command passes over it.
   std::vector<Assignment> taken;

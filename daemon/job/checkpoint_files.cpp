@@ -7,7 +7,7 @@
 #include <exception>
 #include <sstream>
 
-#include "daemon/job/older_format.h"
+#include "daemon/sealed_file.h"
 #include "engine/work/numbers.h"
 
 namespace gimpsd::job {

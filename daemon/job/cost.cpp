@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "daemon/job/checkpoint_files.h"
+#include "engine/work/lucas_check.h"
 #include "engine/work/numbers.h"
 #include "engine/work/proof.h"
 #include "primenet/steps.h"
@@ -24,7 +25,8 @@ DiskNeed disk_needed(uint32_t exponent, unsigned power) {
           .state = (2 * checkpoints + (power > 0 ? power + 1 : 0)) * residue};
 }
 
-// P-1 is taken at the bounds that usually come out best, and at one product for each prime of stage 2.
+// P-1 is taken at the bounds that usually come out best, and at two products for each prime of stage 2.
+// A Lucas-Lehmer test is taken with its default check.
 Effort effort(const Assignment& assignment) {
   using enum primenet::WorkKind;
   const double p = assignment.exponent;
@@ -37,13 +39,16 @@ Effort effort(const Assignment& assignment) {
       const primenet::Pminus1Terms terms = p_minus_1_terms(assignment);
       const double b1 = terms.bounds.b1 > 0 ? static_cast<double>(terms.bounds.b1) : terms.tests_saved * p / 300;
       const double b2 = terms.bounds.b2 > 0 ? static_cast<double>(terms.bounds.b2) : 30 * b1;
-      return {b1 * std::numbers::log2e + std::max(b2 - b1, 0.0) / std::log(b2 + 2)};
+      return {b1 * std::numbers::log2e + 2 * std::max(b2 - b1, 0.0) / std::log(b2 + 2)};
     }
     case cert:
       return {static_cast<double>(std::get<primenet::Cert>(assignment.work).squarings)};
-    default:
-      return {p};
+    case lucas_lehmer:
+      return {p * squarings_per_iteration(LucasCheck::twice)};
+    case prp:
+      break;
   }
+  return {p};
 }
 
 }  // namespace gimpsd::job

@@ -5,7 +5,7 @@
 #include <array>
 #include <sstream>
 
-#include "daemon/job/older_format.h"
+#include "daemon/sealed_file.h"
 
 namespace gimpsd::job {
 namespace {

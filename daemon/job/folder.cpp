@@ -14,6 +14,7 @@
 #include "daemon/job/trial_factoring.h"
 #include "daemon/log.h"
 #include "daemon/sealed_file.h"
+#include "engine/work/fingerprint.h"
 #include "engine/work/numbers.h"
 #include "primenet/steps.h"
 
@@ -22,10 +23,21 @@ namespace fs = std::filesystem;
 using primenet::Assignment;
 namespace {
 
-constexpr Format cert_start_format{"cert-start", 1};
+constexpr Format cert_start_format{"cert-start", 2};
 
 fs::path cert_start_path(const Assignment& assignment, const Folders& folders) {
   return Paths(assignment, folders).folder / "start";
+}
+
+// Nothing if it is absent or damaged. Version 1 has no fingerprint before the value.
+std::optional<mpz_class> stored_cert_start(const fs::path& path, uint32_t p) {
+  const std::optional<Sealed> sealed = read_sealed_up_to(path, cert_start_format);
+  if (!sealed || sealed->content.size() < byte_size(p)) return std::nullopt;
+  const std::string_view content = sealed->content;
+  const size_t line_size = content.size() - byte_size(p);
+  mpz_class start = reduced(from_bytes(content.substr(line_size)), p);
+  if (sealed->version > 1 && content.substr(0, line_size) != fmt::format("{}\n", fingerprint_of(start))) return {};
+  return start;
 }
 
 }  // namespace
@@ -89,13 +101,14 @@ double saved_fraction(const Assignment& assignment, const Folders& folders) {
 
 void store_cert_start(const Assignment& assignment, const Folders& folders, std::string_view bytes) {
   const uint32_t p = assignment.exponent;
-  if (bytes.size() != byte_size(p) || reduced(from_bytes(bytes), p) == 0) {
+  const mpz_class start = reduced(from_bytes(bytes), p);
+  if (bytes.size() != byte_size(p) || start == 0) {
     throw std::invalid_argument(fmt::format("a start value for M{} has {} bytes and is not zero", p, byte_size(p)));
   }
   const fs::path path = cert_start_path(assignment, folders);
-  if (read_sealed(path, cert_start_format) == bytes) return;
+  if (stored_cert_start(path, p) == start) return;
   remove_files(assignment, folders);  // Any checkpoints may come from another value.
-  write_sealed(path, cert_start_format, {bytes});
+  write_sealed(path, cert_start_format, {fmt::format("{}\n", fingerprint_of(start)), bytes});
 }
 
 bool has_cert_start(const Assignment& assignment, const Folders& folders) {
@@ -105,7 +118,7 @@ bool has_cert_start(const Assignment& assignment, const Folders& folders) {
 
 mpz_class read_cert_start(const Assignment& assignment, const Folders& folders) {
   const fs::path path = cert_start_path(assignment, folders);
-  if (const auto bytes = read_sealed(path, cert_start_format)) return reduced(from_bytes(*bytes), assignment.exponent);
+  if (std::optional<mpz_class> start = stored_cert_start(path, assignment.exponent)) return *std::move(start);
   throw std::invalid_argument(fmt::format("the start value is {}", fs::remove(path) ? "damaged" : "missing"));
 }
 

@@ -145,7 +145,8 @@ void Crew::start(const Start& order) {
                              .arithmetic = arithmetic_for(setup.settings, own.info),
                              .memory_gib = own.settings.memory_gib,
                              .stop_waits_for_disk = true,  // When the service itself stops, it leaves late jobs.
-                             .beside_another = order.beside_another};
+                             .beside_another = order.beside_another,
+                             .lucas_check = lucas_check_for(setup.settings, own.info)};
   const bool has_driver = own.info.kind != DeviceInfo::Kind::gmp;  // GMP is what the others are tested against.
   const fs::path mark_file = has_driver ? start_mark(folders_.state, own.record.worker) : "";
   const Seat& seat = order;

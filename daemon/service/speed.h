@@ -17,7 +17,7 @@ namespace gimpsd::service {
 
 // A squaring by transforms takes time in proportion to p log p, so this is much the same at every exponent.
 inline double cost_of(const job::Progress& progress, uint32_t p) {
-  return progress.us_per_iteration / 1e6 / (p * std::log2(p));
+  return progress.us_per_iteration / progress.products_per_iteration / 1e6 / (p * std::log2(p));
 }
 
 inline bool counts_squarings(const job::Progress& progress) {

@@ -1,4 +1,4 @@
-// Nothing can check a "no factor". The next best thing is to see the same kernels find factors that are known.
+// Factors that the kernels must find between the strides of a search, which shows that their arithmetic is sound.
 #pragma once
 
 #include "engine/factoring/searcher.h"

@@ -1,9 +1,10 @@
-// OpenCL 1.2 through the Khronos header, with failures as DeviceError.
+// OpenCL 1.2 through the Khronos header, with the device's failures as DeviceError.
 #pragma once
 
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
+#include <new>
 #include <string>
 
 #include "engine/engine.h"
@@ -12,6 +13,7 @@ namespace gimpsd::opencl {
 
 inline void check(cl_int status, const char* action) {
   if (status >= 0) return;
+  if (status == CL_OUT_OF_HOST_MEMORY) throw std::bad_alloc();
   const bool no_memory = status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_INVALID_BUFFER_SIZE;
   throw DeviceError(std::string("cannot ") + action + ": " + (no_memory ? "out of device memory, " : "") +
                     "OpenCL error " + std::to_string(status));

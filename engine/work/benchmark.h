@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "engine/device.h"
-#include "engine/work/lucas_lehmer.h"
+#include "engine/work/lucas_check.h"
 #include "engine/work/pacer.h"
 
 namespace gimpsd {

@@ -13,15 +13,11 @@
 
 #include "engine/work/fingerprint.h"
 #include "engine/work/journal.h"
+#include "engine/work/lucas_check.h"
 #include "engine/work/pacer.h"
 #include "engine/work/rig.h"
 
 namespace gimpsd {
-
-// How the sequence is checked: by computing it twice, or at half the cost by the Jacobi symbol, which misses half of
-// all errors.
-enum class LucasCheck { twice, jacobi };
-constexpr unsigned squarings_per_iteration(LucasCheck check) { return check == LucasCheck::twice ? 2 : 1; }
 
 struct LucasCheckpoint {
   uint64_t iteration = 0;

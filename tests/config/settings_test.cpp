@@ -93,6 +93,7 @@ TEST_CASE("a mistake is refused with its file, its line and what would be right"
       {"[proof]\npower = 9.5", "whole number"},
       {"[proof]\npower = true", "whole number"},
       {"[devices]\nuse = '0'", "a list"},
+      {"[devices]\nll_check = 'none'", R"("twice" or "jacobi")"},
       {"[devices]\narithmetic = 'fp32'", "\"fp64\""},
       {"[devices]\njobs = 3", "1, 2 or \"auto\""},
       {"[devices]\npause_daily = ['16:00-25:00']", "a list of periods"},

@@ -25,9 +25,9 @@ struct Folder {
 };
 
 template <typename State>
-void try_as(std::string_view kind, std::string_view content) {
+void try_as(std::string_view kind, std::string_view content, unsigned version = 1) {
   const Folder folder;
-  write_sealed(folder.path / "0000000020.checkpoint", {kind}, {content});
+  write_sealed(folder.path / "0000000020.checkpoint", {kind, version}, {content});
   const job::CheckpointFilesOf<State> files(folder.path, p);
   const auto load = [&] { return files.load(true, p, [](Concern, const std::string&) {}); };
   if (const std::optional<State> state = load()) {
@@ -40,8 +40,10 @@ void try_as(std::string_view kind, std::string_view content) {
 
 void try_input(std::string_view input) {
   try_as<Checkpoint>("checkpoint", input);
-  try_as<LucasCheckpoint>("ll-checkpoint", input);
-  try_as<Stage2Checkpoint>("stage-2-checkpoint", input);
+  for (const unsigned version : {1, 2}) {
+    try_as<LucasCheckpoint>("ll-checkpoint", input, version);
+    try_as<Stage2Checkpoint>("stage-2-checkpoint", input, version);
+  }
 
   const Folder folder;
   const factoring::Range range{p, 20, 21};

@@ -213,7 +213,8 @@ void VirtualFarm::report_progress(Seat seat, Seconds again) {
                               .eta_seconds = job.duration.count() * (1 - done),
                               .errors = devices[seat.device].errors,
                               .room_for_another = devices[seat.device].room_for_another,
-                              .parked = devices[seat.device].parked});
+                              .parked = devices[seat.device].parked,
+                              .products_per_iteration = kind == WorkKind::lucas_lehmer ? 2U : 1U});
   for_this_job(seat, again, [this, seat] { report_progress(seat, 6 * tick); });
 }
 

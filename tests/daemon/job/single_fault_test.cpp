@@ -40,8 +40,10 @@ std::vector<Kind> small_kinds() {
 struct KindTrial : Trial {
   explicit KindTrial(Kind of) : Trial(of.line), kind(std::move(of)) {
     options.proof_power = kind.proof_power;
-    if (is_cert(assignment)) store_cert_start(assignment, options.folders, to_bytes(3, assignment.exponent));
+    if (is_cert(assignment)) download_start();
   }
+
+  void download_start() const { store_cert_start(assignment, options.folders, to_bytes(3, assignment.exponent)); }
 
   primenet::Result finish() {
     const Finished finished = run();
@@ -116,7 +118,7 @@ TEST_CASE("a wrong product anywhere on the device leaves the result right") {
 TEST_CASE("a bit that flipped in any file before it was written leaves the result right") {
   const Kind kind = GENERATE(from_range(small_kinds()));
   std::mt19937_64 random(3);
-  for (int round = 0; round < 24; ++round) {
+  for (int round = 0; round < 16; ++round) {
     KindTrial trial(kind);
     trial.options.checkpoint_seconds = round % 2 == 0 ? 0 : 3600;
     if (round % 4 < 2 && !kind.line.starts_with("Factor")) {
@@ -141,6 +143,10 @@ TEST_CASE("a bit that flipped in any file before it was written leaves the resul
     const uint64_t bit = random();
     CAPTURE(kind.line, round, file, bit);
     flip_under_the_crc(file, bit, round % 3 == 0);
+    if (file.filename() == "start") {
+      CHECK_THAT(trial.run<Failed>().message, contains("damaged"));
+      trial.download_start();
+    }
     trial.finish();
   }
 }

@@ -301,7 +301,7 @@ TEST_CASE("a running job can be neither run again nor removed") {
   CHECK(trial.device.squarings < 13'000);
 }
 
-TEST_CASE("the files of version 1 are still read") {
+TEST_CASE("the files of each version are read") {
   const auto [line, answer] = GENERATE(table<std::string, std::string>({
       {"PRP=523", "cdb957ea49dadce8313ab9b935605e21"},  // stopped part-way
       {"PRP=521", "d1e3ffe42325f540a25865eb6768f9e5"},  // killed before its proof was moved
@@ -309,6 +309,10 @@ TEST_CASE("the files of version 1 are still read") {
   }));
   Trial trial(line);
   fs::copy(GIMPSD_SOURCE_DIR "/tests/samples/job", trial.scratch / "work", fs::copy_options::recursive);
+  if (is_cert(trial.assignment) && GENERATE(false, true)) {
+    fs::copy(GIMPSD_SOURCE_DIR "/tests/samples/job-2", trial.scratch / "work",
+             fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+  }
   uint64_t first_iteration = ~0UL;
   trial.on_progress = [&](const Progress& progress) {
     first_iteration = std::min(first_iteration, progress.iteration);

@@ -77,7 +77,9 @@ TEST_CASE("the stage, progress and ETA that the server sees match the real ones 
   const auto [kind, lines, stages] = GENERATE(table<WorkKind, std::string, Stages>({
       {WorkKind::lucas_lehmer, "Test=140000041,99,1\nTest=140000053,99,1\n", {"", "LL"}},
       {WorkKind::trial_factoring, "Factor=140000041,76,77\nFactor=140000053,76,77\n", {"", "TF77"}},
-      {WorkKind::p_minus_1, "Pminus1=1,2,140000041,-1,1e6,76e6\nPminus1=1,2,140000053,-1,1e6,76e6\n", {"", "S1", "S2"}},
+      {WorkKind::p_minus_1,
+       "Pminus1=1,2,140000041,-1,1e6,3701e4\nPminus1=1,2,140000053,-1,1e6,3701e4\n",
+       {"", "S1", "S2"}},
       {WorkKind::cert, "", {"CERT"}},
   }));
   constexpr Seconds each = 30h;

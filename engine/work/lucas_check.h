@@ -1,0 +1,11 @@
+// How a Lucas-Lehmer test is checked: by computing it twice, or at half the cost by the Jacobi symbol, which misses
+// half of all errors.
+#pragma once
+
+namespace gimpsd {
+
+enum class LucasCheck { twice, jacobi };
+
+constexpr unsigned squarings_per_iteration(LucasCheck check) { return check == LucasCheck::twice ? 2 : 1; }
+
+}  // namespace gimpsd
