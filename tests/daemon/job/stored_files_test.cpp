@@ -301,7 +301,7 @@ TEST_CASE("a running job can be neither run again nor removed") {
   CHECK(trial.device.squarings < 13'000);
 }
 
-TEST_CASE("the files of each version are read") {
+TEST_CASE("the files of PRP tests and CERTs are read in each version") {
   const auto [line, answer] = GENERATE(table<std::string, std::string>({
       {"PRP=523", "cdb957ea49dadce8313ab9b935605e21"},  // stopped part-way
       {"PRP=521", "d1e3ffe42325f540a25865eb6768f9e5"},  // killed before its proof was moved
