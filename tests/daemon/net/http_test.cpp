@@ -184,7 +184,8 @@ TEST_CASE("a bad response is a failure that names the cause and not the query") 
   CHECK_THAT(get("http://a b/?g=secret").failure, contains("malformed") && !contains("secret"));
   // Whichever way the library reads it, this is never taken for the address at its start.
   try {
-    CHECK(Url::parse("http://127.0.0.1.example.org/").host == "127.0.0.1.example.org");
+    const Url url = Url::parse("http://127.0.0.1.example.org/");
+    CHECK(url.host == "127.0.0.1.example.org");
   } catch (const std::invalid_argument& refusal) {
     CHECK_THAT(refusal.what(), contains("malformed"));
   }
