@@ -120,7 +120,7 @@ TEST_CASE("a bit that flipped in any file before it was written leaves the resul
   std::mt19937_64 random(3);
   for (int round = 0; round < 16; ++round) {
     KindTrial trial(kind);
-    trial.options.checkpoint_seconds = round % 2 == 0 ? 0 : 3600;
+    trial.options.checkpoint_seconds = round % 2 == 0 ? 0.002 : 3600;  // several checkpoints, or one
     if (round % 4 < 2 && !kind.line.starts_with("Factor")) {
       trial.on_progress = [&, reports = 2 + random() % 7](const Progress&) mutable {
         if (--reports == 0) trial.stop.request_stop();
