@@ -25,6 +25,8 @@ struct DeviceInfo {
   uint64_t memory_bytes = 0;
   unsigned clock_mhz = 0;  // 0 if unknown
   bool has_fp64 = false;
+  uint64_t local_memory_bytes = 0;  // of one work-group
+  uint64_t cache_bytes = 0;         // in front of its global memory
 
   // The name that best follows the card when devices change order.
   const std::string& id() const { return !uuid.empty() ? uuid : !pci.empty() ? pci : number; }

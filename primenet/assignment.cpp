@@ -17,7 +17,6 @@ namespace {
 
 constexpr std::string_view blanks = " \t\r\n";
 constexpr std::string_view digits = "0123456789";
-constexpr uint64_t largest_exponent = uint64_t{1} << 31;
 
 template <typename Error = BadAssignment, typename... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... args) {
@@ -205,14 +204,17 @@ Assignment parse_pfactor(Fields& fields) {
 Assignment parse_pminus1(Fields& fields) {
   const uint32_t p = fields.take_mersenne_number();
   Pminus1 work{.b1 = fields.take_bound("B1"), .b2 = fields.take_bound("B2"), .known_factors = fields.take_factors()};
-  if (fields.left()) work.bits = fields.take_decimal(bits_field);
+  // Where the depth is unknown, mprime writes the start of stage 2 in its place.
+  constexpr double deepest = 300;
+  const bool lacks_depth = fields.left() == 1 && to_number<double>(fields.peek()) > deepest;
+  if (fields.left() && !lacks_depth) work.bits = fields.take_decimal(bits_field);
   if (fields.left()) work.b2_start = fields.take_bound("the start of stage 2");
   return {p, work};
 }
 
 Assignment parse_trial_factoring(Fields& fields) {
   const uint32_t p = fields.take_exponent();
-  TrialFactoring work{.from_bits = fields.take_decimal("the first bit level")};
+  TrialFactoring work{.from_bits = fields.take_decimal("the first bit level"), .known_factors = fields.take_factors()};
   if (fields.left()) {
     work.to_bits = fields.take_decimal("the last bit level");
     if (work.to_bits <= work.from_bits) refuse("the last bit level must be above the first");
@@ -321,7 +323,8 @@ std::string to_line(const Assignment& assignment) {
                            w.b2_start ? fmt::format(",{}", w.b2_start) : "", last_field(w.known_factors));
       },
       [&](const TrialFactoring& w) {
-        return fmt::format("Factor={},{}{}", p, w.from_bits, w.to_bits > 0 ? fmt::format(",{}", w.to_bits) : "");
+        return fmt::format("Factor={},{}{}{}", p, w.from_bits, w.to_bits > 0 ? fmt::format(",{}", w.to_bits) : "",
+                           last_field(w.known_factors));
       },
       [&](const Cert& w) { return fmt::format("Cert={},{}", number, w.squarings); }};
   return prefix(assignment.bounds) + std::visit(print, assignment.work);

@@ -55,7 +55,8 @@ inline constexpr uint64_t largest_b2 = 1'000'000'000'000;
 
 struct TrialFactoring {
   double from_bits = 0;
-  double to_bits = 0;  // 0 stands for the usual depth
+  double to_bits = 0;     // 0 stands for the usual depth
+  Factors known_factors;  // to find one of these again is to find nothing
   bool operator==(const TrialFactoring&) const = default;
 };
 
@@ -81,6 +82,15 @@ struct Assignment {
   Bounds bounds;
   bool operator==(const Assignment&) const = default;
 };
+
+// PrimeNet holds the exponents up to this one. Work on larger ones belongs to mersenne.ca, and has no keys.
+inline constexpr uint32_t largest_primenet_exponent = 999'999'999;
+inline constexpr uint32_t largest_exponent = uint32_t{1} << 31;  // that gimpsd runs
+
+enum class Site { primenet, mersenne_ca };
+inline Site site_of(uint32_t exponent) {
+  return exponent > largest_primenet_exponent ? Site::mersenne_ca : Site::primenet;
+}
 
 inline bool is_cert(const Assignment& assignment) { return std::holds_alternative<Cert>(assignment.work); }
 inline bool awaits_key(const Assignment& assignment) { return assignment.key.empty() && !assignment.never_register; }

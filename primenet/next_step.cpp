@@ -24,7 +24,6 @@ std::optional<NextStep> after_common_code(ServerCode code, bool registering, Cir
       return NextStep{Step::back_off};
     case invalid_version:
     case invalid_transaction:
-    case access_denied:
     case invalid_user:
     case obsolete_client:
       return with_alert(Step::stop);
@@ -45,16 +44,21 @@ struct Advice {
   ServerCode code;
   Circumstances so_far;
 
-  // A refused parameter or preference will be refused again, until the user or we mend it.
+  // A request that is denied, or has a refused parameter or preference, will fare no better until somebody mends it.
   NextStep otherwise(Step step) const {
-    return code == invalid_parameter || code == invalid_work_type ? with_alert(Step::hold) : NextStep{step};
+    const bool refused = code == access_denied || code == invalid_parameter || code == invalid_work_type;
+    return refused ? with_alert(Step::hold) : NextStep{step};
+  }
+  // Only here does a denial concern the whole computer. Elsewhere it may be of one kind of work or of result.
+  NextStep after_registering() const {
+    return code == access_denied ? with_alert(Step::stop) : otherwise(Step::back_off);
   }
   NextStep after_asking_for_work() const {
     return code == failed_contact ? NextStep{Step::recover} : otherwise(Step::no_work);
   }
 
-  NextStep operator()(const RegisterComputer&) const { return otherwise(Step::back_off); }
-  NextStep operator()(const SetOptions&) const { return otherwise(Step::back_off); }
+  NextStep operator()(const RegisterComputer&) const { return after_registering(); }
+  NextStep operator()(const SetOptions&) const { return after_registering(); }
   NextStep operator()(const GetWork&) const { return after_asking_for_work(); }
   NextStep operator()(const GetCert&) const { return after_asking_for_work(); }
   NextStep operator()(const RecoverWork&) const { return after_asking_for_work(); }

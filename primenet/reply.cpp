@@ -85,7 +85,7 @@ std::string work_line(const Fields& fields) {
   }
   switch (const unsigned type = fields.number("w").value_or(0)) {
     case trial_factoring_work_type:
-      return fmt::format("Factor={},{},{},{}", fields.key(), field("n"), field("sf"), field("ef"));
+      return fmt::format("Factor={},{},{},{}{}", fields.key(), field("n"), field("sf"), field("ef"), known);
     case pminus1_work_type:
       return fmt::format("Pminus1={},{},{}{}", number, field("B1"), field("B2", "0"), known);
     case pfactor_work_type:
@@ -113,6 +113,8 @@ Content assignment_in(const Fields& fields) {
     Assignment assignment = parse_assignment(work_line(fields));
     if (assignment.exponent > largest_primenet_exponent) return Unusable{key, "PrimeNet has no such exponents"};
     if (const auto reason = why_not_runnable(assignment)) return Unusable{key, *reason};
+    // A proof makes the second test unnecessary, so a factor saves much less than two. 1.3 is mprime's figure.
+    if (auto* test = std::get_if<Prp>(&assignment.work); test && test->tests_saved == 2) test->tests_saved = 1.3;
     return assignment;
   } catch (const BadAssignment& error) {
     return Unusable{key, harmless_line(error.what())};

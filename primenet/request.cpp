@@ -82,7 +82,9 @@ struct OutcomeWriter {
 
   void operator()(const Pminus1Result& search) const {
     add_mersenne_number(query, result.exponent).add("r", search.factors.empty() ? 5 : 2);
-    query.add("B1", search.b1).add("B2", unless_zero(search.b2));
+    // Without a factor the server wants both bounds, even if there was no stage 2.
+    query.add("B1", search.b1)
+        .add("B2", unless_zero(search.factors.empty() ? std::max(search.b1, search.b2) : search.b2));
     add_factors(search.factors);
   }
 
@@ -109,8 +111,10 @@ struct Writer {
     query.add("a", as_phrase(fmt::format("Linux64,{},v{}", program_name, program_version())));
     query.add("c", processor).add("f", "");
     query.add("L1", computer.l1_kib ? computer.l1_kib : 8).add("L2", computer.l2_kib ? computer.l2_kib : 512);
+    query.add("L3", unless_zero(computer.l3_kib));
     query.add("np", std::max(computer.cores, 1U)).add("hp", computer.threads_per_core);
-    query.add("m", computer.memory_mib).add("s", computer.clock_mhz).add("h", 24).add("r", 1000);
+    query.add("m", computer.memory_mib).add("s", computer.clock_mhz);
+    query.add("h", std::clamp(computer.hours_a_day, 1U, 24U)).add("r", 1000);
     query.add("u", as_name(computer.user));
     if (!computer.computer.empty()) query.add("cn", as_name(computer.computer));
   }

@@ -12,7 +12,8 @@
 
 namespace gimpsd::primenet {
 
-inline constexpr uint32_t largest_primenet_exponent = 999'999'999;
+// A test that PrimeNet has assigned is not given a weaker proof than this, however short the disk is.
+inline constexpr unsigned least_proof_power = 5;
 
 // The server's numbers for the kinds of work that we can run.
 enum WorkType : unsigned {
@@ -38,6 +39,8 @@ struct RegisterComputer {
   unsigned clock_mhz = 1000;
   unsigned l1_kib = 0;  // 0: unknown
   unsigned l2_kib = 0;
+  unsigned l3_kib = 0;
+  unsigned hours_a_day = 24;
 };
 
 // The options that the server keeps. Only the preference can differ between workers.

@@ -2,12 +2,13 @@
 
 #include <fmt/format.h>
 #include <sys/utsname.h>
-#include <zlib.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <nlohmann/json.hpp>
 
+#include "primenet/checksum.h"
 #include "primenet/overloaded.h"
 #include "primenet/server_text.h"
 
@@ -17,6 +18,18 @@ namespace {
 using Json = nlohmann::ordered_json;
 constexpr const char* time_format = "%Y-%m-%d %H:%M:%S";
 constexpr int linux_64_port = 8;
+// The server takes 1,999 bytes. This leaves room for the checksum, and for names that are added later.
+constexpr size_t longest_line_before_checksum = 1850;
+
+// The counters of an error code, each of which stops at its maximum. The server subtracts the errors that recurred from
+// the others, and blames the hardware for the rest.
+struct Counter {
+  unsigned lowest_bit;
+  unsigned most;
+  uint32_t holding(unsigned count) const { return std::min(count, most) << lowest_bit; }
+  unsigned in(uint32_t code) const { return code >> lowest_bit & most; }
+};
+constexpr Counter jacobi_counter{4, 15}, roundoff_counter{8, 63}, gerbicz_counter{20, 15}, recurred_counter{24, 63};
 
 constexpr std::array<uint32_t, 52> known_primes{
     2,        3,        5,        7,        13,       17,       19,       31,       61,       89,       107,
@@ -37,15 +50,22 @@ std::time_t parse_time(const std::string& text) {
   return ::timegm(&parts);
 }
 
+Factors ascending(Factors factors) {
+  std::ranges::sort(factors, [](const std::string& a, const std::string& b) {
+    return a.size() != b.size() ? a.size() < b.size() : a < b;
+  });
+  return factors;
+}
+
 Json opening(const Result& result, const char* status, const char* worktype) {
   Json json{{"status", status}, {"exponent", result.exponent}, {"worktype", worktype}};
-  if (!result.known_factors.empty()) json["known-factors"] = result.known_factors;
+  if (!result.known_factors.empty()) json["known-factors"] = ascending(result.known_factors);
   return json;
 }
 
 Json opening(const Result& result, const Factors& factors, const char* worktype) {
   Json json = opening(result, factors.empty() ? "NF" : "F", worktype);
-  if (!factors.empty()) json["factors"] = factors;
+  if (!factors.empty()) json["factors"] = ascending(factors);
   return json;
 }
 
@@ -79,8 +99,6 @@ Json fields(const Result& result, const LucasLehmerResult& test) {
   Json json = opening(result, test.prime ? "P" : "C", "LL");
   json["res64"] = test.res64;
   json["shift-count"] = test.shift;
-  if (test.roundoff_errors > 0) json["errors"]["Roundoff"] = test.roundoff_errors;
-  if (test.jacobi_errors > 0) json["errors"]["Jacobi"] = test.jacobi_errors;
   json["error-code"] = error_code(result);
   return json;
 }
@@ -93,22 +111,12 @@ Json fields(const Result& result, const Pminus1Result& search) {
   return json;
 }
 
-// PrimeNet requires this checksum, which is mfaktc's, of trial factoring alone.
 Json fields(const Result& result, const TrialFactoringResult& search) {
   Json json = opening(result, search.factors, "TF");
   json["bitlo"] = search.from_bits;
   json["bithi"] = search.to_bits;
   json["rangecomplete"] = search.range_complete;
   if (!search.kernel.empty()) json["program"]["kernel"] = search.kernel;
-  utsname system{};
-  ::uname(&system);
-  json["os"] = {{"os", system.sysname}, {"architecture", system.machine}};
-  const std::string text =
-      fmt::format("{};TF;{};;{};{};{:d};;;{};{};{};;{};{};{}", result.exponent, fmt::join(search.factors, ","),
-                  search.from_bits, search.to_bits, search.range_complete, program_name, program_version(),
-                  search.kernel, system.sysname, system.machine, print_time(result.time));
-  const auto crc = ::crc32_z(0, reinterpret_cast<const Bytef*>(text.data()), text.size());
-  json["checksum"] = {{"version", 1}, {"checksum", fmt::format("{:08X}", crc)}};
   return json;
 }
 
@@ -147,8 +155,9 @@ Result::Outcome parse_outcome(const Json& json) {
   }
   const std::string res64 = prime ? json.value("res64", "") : json.value("res64", Json()).get<std::string>();
   if (worktype == "LL") {
-    return LucasLehmerResult{prime, res64, number_in(json, "shift-count"), errors_in(json, "Jacobi"),
-                             errors_in(json, "Roundoff")};
+    const auto code = static_cast<uint32_t>(std::strtoul(json.value("error-code", "").c_str(), nullptr, 16));
+    return LucasLehmerResult{prime, res64, number_in(json, "shift-count"), jacobi_counter.in(code),
+                             roundoff_counter.in(code)};
   }
   if (worktype != "PRP-3") throw BadResult("the result is of no kind of work that gimpsd knows");
   PrpResult prp{prime, res64, json.value("res2048", "")};
@@ -205,11 +214,12 @@ std::string describe(const Result& result) {
                      std::visit(finding, result.outcome));
 }
 
-// Bits 4 to 7 count the failed Jacobi checks, 8 to 13 the round-off errors, and 20 to 23 the failed Gerbicz checks.
+// Round-off comes of a transform that is too short for the exponent, which is no fault of the hardware.
 std::string error_code(const Result& result) {
-  unsigned code = std::min(result.gerbicz_errors, 15U) << 20;
+  uint32_t code = gerbicz_counter.holding(result.gerbicz_errors);
   if (const auto* test = std::get_if<LucasLehmerResult>(&result.outcome)) {
-    code |= std::min(test->jacobi_errors, 15U) << 4 | std::min(test->roundoff_errors, 63U) << 8;
+    code |= jacobi_counter.holding(test->jacobi_errors) | roundoff_counter.holding(test->roundoff_errors) |
+            recurred_counter.holding(test->roundoff_errors);
   }
   return fmt::format("{:08X}", code);
 }
@@ -217,11 +227,18 @@ std::string error_code(const Result& result) {
 std::string to_line(const Result& result) {
   Json json = std::visit([&](const auto& outcome) { return fields(result, outcome); }, result.outcome);
   if (result.fft_length) json["fft-length"] = result.fft_length;
+  if (!result.fft_type.empty()) json["fft-type"] = result.fft_type;
   json["program"].update({{"name", program_name}, {"version", program_version()}, {"port", linux_64_port}});
+  utsname system{};
+  ::uname(&system);
+  json["os"] = {{"os", system.sysname}, {"architecture", system.machine}};
   if (!result.user.empty()) json["user"] = result.user;
   if (!result.computer.empty()) json["computer"] = result.computer;
   if (!result.key.empty()) json["aid"] = result.key;
   json["timestamp"] = print_time(result.time);
+  if (!result.known_factors.empty() && json.dump().size() > longest_line_before_checksum) json.erase("res2048");
+  if (!std::holds_alternative<CertResult>(result.outcome))
+    json["checksum"] = {{"version", 1}, {"checksum", checksum_of(json)}};
   return json.dump();
 }
 
@@ -236,7 +253,8 @@ Result parse_result(std::string_view line) {
             .key = json.value("aid", ""),
             .user = json.value("user", ""),
             .computer = json.value("computer", ""),
-            .known_factors = json.value("known-factors", Factors{})};
+            .known_factors = json.value("known-factors", Factors{}),
+            .fft_type = json.value("fft-type", "")};
   } catch (const Json::exception& error) {
     throw BadResult(fmt::format("not a result line: {}", error.what()));
   }

@@ -76,6 +76,7 @@ struct Result {
   std::string user;
   std::string computer;
   Factors known_factors;  // if any, a verdict is on the cofactor
+  std::string fft_type;   // the transform's arithmetic: "FP64" or "M31+M61"
   bool operator==(const Result&) const = default;
 };
 

@@ -6,6 +6,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/log.h"
+#include "daemon/service/narrator.h"
 #include "daemon/status/server.h"
 #include "daemon/store/state_folder.h"
 #include "primenet/steps.h"
@@ -83,6 +84,7 @@ Exit check(const CommonOptions& common) {
   const config::Settings settings = read_settings(common);
   if (!common.json) print_settings(common.settings_file(), settings);
   warn_of_no_page(settings.status_listen);
+  service::warn_of_weak_proofs(settings);
 
   Json lines = Json::array();
   std::map<Line::Kind, size_t> count;

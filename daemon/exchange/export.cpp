@@ -92,7 +92,7 @@ class Destination {
     }
     if (!more_sent.empty()) append_lines(path() / "results_sent-0.txt", more_sent);
     if (!more.empty()) append_lines(path() / "results-0.txt", more);
-    if (unsent) log::warning("AutoPrimeNet skips results that gimpsd computed: paste them into the website's form");
+    if (unsent) log::info("AutoPrimeNet sends gimpsd's results from its version 2.0.2 on");
   }
 
  private:

@@ -54,7 +54,7 @@ class Squarings {
     if (options.stop_at) return Reached{end, low_hex(last.chain.x, 64)};
 
     ProofStage stage(place_.paths, place_.rig, residues_, place_.meter, known_factors(place_.assignment));
-    const std::optional<MadeProof> proof = stage.run(place_.pacer, last.chain.x, power);
+    const std::optional<MadeProof> proof = stage.run(place_.pacer, last.chain.x, power, options.least_proof_power);
     // For a cofactor the verdict is a power modulo it, which can take GMP a minute.
     const std::vector<mpz_class> known = from_decimal(known_factors(place_.assignment));
     if (!known.empty()) place_.rig.park();

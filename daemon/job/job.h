@@ -26,6 +26,7 @@ struct Options {
   double checkpoint_seconds = 600;
   // 0: no proof; unset: the best. It may differ from run to run: the proof is made from the residues that there are.
   std::optional<unsigned> proof_power;
+  unsigned least_proof_power = 0;  // missing residues are computed again rather than go below it
   Arithmetic arithmetic = Arithmetic::automatic;
   std::optional<double> memory_gib;
   std::string plan;

@@ -95,7 +95,7 @@ primenet::Result search(Workplace& place) {
 }
 
 // The result of an earlier run, if it agrees with the bounds and its factors are factors.
-std::optional<primenet::Result> stored_result(const Workplace& place, const fs::path& file) try {
+std::optional<primenet::Result> stored_result(Workplace& place, const fs::path& file) try {
   const primenet::Result earlier = primenet::parse_result(read_sealed(file, result_format).value_or(""));
   const auto* found = std::get_if<primenet::Pminus1Result>(&earlier.outcome);
   const std::optional<SmoothBounds> bounds = stored_bounds(place);
@@ -104,7 +104,10 @@ std::optional<primenet::Result> stored_result(const Workplace& place, const fs::
   if (found->b2 != b2 && (found->factors.empty() || found->b2 > b2)) return std::nullopt;
   const auto is_factor = [&](const mpz_class& f) { return divides_mersenne(f, place.exponent); };
   if (!std::ranges::all_of(from_decimal(found->factors), is_factor)) return std::nullopt;
-  return place.result(*found, earlier.gerbicz_errors, earlier.fft_length);
+  primenet::Result result = place.result(*found, earlier.gerbicz_errors);
+  result.fft_length = earlier.fft_length;
+  result.fft_type = earlier.fft_type;
+  return result;
 } catch (const primenet::BadResult&) {
   return std::nullopt;
 } catch (const std::invalid_argument&) {  // A factor is no number.

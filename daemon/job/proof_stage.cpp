@@ -37,7 +37,7 @@ void ProofStage::expect(uint64_t products) {
   meter_.report();
 }
 
-std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, unsigned power) {
+std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, unsigned power, unsigned least_power) {
   if (const std::optional<std::string> text = read_sealed(note(), finished_format)) {
     MadeProof earlier;
     std::istringstream(*text) >> earlier.power >> earlier.md5;
@@ -48,7 +48,7 @@ std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, uns
   }
 
   if (power > 0) rig_.notify(Concern::news, fmt::format("building and verifying the proof, of power {}", power));
-  std::optional<MadeProof> proof = prove(rig_, pacer, *this, x_p, power, from_decimal(known_factors_));
+  std::optional<MadeProof> proof = prove(rig_, pacer, *this, x_p, power, from_decimal(known_factors_), least_power);
   if (power > 0 && !proof) rig_.notify(Concern::alert, "no proof could be made");
   write_sealed(note(), finished_format, {proof ? fmt::format("{} {}\n", proof->power, proof->md5) : "0\n"});
   if (proof) move_file(draft(), path_of(*proof));

@@ -16,8 +16,8 @@ class ProofStage final : private ProofStore {
   ProofStage(const Paths& paths, Rig& rig, ResidueFiles& residues, Meter& meter, primenet::Factors known_factors)
       : paths_(paths), rig_(rig), residues_(residues), meter_(meter), known_factors_(std::move(known_factors)) {}
 
-  // The proof that an earlier run made, or else a new one of at most this power.
-  std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power);
+  // The proof that an earlier run made, or else a new one whose power lies between these two.
+  std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power, unsigned least_power);
 
   std::filesystem::path path_of(const MadeProof& proof) const;
   // Makes the next run begin anew.

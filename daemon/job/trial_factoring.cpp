@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <set>
 #include <utility>
 
 #include "daemon/job/factoring_checkpoint.h"
@@ -107,13 +108,24 @@ class Factoring {
   double recent_seconds_ = 0;
 };
 
+// What is new in the factors that were found. One that could not be split may be a known factor times a new one.
+std::vector<mpz_class> without_known(const std::vector<mpz_class>& found, const std::vector<mpz_class>& known) {
+  std::set<mpz_class> fresh;
+  for (mpz_class factor : found) {
+    for (const mpz_class& old : known) factor /= gcd(factor, old);
+    if (factor > 1) fresh.insert(factor);
+  }
+  return {fresh.begin(), fresh.end()};
+}
+
 }  // namespace
 
 primenet::TrialFactoringResult trial_factor(Workplace& place, primenet::BitRange bits) {
   const std::vector<mpz_class> hits = Factoring(place, {place.exponent, bits.from, bits.to}).run();
+  const std::vector<mpz_class> known = from_decimal(known_factors(place.assignment));
   return {.from_bits = bits.from,
           .to_bits = bits.to,
-          .factors = in_decimal(factoring::factors_to_report(hits, place.exponent))};
+          .factors = in_decimal(without_known(factoring::factors_to_report(hits, place.exponent), known))};
 }
 
 double trial_factoring_fraction(const std::filesystem::path& folder, uint32_t exponent, primenet::BitRange bits) {

@@ -25,6 +25,11 @@ uint64_t spare_bytes_beside(const primenet::Assignment& work, const Device& devi
   return require_host_memory(host_bytes_needed(work, device.info().kind, power), tightest_memory_limit());
 }
 
+// The name by which GIMPS knows the arithmetic.
+std::string fft_type_of(const std::string& arithmetic) {
+  return arithmetic == "fp64" ? "FP64" : arithmetic == "integer" ? "M31+M61" : "";
+}
+
 }  // namespace
 
 Workplace::Workplace(const primenet::Assignment& work, const Device& on, const Options& with, const Observer& observer,
@@ -70,14 +75,15 @@ void Workplace::keep_trying(const std::function<bool()>& flush) {
   }
 }
 
-primenet::Result Workplace::result(primenet::Result::Outcome outcome, unsigned errors, uint64_t length) const {
+primenet::Result Workplace::result(primenet::Result::Outcome outcome, unsigned errors, uint64_t length) {
   return {.exponent = exponent,
           .outcome = std::move(outcome),
           .gerbicz_errors = errors,
           .fft_length = length,
           .time = std::time(nullptr),
           .key = assignment.key,
-          .known_factors = known_factors(assignment)};
+          .known_factors = known_factors(assignment),
+          .fft_type = fft_type_of(rig.arithmetic_of(length))};
 }
 
 }  // namespace gimpsd::job

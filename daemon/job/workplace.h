@@ -21,7 +21,7 @@ class Workplace {
   // wait.
   void keep_trying(const std::function<bool()>& flush);
 
-  primenet::Result result(primenet::Result::Outcome outcome, unsigned errors = 0, uint64_t length = 0) const;
+  primenet::Result result(primenet::Result::Outcome outcome, unsigned errors = 0, uint64_t length = 0);
 
   const primenet::Assignment& assignment;
   const uint32_t exponent;

@@ -98,7 +98,8 @@ struct Judge {
     const mpz_class step = mpz_class(p) * 2;
     if (high / step > most_repeated_candidates) return true;
     for (mpz_class f = ((mpz_class(1) << search.from_bits) / step + 1) * step + 1; f < high; f += step) {
-      if (divides_mersenne(f, p) && f != mersenne(p) && is_known_prime(f)) return false;
+      if (divides_mersenne(f, p) && f != mersenne(p) && is_known_prime(f) && std::ranges::count(known, f) == 0)
+        return false;
     }
     return true;
   }

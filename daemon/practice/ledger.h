@@ -16,6 +16,8 @@ struct Computer {
   std::string name;
   std::string program;  // as "Linux64,gimpsd,v1.0.0"
   std::string hardware_guid;
+  std::vector<unsigned> caches_kib;  // L1, L2 and any L3
+  unsigned hours_a_day = 24;
   unsigned workers = 1;
   unsigned days_of_work = 3;
   unsigned preference = 150;

@@ -1,6 +1,7 @@
 // A request's parameters, checked as they are read. What is missing or malformed throws std::invalid_argument.
 #pragma once
 
+#include <cctype>
 #include <cstdint>
 #include <limits>
 #include <map>
@@ -27,6 +28,14 @@ class Parameters {
   std::string text(const std::string& name, size_t shortest = 1, size_t longest = 2000) const {
     std::string value = optional_text(name);
     require(value.size() >= shortest && value.size() <= longest, name);
+    return value;
+  }
+
+  // A text of letters, digits and the given marks.
+  std::string words(const std::string& name, std::string_view marks, size_t shortest, size_t longest) const {
+    std::string value = text(name, shortest, longest);
+    for (const char c : value)
+      require(std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != marks.npos, name);
     return value;
   }
 

@@ -13,6 +13,8 @@ using Kind = Mischief::Kind;
 using net::HttpAnswer;
 using net::HttpResponse;
 
+constexpr size_t longest_url = 4095;
+
 // PrimeNet calls its plain text HTML too.
 HttpResponse page(std::string body, unsigned status = 200) {
   return {status, {{"content-type", "text/html; charset=UTF-8"}}, std::move(body)};
@@ -75,6 +77,7 @@ HttpAnswer Server::answer(const net::HttpRequest& request) {
     const std::string name = name_of(request, parameters);
     if (name.empty()) return {page("<h1>Not Found</h1>", 404)};
     ledger_.requests.push_back(name);
+    if (request.url.size() > longest_url) throw std::invalid_argument("the address is too long");
     const std::optional<Mischief> mischief = mischief_for(name);
     if (auto answer = mischief ? instead_of_acting(*mischief, is_transaction(request)) : std::nullopt) return *answer;
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
+#include "daemon/practice/result_lines.h"
 #include "engine/work/numbers.h"
 #include "primenet/overloaded.h"
 #include "primenet/request.h"
@@ -35,6 +38,8 @@ struct Agreement {
   const Parameters& in;
   const Result& result;
 
+  void expect_error_code() const { in.expect("ec", field_of(in.text("m"), "error-code", "00000000")); }
+
   void operator()(const PrpResult& prp) const {
     expect_mersenne_form(in);
     in.expect("r", prp.probable_prime ? "151" : "150");
@@ -45,33 +50,32 @@ struct Agreement {
     in.expect("gbz", "1");
     in.expect("pp", prp.proof ? std::to_string(prp.proof->power) : "");
     in.expect("ph", prp.proof ? prp.proof->md5 : "");
-    in.expect("ec", error_code(result));
+    expect_error_code();
   }
 
   void operator()(const CertResult& cert) const {
     expect_mersenne_form(in);
     in.expect("r", "200");
     in.expect("s3", cert.sha3_hash);
-    in.expect("ec", error_code(result));
+    expect_error_code();
   }
 
   void operator()(const LucasLehmerResult& test) const {
     in.expect("r", test.prime ? "101" : "100");
     in.expect("rd", test.prime ? "" : test.res64);
     in.expect("sc", std::to_string(test.shift));
-    in.expect("ec", error_code(result));
+    expect_error_code();
   }
 
   void operator()(const Pminus1Result& search) const {
     expect_mersenne_form(in);
     in.expect("r", search.factors.empty() ? "5" : "2");
     in.expect("B1", std::to_string(search.b1));
-    in.expect("B2", unless_zero(search.b2));
+    in.expect("B2", unless_zero(search.b2 == 0 && search.factors.empty() ? search.b1 : search.b2));
     in.expect("f", listed(search.factors));
   }
 
   void operator()(const TrialFactoringResult& search) const {
-    if (in.text("m").find(R"("checksum")") == std::string::npos) throw std::invalid_argument("the checksum is missing");
     in.expect("r", search.factors.empty() ? "4" : "1");
     in.expect("sf", std::to_string(search.from_bits));
     in.expect("ef", search.range_complete ? std::to_string(search.to_bits) : "");
@@ -134,7 +138,7 @@ std::optional<Assignment> work_to_register(const Parameters& in) {
 }
 
 Result agreed_result(const Parameters& in) {
-  Result result = parse_result(in.text("m", 1, 1999));
+  Result result = checked_result(in.text("m"));
   if (exponent_in(in) != result.exponent) throw std::invalid_argument("parameter n differs from the JSON");
   in.expect("k", result.key.empty() ? "0" : result.key);
   in.number("d", 0U, 1U);
@@ -150,7 +154,10 @@ bool belongs_to(const Result& result, const Assignment& assignment) {
       [&](const LucasLehmerResult&) { return is_one_of<LucasLehmer>(work); },
       [&](const Pminus1Result&) { return is_one_of<Prp, LucasLehmer, Pfactor, Pminus1>(work); },
       [&](const TrialFactoringResult&) { return is_one_of<Prp, LucasLehmer, TrialFactoring>(work); }};
-  return result.exponent == assignment.exponent && std::visit(fits, result.outcome);
+  // `ra` has no place for known factors, so a result may name more than its assignment does.
+  const auto is_named = [&](const std::string& factor) { return std::ranges::count(result.known_factors, factor) > 0; };
+  return result.exponent == assignment.exponent && std::ranges::all_of(known_factors(assignment), is_named) &&
+         std::visit(fits, result.outcome);
 }
 
 bool closes(const Result& result, const Assignment& assignment) {

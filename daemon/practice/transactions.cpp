@@ -83,17 +83,22 @@ class Transaction {
   }
 
   std::string register_computer() {
-    in_.text("c", 8, 64);
-    for (const char* name : {"L1", "L2", "hp", "m", "s"}) in_.number(name);
+    constexpr std::string_view in_phrases = " _@+,./:()<>=!-", in_names = "._-";
+    in_.words("c", in_phrases, 8, 64);
+    in_.words("f", in_phrases, 0, 64);
+    for (const char* name : {"hp", "m", "s"}) in_.number(name);
     in_.number("np", 1U);
-    in_.number("h", 1U, 24U);
     in_.number("r", 10U, 4000U);
-    const Computer given{in_.text("u", 1, 20), in_.text("cn", 0, 20), in_.text("a", 1, 64), in_.hex128("hg")};
+    const Computer given{in_.words("u", in_names, 1, 20), in_.words("cn", in_names, 0, 20),
+                         in_.words("a", in_phrases, 1, 64), in_.hex128("hg")};
     Computer& known = ledger_.computers.try_emplace(guid_, given).first->second;
     if (known.hardware_guid != given.hardware_guid) throw Refusal(cpu_identity_mismatch, "Other hardware has the GUID");
     known.user = given.user;
     known.name = given.name;
     known.program = given.program;
+    known.caches_kib = {in_.number("L1"), in_.number("L2")};
+    if (in_.has("L3")) known.caches_kib.push_back(in_.number("L3"));
+    known.hours_a_day = in_.number("h", 1U, 24U);
     return success(fmt::format("g={0}\nu={1}\nun={1}\ncn={2}\nod={3}\n", guid_,
                                known.user == "ANONYMOUS" ? "admin_user_anon" : known.user, known.name,
                                known.options_revision));

@@ -7,6 +7,7 @@
 #include <ranges>
 #include <set>
 
+#include "daemon/service/timetable.h"
 #include "primenet/next_step.h"
 
 namespace gimpsd::service {
@@ -33,6 +34,16 @@ std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::option
 uint64_t stage_2_mib(const Setup& setup) {
   const std::optional<double> gib = setup.devices.front().settings.memory_gib;
   return gib ? static_cast<uint64_t>(*gib * 1024) : setup.computer.memory_mib * 4 / 5;
+}
+
+// The computer counts as running for as long as its busiest device does.
+RegisterComputer computer_of(const Setup& setup) {
+  Seconds longest{0};
+  for (const DeviceSetup& device : setup.devices)
+    longest = std::max(longest, Timetable(device.settings.pause_daily).working_time_a_day());
+  RegisterComputer computer = setup.computer;
+  computer.hours_a_day = static_cast<unsigned>(std::chrono::round<std::chrono::hours>(longest).count());
+  return computer;
 }
 
 // PrimeNet has no word for the proof.
@@ -70,15 +81,17 @@ std::deque<SetOptions> options(const Setup& setup) {
   return requests;
 }
 
-Agenda::Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock, Calendar calendar)
+Agenda::Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, const ReturnedWork& returned,
+               Clock clock, Calendar calendar)
     : setup_(setup),
       scheduler_(scheduler),
       retries_(retries),
+      returned_(returned),
       clock_(std::move(clock)),
       calendar_(std::move(calendar)) {}
 
 std::optional<Errand> Agenda::next(const store::Snapshot& store) {
-  if (clock_() >= registration_due_) return Errand{"register this computer", setup_.computer};
+  if (clock_() >= registration_due_) return Errand{"register this computer", computer_of(setup_)};
   if (!options_.empty())
     return Errand{options_.front().reads() ? "read the options" : "set the options", options_.front()};
   if (recovery_) return recovery(recovery_->worker, recovery_->fetched + 1);
@@ -172,10 +185,12 @@ void Agenda::surplus(const Forecast& forecast, size_t most, std::deque<Errand>& 
     const Seconds wanted = setup_.devices[job.device].settings.days_of_work * days(1);
     if (job.starts_in > wanted + surplus_horizon) unwanted.push_back(job.assignment);
   }
-  for (const Assignment* assignment : unwanted) {
+  for (size_t position = 0; const Assignment* assignment : unwanted) {
+    const bool cannot_run = position++ < forecast.hopeless.size();
     if (errands.size() == most) return;
     if (assignment->key.empty()) continue;
     Errand errand{"give back the " + describe(*assignment), Unreserve{assignment->key}, *assignment};
+    errand.cannot_run = cannot_run;
     if (retries_.due(errand.subject)) errands.push_back(std::move(errand));
   }
 }
@@ -216,7 +231,7 @@ std::optional<Errand> Agenda::cert(const store::Snapshot& store, const Forecast&
     const size_t d = (cert_turn_ + turn) % setup_.devices.size();
     const unsigned worker = setup_.devices[d].record.worker;
     if (!setup_.devices[d].settings.cert || !forecast.queues[d].healthy) continue;
-    if (store.account.to_recover.contains(worker)) continue;
+    if (store.account.to_recover.contains(worker) || returned_.stopped().contains({worker, true})) continue;
     const config::PrimeNetSettings& settings = setup_.settings.primenet;
     Errand errand{"get a certification", GetCert{worker, settings.cert_percent, settings.cert_min_exponent}};
     if (retries_.due(errand.subject)) return errand;
@@ -236,13 +251,13 @@ std::optional<Errand> Agenda::work(const store::Account& account, const Forecast
     const config::DeviceSettings& settings = setup_.devices[d].settings;
     const Forecast::Queue& queue = forecast.queues[d];
     const bool enough = queue.jobs >= queue.places && queue.length >= settings.days_of_work * days(1);
-    if (queue.healthy && !queue.cut && !enough && queue.jobs < settings.max_assignments) {
-      short_of_work.emplace(queue.length, &setup_.devices[d]);
-    }
+    if (!queue.healthy || queue.cut || enough || queue.jobs >= settings.max_assignments) continue;
+    if (!scheduler_.lacks_disk_for_more(d)) short_of_work.emplace(queue.length, &setup_.devices[d]);
   }
   for (const auto& [length, device] : short_of_work) {
     const unsigned worker = device->record.worker;
     if (account.to_recover.contains(worker) || asked_today_[worker] >= most_requests_for_work_a_day) continue;
+    if (returned_.stopped().contains({worker, false})) continue;
     std::string subject = "get work for " + device->label;
     if (!retries_.due(subject)) continue;
     const double disk_gib = static_cast<double>(scheduler_.disk_share()) / (1 << 30);

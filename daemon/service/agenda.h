@@ -9,6 +9,7 @@
 #include <unordered_map>
 
 #include "daemon/service/retries.h"
+#include "daemon/service/returned_work.h"
 #include "daemon/service/scheduler.h"
 #include "daemon/service/setup.h"
 #include "daemon/store/store.h"
@@ -23,6 +24,7 @@ struct Errand {
   int64_t result_id = 0;
   bool begun = false;  // of a progress report
   bool measured = false;
+  bool cannot_run = false;  // the reason for giving it back, which otherwise is that it would wait too long
 };
 
 // The settings file rules, so these are sent after every registration, over any change made on the website.
@@ -30,7 +32,8 @@ std::deque<primenet::SetOptions> options(const Setup& setup);
 
 class Agenda {
  public:
-  Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, Clock clock, Calendar calendar);
+  Agenda(const Setup& setup, const Scheduler& scheduler, Retries& retries, const ReturnedWork& returned, Clock clock,
+         Calendar calendar);
 
   // In order: the computer, its options, results, returns, recovery, the user's lines, surplus, progress, a CERT,
   // work, and last the surplus and progress of lines that are far back in a long queue.
@@ -44,6 +47,7 @@ class Agenda {
   void asked_for_cert();
   void gave_back_work();
   void ask_for_cert_again() { cert_due_ = {}; }
+  void ask_for_work_again() { work_due_ = {}; }
 
   // A recovery asks how many assignments a worker holds, and then for each. Any other request would change the list.
   void recovery_counted(unsigned worker, unsigned count) { recovery_ = {worker, 0, count}; }
@@ -76,6 +80,7 @@ class Agenda {
   const Setup& setup_;
   const Scheduler& scheduler_;
   Retries& retries_;
+  const ReturnedWork& returned_;
   Clock clock_;
   Calendar calendar_;
   Time registration_due_;

@@ -50,20 +50,25 @@ Clerk::Change then_settle(Clerk::Change change, unsigned worker) {
 }  // namespace
 
 Correspondent::Correspondent(const Setup& setup, const Scheduler& scheduler, Clerk& clerk, Server& server,
-                             const Clock& clock, const Calendar& calendar, std::function<void()> wake)
+                             ReturnedWork& returned, Inspector& inspector, const Clock& clock, const Calendar& calendar,
+                             std::function<void()> wake)
     : setup_(setup),
       clerk_(clerk),
       server_(server),
+      returned_(returned),
+      inspector_(inspector),
       clock_(clock),
       calendar_(calendar),
       wake_(std::move(wake)),
       retries_(setup, clock),
-      agenda_(setup, scheduler, retries_, clock, calendar) {}
+      agenda_(setup, scheduler, retries_, returned, clock, calendar) {}
 
 // The operator may have mended what the server complained of.
 void Correspondent::settings_changed() {
   stopped_until_ = {};
+  retries_.resume_all_that_is_put_off();
   agenda_.register_again();
+  agenda_.ask_for_work_again();
 }
 
 void Correspondent::step() {
@@ -119,7 +124,8 @@ void Correspondent::answered(const Errand& errand, const Reply& reply) {
     if (std::exchange(failing_, false)) log::info("PrimeNet answers again");
     if (!is_registration(errand.request)) refreshed_ = false;
     if (step == Step::done && !reply.detail.empty() && errand.result_id == 0) log::info("PrimeNet: {}", reply.detail);
-    if (step == Step::hold && errand.result_id == 0) retries_.put_off(errand.subject, stopped_wait);
+    if (step == Step::hold) put_off(errand, reply);
+    if (reply.code == ServerCode::ok) inspector_.request_accepted(errand.request.index(), errand.subject);
     change = std::visit([&](const auto& request) { return follow(request, errand, reply, step); }, errand.request);
   }
   const auto worker = reserving_worker(errand.request);
@@ -137,6 +143,17 @@ void Correspondent::answered(const Errand& errand, const Reply& reply) {
   wake_();
 }
 
+// A result keeps its next try in the store. Unless it was denied, it raises its alert only once it is held.
+// A recovery is not repeated at all, and a refused registration stops everything.
+void Correspondent::put_off(const Errand& errand, const Reply& reply) {
+  const bool is_result = errand.result_id != 0;
+  if (std::holds_alternative<RegisterComputer>(errand.request)) return;
+  if (!is_result && !std::holds_alternative<RecoverWork>(errand.request))
+    retries_.put_off(errand.subject, stopped_wait);
+  if (!is_result || reply.code == ServerCode::access_denied)
+    inspector_.request_refused(errand.request.index(), errand.subject, describe(reply));
+}
+
 Clerk::Change Correspondent::follow_common_step(const Errand& errand, const Reply& reply, Step step) {
   agenda_.recovery_broken_off();
   switch (step) {
@@ -145,8 +162,9 @@ Clerk::Change Correspondent::follow_common_step(const Errand& errand, const Repl
       agenda_.register_again();
       return nullptr;
     case Step::new_guid:
-      log::warning(
-          "PrimeNet: registering this computer anew. Assignments from before may have to be sent without keys");
+      inspector_.account_troubled(
+          "new identity", "PrimeNet disowns this computer, which therefore registers anew: " + describe(reply),
+          "Earlier assignments may have to be reported without their keys. See on the website that they are credited");
       refreshed_ = true;
       agenda_.register_again();
       return in_account(
@@ -208,6 +226,7 @@ Clerk::Change Correspondent::follow(const SetOptions& request, const Errand&, co
 
 Clerk::Change Correspondent::follow(const GetWork& request, const Errand& errand, const Reply& reply, Step step) {
   agenda_.asked_for_work(request.worker);
+  count_fetched({request.worker, false}, reply);
   Change change = take_assignment(reply, request.worker);
   if (step == Step::no_work) log::info("PrimeNet: cannot {}: {}. Next try in an hour", errand.subject, describe(reply));
   if (step != Step::hold && (step != Step::done || !change)) retries_.put_off(errand.subject, no_work_wait);
@@ -216,6 +235,7 @@ Clerk::Change Correspondent::follow(const GetWork& request, const Errand& errand
 
 Clerk::Change Correspondent::follow(const GetCert& request, const Errand&, const Reply& reply, Step) {
   agenda_.asked_for_cert();
+  count_fetched({request.worker, true}, reply);
   return take_assignment(reply, request.worker);
 }
 
@@ -243,6 +263,14 @@ Clerk::Change Correspondent::follow(const RecoverWork& request, const Errand& er
     };
   }
   return complete ? then_settle(change, request.worker) : change;
+}
+
+void Correspondent::count_fetched(ReturnedWork::Source source, const Reply& reply) {
+  if (const auto* assignment = std::get_if<Assignment>(&reply.content)) returned_.fetched(source, assignment->key);
+  if (const auto* unusable = std::get_if<Unusable>(&reply.content)) {
+    returned_.fetched(source, unusable->key);
+    returned_.returned(unusable->key, unusable->reason);
+  }
 }
 
 Clerk::Change Correspondent::take_assignment(const Reply& reply, unsigned worker) {
@@ -287,7 +315,10 @@ Clerk::Change Correspondent::follow(const ReportProgress&, const Errand& errand,
     return [assignment](Store& store) { store.drop(assignment); };
   }
   if (step == Step::register_again) {
-    log::warning("The {} has lost its assignment, but is begun and will be finished", describe(assignment));
+    inspector_.account_troubled(
+        "lost assignment",
+        fmt::format("The {} has lost its assignment, but is begun and will be finished", describe(assignment)),
+        "It may have expired. If this recurs, lower days_of_work");
     // Once only, in case the server keeps issuing keys that it then disowns.
     const char* key = registered_again_.insert(assignment.exponent).second ? "" : "N/A";
     return [assignment, key](Store& store) { store.replace_key(assignment, key); };
@@ -312,6 +343,9 @@ Clerk::Change Correspondent::follow(const ReportResult&, const Errand& errand, c
     delivery = record->proof() ? Delivery::to_upload : Delivery::delivered;
   } else if (step == Step::resend_without_key) {
     log::warning("PrimeNet does not know the key of the {}; its result goes again without", name);
+  } else if (reply.code == ServerCode::access_denied) {  // This says nothing against the result, so it is never held.
+    const std::time_t retry_at = calendar_().unix_time + std::chrono::seconds(stopped_wait).count();
+    return [id = record->id, detail, retry_at](Store& store) { store.set_refused(id, detail, retry_at); };
   } else {
     return after_refusal(setup_, *record, detail, calendar_());
   }
@@ -321,8 +355,9 @@ Clerk::Change Correspondent::follow(const ReportResult&, const Errand& errand, c
 Clerk::Change Correspondent::follow(const Unreserve& request, const Errand& errand, const Reply&, Step step) {
   if (step != Step::done) return nullptr;
   if (!errand.assignment.key.empty()) {  // It is surplus. Its line may have been the user's own, so it is not erased.
-    log::warning("PrimeNet: the {} would not start in time, so it is given back and its line commented out",
-                 describe(errand.assignment));
+    log::warning("PrimeNet: the {} {}, so it is given back and its line commented out", describe(errand.assignment),
+                 errand.cannot_run ? "runs on no device here" : "would not start in time");
+    if (errand.cannot_run) returned_.returned(request.key, "no device here runs the " + describe(errand.assignment));
     agenda_.gave_back_work();
     return [line = has_key(request.key, errand.assignment.exponent)](Store& store) {
       store.folder().edit_worktodo([&](Worktodo& worktodo) { return worktodo.comment_out(line); });

@@ -7,6 +7,7 @@
 
 #include "daemon/service/agenda.h"
 #include "daemon/service/clerk.h"
+#include "daemon/service/inspector.h"
 #include "daemon/service/server.h"
 #include "primenet/next_step.h"
 
@@ -15,8 +16,8 @@ namespace gimpsd::service {
 class Correspondent {
  public:
   // `wake` asks the service for another step.
-  Correspondent(const Setup& setup, const Scheduler& scheduler, Clerk& clerk, Server& server, const Clock& clock,
-                const Calendar& calendar, std::function<void()> wake);
+  Correspondent(const Setup& setup, const Scheduler& scheduler, Clerk& clerk, Server& server, ReturnedWork& returned,
+                Inspector& inspector, const Clock& clock, const Calendar& calendar, std::function<void()> wake);
 
   void step();
 
@@ -39,6 +40,7 @@ class Correspondent {
   void send(Errand errand);
   void answered(const Errand& errand, const Reply& reply);
   Change follow_common_step(const Errand& errand, const Reply& reply, Step step);
+  void put_off(const Errand& errand, const Reply& reply);
   void back_off(const Errand& errand, const std::string& why, std::chrono::seconds retry_after = {});
 
   // Each does in memory what the step means for its request, and returns what it means for the store.
@@ -51,6 +53,7 @@ class Correspondent {
   Change follow(const primenet::ReportProgress&, const Errand& errand, const Reply& reply, Step step);
   Change follow(const primenet::ReportResult&, const Errand& errand, const Reply& reply, Step step);
   Change follow(const primenet::Unreserve& request, const Errand& errand, const Reply& reply, Step step);
+  void count_fetched(ReturnedWork::Source source, const Reply& reply);
   Change take_assignment(const Reply& reply, unsigned worker);
   bool knows(const std::string& key, uint32_t exponent = 0) const;
   void stop();
@@ -58,6 +61,8 @@ class Correspondent {
   const Setup& setup_;
   Clerk& clerk_;
   Server& server_;
+  ReturnedWork& returned_;
+  Inspector& inspector_;
   Clock clock_;
   Calendar calendar_;
   std::function<void()> wake_;

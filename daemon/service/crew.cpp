@@ -142,6 +142,7 @@ void Crew::start(const Start& order) {
   const job::Options options{.folders = folders_,
                              .checkpoint_seconds = setup.settings.storage.checkpoint_seconds,
                              .proof_power = order.proof_power,
+                             .least_proof_power = order.least_power,
                              .arithmetic = arithmetic_for(setup.settings, own.info),
                              .memory_gib = own.settings.memory_gib,
                              .stop_waits_for_disk = true,  // When the service itself stops, it leaves late jobs.

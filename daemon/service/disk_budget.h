@@ -22,6 +22,10 @@ class DiskBudget {
   // first to start does not take the others' room.
   unsigned power_that_fits(const std::string& job, uint32_t exponent, unsigned wanted, const store::Survey& survey,
                            size_t sharers) const;
+  // Whether that power fits if the test takes all that the others leave, and not just its share.
+  bool fits(const std::string& job, uint32_t exponent, unsigned power, const store::Survey& survey) const {
+    return power_that_fits(job, exponent, power, survey, 1) == power;
+  }
   void reserve(const std::string& job, uint32_t exponent, unsigned power);
   void release(const std::string& job) { reserved_.erase(job); }
 

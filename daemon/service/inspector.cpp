@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "daemon/devices.h"
@@ -33,6 +34,7 @@ void Inspector::inspect(const Scene& scene) {
   discoveries(scene);
   held_results(scene);
   primenet(scene);
+  returned_work(scene);
   input(scene);
   book_.sweep();
 }
@@ -102,6 +104,18 @@ void Inspector::disk(const Scene& scene) {
   if (static_cast<double>(scene.store.survey->free_bytes) < keep_free * gib) {
     book_.raise("disk",
                 {Kind::low_disk, warning, "", fmt::format("The disk has less than {} GiB free", keep_free), advice});
+  }
+  const auto no_room = [&](const std::string& consequence) {
+    const std::string message =
+        fmt::format("The disk has no room for a proof of power {}, so {}", primenet::least_proof_power, consequence);
+    book_.raise("proof room", {Kind::low_disk, warning, "", message, advice});
+  };
+  const auto lacks_disk = [&](size_t d) { return scene.scheduler.lacks_disk_for_more(d); };
+  if (const auto exponent = scene.scheduler.test_waiting_for_disk()) {
+    no_room(fmt::format("the test of M{} waits", *exponent));
+  } else if (setup_.settings.online() &&
+             std::ranges::any_of(std::views::iota(size_t{0}, scene.cards.size()), lacks_disk)) {
+    no_room("no more tests are fetched");
   }
   for (const auto& [seat, run] : scene.scheduler.runs()) {
     const Start& order = run.order;
@@ -176,6 +190,36 @@ void Inspector::primenet(const Scene& scene) {
   } else if (scene.primenet != State::offline && scene.now - scene.started > outage_after && has_late_result()) {
     book_.raise("outage", {Kind::outage, warning, "", "A result or its proof has waited for two days", advice});
   }
+}
+
+void Inspector::returned_work(const Scene& scene) {
+  for (size_t d = 0; d < setup_.devices.size(); ++d) {
+    for (const bool cert : {false, true}) {
+      const auto stopped = scene.returned.stopped().find({setup_.devices[d].record.worker, cert});
+      if (stopped == scene.returned.stopped().end()) continue;
+      about_device(d, cert ? "returned certs" : "returned work", Kind::bad_work, warning,
+                   fmt::format("asks for no more {}, since it could run none of the last {}: {}",
+                               cert ? "certifications" : "work", ReturnedWork::most_in_a_row, stopped->second),
+                   cert ? "Other work goes on. Set `cert = false`, or reload to try again"
+                        : "Choose another `work` or range of exponents, and reload");
+    }
+  }
+}
+
+void Inspector::request_refused(size_t kind, const std::string& subject, const std::string& why) {
+  refused_subjects_[kind] = subject;
+  account_troubled(fmt::format("request {}", kind), fmt::format("PrimeNet refuses to {}: {}", subject, why),
+                   "All other contact goes on, and this is tried again in a day. If it recurs, check the settings, and "
+                   "pass the server's words to the GIMPS administrators");
+}
+
+void Inspector::request_accepted(size_t kind, const std::string& subject) {
+  if (refused_subjects_[kind] == subject) book_.withdraw(fmt::format("request {}", kind));
+}
+
+// It outlasts the wait for the next try, so that a refusal which goes on is one alert.
+void Inspector::account_troubled(const std::string& subject, const std::string& message, const std::string& advice) {
+  book_.raise(subject, {Kind::account, warning, "", message, advice}, primenet::stopped_wait + 4h);
 }
 
 void Inspector::input(const Scene& scene) {

@@ -1,6 +1,7 @@
 // What deserves an alert, and what the operator is told to do about it. docs/troubleshooting.md has a row for each.
 #pragma once
 
+#include <map>
 #include <string>
 
 #include "daemon/service/alert_book.h"
@@ -23,6 +24,11 @@ class Inspector {
   void checks_keep_failing(size_t device, size_t count);
   void job_troubled(size_t device, const std::string& message);
   void store_troubled(const std::string& trouble);
+  // PrimeNet has turned down a request, and the rest go on. One alert stands for all requests of a kind, for a day or
+  // until that same request is accepted.
+  void request_refused(size_t kind, const std::string& subject, const std::string& why);
+  void request_accepted(size_t kind, const std::string& subject);
+  void account_troubled(const std::string& subject, const std::string& message, const std::string& advice);
   void settings_read(const std::string& refusal) { settings_refusal_ = refusal; }  // empty if they were taken
 
  private:
@@ -31,6 +37,7 @@ class Inspector {
   void disk(const Scene& scene);
   void held_results(const Scene& scene);
   void primenet(const Scene& scene);
+  void returned_work(const Scene& scene);
   void input(const Scene& scene);
   void about_device(size_t device, const std::string& subject, alerts::Kind kind, alerts::Severity severity,
                     const std::string& predicate, const std::string& advice, Seconds lasts = {});
@@ -41,6 +48,7 @@ class Inspector {
   const Setup& setup_;
   AlertBook& book_;
   std::string settings_refusal_;
+  std::map<size_t, std::string> refused_subjects_;  // by the kind of request
 };
 
 }  // namespace gimpsd::service

@@ -30,6 +30,20 @@ unsigned physical_cores(unsigned threads) {
 
 unsigned cache_kib(int level) { return static_cast<unsigned>(std::max(::sysconf(level), 0L) >> 10); }
 
+struct Caches {
+  unsigned l1_kib = 0;
+  unsigned l2_kib = 0;
+  unsigned l3_kib = 0;
+};
+
+// A GPU's local memory stands for its L1. A cache that is no larger than that is not its L2, which is then unknown.
+Caches caches_of(const DeviceInfo& device) {
+  if (device.kind != DeviceInfo::Kind::gpu)
+    return {cache_kib(_SC_LEVEL1_DCACHE_SIZE), cache_kib(_SC_LEVEL2_CACHE_SIZE), cache_kib(_SC_LEVEL3_CACHE_SIZE)};
+  const uint64_t l2_bytes = device.cache_bytes > device.local_memory_bytes ? device.cache_bytes : 0;
+  return {static_cast<unsigned>(device.local_memory_bytes >> 10), static_cast<unsigned>(l2_bytes >> 10)};
+}
+
 // Some drivers make a UUID of the model and the PCI address, padded with zeros, which every such machine would share.
 bool is_unique(const DeviceInfo& device) {
   return device.kind == DeviceInfo::Kind::gpu && !device.uuid.empty() && std::ranges::count(device.uuid, '0') < 12;
@@ -61,6 +75,7 @@ primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& set
   const uint64_t host_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
   const unsigned threads = std::max(std::thread::hardware_concurrency(), 1U);
   const unsigned cores = physical_cores(threads);
+  const Caches caches = caches_of(device);
   return {.user = settings.user,
           .computer = settings.computer.empty() ? short_host : settings.computer,
           .processor = device.name,
@@ -68,8 +83,9 @@ primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& set
           .threads_per_core = threads / cores,
           .memory_mib = (device.kind == DeviceInfo::Kind::gmp ? host_bytes : device.memory_bytes) >> 20,
           .clock_mhz = device.clock_mhz > 0 ? device.clock_mhz : primenet::RegisterComputer{}.clock_mhz,
-          .l1_kib = cache_kib(_SC_LEVEL1_DCACHE_SIZE),
-          .l2_kib = cache_kib(_SC_LEVEL2_CACHE_SIZE)};
+          .l1_kib = caches.l1_kib,
+          .l2_kib = caches.l2_kib,
+          .l3_kib = caches.l3_kib};
 }
 
 }  // namespace gimpsd::service

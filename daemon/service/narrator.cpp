@@ -25,6 +25,14 @@ void list_some(const store::OpenResults& records, const auto& is_chosen, const a
 
 }  // namespace
 
+void warn_of_weak_proofs(const config::Settings& settings) {
+  const std::optional<unsigned> power = settings.proof.power;
+  if (settings.primenet.user.empty() || !power || *power >= primenet::least_proof_power) return;
+  log::warning(
+      "power = {} in [proof] is below {}: {}", *power, primenet::least_proof_power,
+      *power == 0 ? "somebody will have to repeat each PRP test" : "such a proof is costly for others to certify");
+}
+
 Narrator::Narrator(const Setup& setup, Clock clock) : setup_(setup), clock_(std::move(clock)) {}
 
 void Narrator::read(const std::shared_ptr<const primenet::Worktodo>& worktodo) {

@@ -10,6 +10,9 @@
 
 namespace gimpsd::service {
 
+// Logs a warning if the settings ask for weaker proofs than PrimeNet's tests should have.
+void warn_of_weak_proofs(const config::Settings& settings);
+
 class Narrator {
  public:
   Narrator(const Setup& setup, Clock clock);

@@ -56,6 +56,10 @@ unsigned Retries::failures(const std::string& subject) const {
 
 void Retries::put_off(const std::string& subject, Seconds wait) { subjects_[subject] = {0, clock_() + wait}; }
 
+void Retries::resume_all_that_is_put_off() {
+  std::erase_if(subjects_, [](const auto& subject) { return subject.second.failures == 0; });
+}
+
 Seconds Retries::backoff(unsigned failures, std::chrono::seconds retry_after) {
   return setup_.wait_after(failures, std::uniform_real_distribution()(random_), retry_after);
 }

@@ -27,6 +27,7 @@ class Retries {
 
   // This is no failure, and nobody waits for its end.
   void put_off(const std::string& subject, Seconds wait);
+  void resume_all_that_is_put_off();
 
   // A failure that concerns only its subject, and whose wait is the longest at once. From the third, nobody waits for
   // its end either.

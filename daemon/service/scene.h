@@ -2,6 +2,7 @@
 #pragma once
 
 #include "daemon/service/contact.h"
+#include "daemon/service/returned_work.h"
 #include "daemon/service/scheduler.h"
 #include "daemon/status/report.h"
 
@@ -13,6 +14,7 @@ struct Scene {
   const Scheduler& scheduler;
   const store::Snapshot& store;
   const Contact& contact;
+  const ReturnedWork& returned;
   const std::map<std::string, double>& joules;  // by job
   status::PrimeNetState primenet = status::PrimeNetState::offline;
   Time started;

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
 
-#include "daemon/job/cost.h"
 #include "daemon/job/name.h"
 #include "daemon/service/queues.h"
 #include "daemon/service/timetable.h"
@@ -114,22 +112,6 @@ std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
   return gains_by_more_room(run) ? std::optional(Reason::room_for_proof) : std::nullopt;
 }
 
-// A test that began while the disk was short starts again once it has room. The residues that it has left out must then
-// be recomputed, which pays while it costs less than the final squarings of the lower power: see Prover.
-// In company it stays as it is, since it could only come back as a second job, which gets less room.
-bool Scheduler::gains_by_more_room(const Run& run) const {
-  const Start& order = run.order;
-  if (order.proof_power >= order.wanted_power || run.progress.stage != job::stage::prp || companion(order))
-    return false;
-  if (run.progress.fraction - run.fraction_at_start >= 2 / std::exp2(order.proof_power)) return false;
-  return budget_.power_that_fits(run.name, order.assignment.exponent, order.wanted_power, *snapshot_.survey,
-                                 sharers_of_disk()) > order.proof_power;
-}
-
-size_t Scheduler::sharers_of_disk() const {
-  return setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
-}
-
 // A device that may have crashed the service starts while no other does.
 bool Scheduler::may_start(size_t device, Time now) const {
   const Health& health = cards_[device].health;
@@ -159,7 +141,10 @@ void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Tim
     for (size_t d = 0; d < devices_.size(); ++d) {
       if (running(d) > 0 || cards_[d].health.out_of_service() != aside || !may_start(d, now)) continue;
       const Job* job = queues.take(d);
+      if (job && !fits_on_disk(*job)) passed_over_ = job->name();
+      while (job && !fits_on_disk(*job)) job = queues.take(d);
       if (!job && aside) job = queues.borrow(d);
+      if (job && !fits_on_disk(*job)) job = nullptr;
       if (job) orders.emplace_back(start(plan({d}, *job, sharers_of_disk()), *job, now));
       if (!job && cards_[d].health.in_doubt()) orders.emplace_back(start_self_test(d, now));
     }
@@ -189,7 +174,7 @@ void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Ti
     Start order;
     const Job* job = queues.take_if(d, [&](const Job& next) {
       order = plan({d, 1 - first.order.place}, next, 2 * devices_.size());
-      devices_[d].cramped = !fits_beside(first, order);
+      devices_[d].cramped = !fits_beside(first, order) || !fits_on_disk(next);
       return !devices_[d].cramped;
     });
     if (job) orders.emplace_back(start(order, *job, now));
@@ -228,9 +213,10 @@ Start Scheduler::plan(Seat seat, const Job& job, size_t sharers) const {
   order.beside_another = running(seat.device) > 0;
   if (kind != WorkKind::prp) return order;
   const uint32_t exponent = order.assignment.exponent;
-  const unsigned prescribed = snapshot_.account.proof_power;
-  order.wanted_power = job::proof_power(exponent, prescribed > 0 ? prescribed : setup_.settings.proof.power);
-  order.proof_power = budget_.power_that_fits(job.name(), exponent, order.wanted_power, *snapshot_.survey, sharers);
+  order.wanted_power = wanted_power(exponent);
+  order.least_power = least_power(order.assignment);
+  order.proof_power = std::max(
+      order.least_power, budget_.power_that_fits(job.name(), exponent, order.wanted_power, *snapshot_.survey, sharers));
   return order;
 }
 
@@ -325,7 +311,10 @@ bool Scheduler::idle(Time now) const {
   if (!claimed_.empty()) return false;
   Queues queues(*this, jobs_, now);
   for (size_t d = 0; d < devices_.size(); ++d) {
-    if (!cards_[d].health.has_used_its_tries() && queues.take(d)) return false;
+    if (cards_[d].health.has_used_its_tries()) continue;
+    while (const Job* job = queues.take(d)) {
+      if (fits_on_disk(*job)) return false;
+    }
   }
   return true;
 }

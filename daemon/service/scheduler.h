@@ -38,6 +38,7 @@ struct Start : Seat {
   primenet::Assignment assignment;
   unsigned proof_power = 0;
   unsigned wanted_power = 0;  // higher if the disk is short
+  unsigned least_power = 0;   // the test waits for the disk rather than have less
   bool self_test = false;     // of the device, first
   bool beside_another = false;
   bool has_job = true;  // or else there is only the self-test, at the assignment's exponent, and it ends as Reached
@@ -98,6 +99,11 @@ class Scheduler {
   double cost(size_t device) const { return devices_[device].speed.cost; }
   uint64_t disk_share() const { return budget_.capacity(*snapshot_.survey) / devices_.size(); }
 
+  // The exponent of a test that a free device has passed over, since its least proof power does not fit the disk.
+  std::optional<uint32_t> test_waiting_for_disk() const;
+  // Whether the next test that PrimeNet would assign to the device could not start, for the same reason.
+  bool lacks_disk_for_more(size_t device) const;
+
   // Nothing runs, and nothing will without new work or a device's recovery.
   bool idle(Time now) const;
   // Work that could run is left.
@@ -128,6 +134,9 @@ class Scheduler {
   std::optional<Stop::Reason> reason_to_stop(const Run& run) const;
   bool gains_by_more_room(const Run& run) const;
   size_t sharers_of_disk() const;
+  unsigned wanted_power(uint32_t exponent) const;
+  unsigned least_power(const primenet::Assignment& assignment) const;
+  bool fits_on_disk(const Job& job) const;
   bool may_start(size_t device, Time now) const;
   bool wants_two(size_t device, Time now) const;
   bool may_start_second(size_t device, Time now) const;
@@ -157,6 +166,7 @@ class Scheduler {
   std::vector<DeviceState> devices_;
   Runs runs_;
   std::map<unsigned, size_t> device_of_worker_;
+  std::string passed_over_;              // the name of the first job that did not fit the disk, when one last did not
   std::map<std::string, Seat> claimed_;  // by the job's name
 };
 

@@ -55,11 +55,13 @@ Service::Service(Setup setup, const Surroundings& surroundings)
   if (!setup_.settings.online()) {
     log::info("Offline, since the settings name no PrimeNet user: working from worktodo.txt");
   } else if (account.guid.empty() || setup_.machine.is_same_as({account.machine, account.gpus})) {
-    correspondent_.emplace(setup_, scheduler_, clerk_, contact_, clock_, calendar_, [this] { step(); });
+    correspondent_.emplace(setup_, scheduler_, clerk_, contact_, returned_, inspector_, clock_, calendar_,
+                           [this] { step(); });
     courier_.emplace(setup_, clerk_, contact_, clock_, calendar_, [this] { step(); });
     recognize_machine();
   }
   hold_primes_if_asked();
+  warn_of_weak_proofs(setup_.settings);
   for (size_t d = 0; d < cards_.size(); ++d) {
     if (cards_[d].notes.paused) log::warning("{} is paused, until `gimpsd resume`", setup_.devices[d].label);
   }
@@ -243,7 +245,9 @@ void Service::reload(const std::function<config::Settings()>& read) {
     const auto fixed = keep_fixed_settings(fresh, setup_.settings);
     setup_.settings = std::move(fresh);
     for (DeviceSetup& device : setup_.devices) device.settings = settings_for(setup_.settings, device.info);
+    returned_ = {};
     if (correspondent_) correspondent_->settings_changed();
+    warn_of_weak_proofs(setup_.settings);
     hold_primes_if_asked();
     inspector_.settings_read("");
     if (!fixed.empty()) log::warning("These settings change only at a restart: {}", fmt::join(fixed, ", "));
@@ -308,7 +312,9 @@ void Service::consider_ending() {
 
   if (!stopping_) narrator_.held(*clerk_.view().open_results);
   if (!stopping_ && setup_.settings.online()) narrator_.undelivered(*clerk_.view().open_results);
-  if (!stopping_ && scheduler_.has_work()) log::error("Work is left that no device could run");
+  if (!stopping_ && scheduler_.has_work())
+    log::error("Work is left that {}",
+               scheduler_.test_waiting_for_disk() ? "has no room on the disk" : "no device could run");
   ending_ = ending;
 }
 
@@ -345,7 +351,7 @@ Scene Service::scene() const {
     if (contact_.failing_since()) return unreachable;
     return contact_.last_answer() ? online : connecting;
   };
-  return {setup_,          cards_,     scheduler_, clerk_.view(), contact_,
+  return {setup_,          cards_,     scheduler_, clerk_.view(), contact_,   returned_,
           watch_.joules(), primenet(), started_,   clock_(),      calendar_()};
 }
 

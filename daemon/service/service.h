@@ -98,6 +98,7 @@ class Service {
   Inspector inspector_;
   Watch watch_;
   Desk desk_;
+  ReturnedWork returned_;
   std::optional<Correspondent> correspondent_;  // these two only while online
   std::optional<Courier> courier_;
 

@@ -20,11 +20,16 @@ class Timetable {
     });
   }
 
+  Seconds working_time_a_day() const {
+    Seconds daily{0};
+    for (Seconds time{0}; time < day; time = next_change(time)) daily += working_after(time);
+    return daily;
+  }
+
   // How long so much work takes, pauses included. With no working hours there is no answer, and it is left as it is.
   Seconds time_for(Seconds work, Seconds time_of_day) const {
     if (pauses_.empty()) return work;
-    Seconds daily{0};
-    for (Seconds time{0}; time < day; time = next_change(time)) daily += working_after(time);
+    const Seconds daily = working_time_a_day();
     if (daily == Seconds(0) || work == Seconds(0)) return work;
 
     const double whole_days = std::ceil(work / daily) - 1;

@@ -52,7 +52,9 @@ DeviceInfo info_of(const cl::Device& device, size_t number) {
           .uuid = uuid(device),
           .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
           .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
-          .has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0};
+          .has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
+          .local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
+          .cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()};
 }
 
 // No query tells, so this goes by the kind of card. It is only the guess that serves until plans have been timed.

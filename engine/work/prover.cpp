@@ -33,11 +33,11 @@ class Prover {
       : rig_(rig), pacer_(pacer), store_(store), x_p_(x_p), known_factors_(known_factors), p_(rig.exponent()) {}
 
   // Each trouble is given one more try at the same power. After that the power drops, which halves the points used.
-  std::optional<MadeProof> prove(unsigned power) {
+  std::optional<MadeProof> prove(unsigned power, unsigned lowest) {
     bool audited = false;
     bool rebuilt = false;
-    while (power > 0) {
-      power = cheapest_power(power);
+    while (power >= lowest) {
+      power = cheapest_power(power, lowest);
       store_.expect(squarings_to_fill(power) + products_to_build(power) + products_to_verify(p_, power));
       try {
         fill_gaps(power);
@@ -70,10 +70,10 @@ class Prover {
   }
 
   // A lower power needs fewer points, but doubles the final squarings, which we do once and a CERT does again.
-  unsigned cheapest_power(unsigned highest) {
+  unsigned cheapest_power(unsigned highest, unsigned lowest) {
     const auto cost = [&](unsigned power) { return squarings_to_fill(power) + 2 * (uint64_t{p_} >> power); };
     unsigned best = highest;
-    for (unsigned power = highest - 1; power > 0; --power) {
+    for (unsigned power = highest - 1; power >= lowest; --power) {
       if (cost(power) < cost(best)) best = power;
     }
     if (best < highest) {
@@ -170,8 +170,8 @@ mpz_class verify_proof(Rig& rig, Pacer& pacer, const ProofHeader& header, std::i
 }
 
 std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power,
-                               const std::vector<mpz_class>& known_factors) {
-  return Prover(rig, pacer, store, x_p, known_factors).prove(power);
+                               const std::vector<mpz_class>& known_factors, unsigned least_power) {
+  return Prover(rig, pacer, store, x_p, known_factors).prove(power, std::max(std::min(least_power, power), 1U));
 }
 
 }  // namespace gimpsd

@@ -39,8 +39,9 @@ struct MadeProof {
   std::string md5;
 };
 
-// Leaves a verified proof of x_p, of this power or a lower one, as the store's draft. Nothing if none can be made.
+// Leaves a verified proof of x_p, of this power or a lower one down to `least_power`, as the store's draft. Nothing if
+// none can be made.
 std::optional<MadeProof> prove(Rig& rig, Pacer& pacer, ProofStore& store, const mpz_class& x_p, unsigned power,
-                               const std::vector<mpz_class>& known_factors = {});
+                               const std::vector<mpz_class>& known_factors = {}, unsigned least_power = 0);
 
 }  // namespace gimpsd

@@ -24,6 +24,7 @@ Engine& Rig::engine() {
     quick_self_test(*opened, pacer);
     engine_ = std::move(opened);
     if (const Method method = engine_->method(); method.length > 0) {
+      arithmetics_[method.length] = method.arithmetic;
       notify_(Concern::news, fmt::format("plan {}: {} words of {:.2f} bits", method.plan, method.length,
                                          exponent() / static_cast<double>(method.length)));
       if (const tuning::Tuner* tuner = device_.tuner()) {
@@ -39,6 +40,12 @@ Method Rig::method() {
   Method method = with_engine([](Engine& engine) { return engine.method(); });
   method.room_for_another = room_for_another_;
   return method;
+}
+
+std::string Rig::arithmetic_of(uint64_t length) {
+  if (length > 0 && arithmetics_.empty()) method();
+  const auto found = arithmetics_.find(length);
+  return found == arithmetics_.end() ? "" : found->second;
 }
 
 void Rig::park() {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <stop_token>
 #include <string>
@@ -51,6 +52,9 @@ class Rig {
 
   // The engine's, with what timing has shown of a second job.
   Method method();
+  // The arithmetic of this rig's transform of that length, as in Method. Empty if it has none of that length, as when
+  // an earlier run finished the work on another kind of device.
+  std::string arithmetic_of(uint64_t length);
   bool room_for_another() const { return engine_ ? room_for_another_ : parked_; }
   // Whether it would have another plan if a second job came or went.
   bool minds_company() const { return engine_ && minds_company_; }
@@ -70,6 +74,7 @@ class Rig {
   std::stop_token stop_;
   Notify notify_;
   std::unique_ptr<Engine> engine_;
+  std::map<uint64_t, std::string> arithmetics_;  // of the engines so far, by length
   InjectedFault fault_;
   unsigned losses_ = 0;
   bool parked_ = false;

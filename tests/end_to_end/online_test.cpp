@@ -74,7 +74,8 @@ TEST_CASE("a bad reply to each request is logged once and changes nothing") {
   INFO(log);
   online.check_all_done(1);
   const auto struck = std::ranges::count_if(names, [&](const std::string& name) { return online.requests(name) > 0; });
-  CHECK(occurrences(log, " warning ") == static_cast<size_t>(struck));
+  CHECK(occurrences(log, "power = 2 in [proof] is below 5") == 1);
+  CHECK(occurrences(log, " warning ") == static_cast<size_t>(struck) + 1);
   CHECK(occurrences(log, " error ") == 0);
 }
 

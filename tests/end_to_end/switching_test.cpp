@@ -167,7 +167,8 @@ TEST_CASE("with AutoPrimeNet's identity, its assignments, unsent results and pro
   const Offline other;  // stands in for PRPLL, whose lines differ only in spelling
   const auto result_of = [&](uint32_t p, char digit) {
     const std::string line = fmt::format("PRP={},{}", std::string(32, digit), p);
-    return boost::replace_all_copy(succeed(other, {"test", line, "--proof-power", "2"}), "gimpsd", "prpll");
+    const std::string ours = succeed(other, {"test", line, "--proof-power", "2"});
+    return boost::replace_all_copy(ours.substr(0, ours.find(R"(,"checksum")")), "gimpsd", "prpll") + "}\n";
   };
   const std::string sent = result_of(1009, 'A'), unsent = result_of(1013, 'B');
   online.server.edit([&](practice::Ledger& ledger) {

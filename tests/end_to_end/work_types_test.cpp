@@ -4,6 +4,7 @@
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/job.h"
 #include "daemon/job/name.h"
+#include "daemon/practice/result_lines.h"
 #include "engine/work/stopwatch.h"
 #include "primenet/steps.h"
 #include "tests/end_to_end/installation.h"
@@ -44,6 +45,7 @@ TEST_CASE_METHOD(Online, "each preference brings its kind of work, and a factor 
       {"ll-dc", "DoubleCheck=1277,99,0", {"P-1", "LL"}},
       {"cofactor", R"(PRP=1,2,1063,-1,"1485761479")", {"PRP"}},
       {"p-1", "Pfactor=1,2,1277,-1,30,2", {"P-1"}},
+      {"p-1", "Pminus1=1,2,1277,-1,500,500", {"P-1"}},  // The server wants a B2 even without a stage 2.
       {"tf", "Factor=67,27,28", {"TF"}},
       {"prp", "PRP=1,2,1013,-1,99,1", {"P-1"}},
       {"prp", "PRP=1,2,1013,-1,10,1", {"TF"}},
@@ -62,6 +64,23 @@ TEST_CASE_METHOD(Online, "each preference brings its kind of work, and a factor 
   CHECK(ledger.tasks.at(1).state == Task::State::done);
   CHECK(worktypes(ledger.tasks.at(1).results) == reported);
   CHECK_THAT(text("worktodo.txt"), !contains("="));
+}
+
+// M113 is 3391 * 23279 * 65993 * 1868569 * 1066818132868207.
+TEST_CASE_METHOD(Online, "trial factoring keeps the known factors, and reports only new ones") {
+  using primenet::Factors;
+  const auto [line, found] = GENERATE(table<std::string, Factors>(
+      {{R"(Factor=113,14,17,"23279")", {"65993"}}, {R"(Factor=113,14,17,"65993,23279")", {}}}));
+  configure("user = 'ada'\nwork = 'tf'");
+  if (GENERATE(false, true)) {
+    replace_file(dir / "worktodo.txt", line + "\n");
+  } else {
+    server.edit([offered = line](Ledger& ledger) { ledger.offer(offered); });
+  }
+  run();
+  const std::vector<primenet::Result> accepted = server.ledger().tasks.at(0).results;
+  CHECK(factors_found(accepted.at(0)) == found);
+  CHECK(accepted.at(0).known_factors == (found.empty() ? Factors{"23279", "65993"} : Factors{"23279"}));
 }
 
 TEST_CASE_METHOD(Online, "the user's own lines of each kind are registered, and another residue type is given back") {
@@ -182,6 +201,7 @@ TEST_CASE("on OpenCL, LL and P-1 come to their results after a kill") {
   const Ended second = run_gimpsd(command);
   INFO(second.err);
   CHECK_THAT(second.out, contains(result) && !contains("errors"));
+  CHECK_NOTHROW(practice::checked_result(second.out));  // which wants an fft-type
 }
 
 // These have M11213's plans too. It is prime, and so is M10169's cofactor.
@@ -201,7 +221,8 @@ TEST_CASE("every kind of work runs on the integer transform, and a checkpoint mo
     CHECK_THAT(test("fp64", {line, "--iterations", "7000"}).err, contains("resuming"));
     const Ended last = test("integer", {line});
     CHECK_THAT(last.err, contains("resuming"));
-    CHECK_THAT(last.out, contains(R"("status":"P")"));
+    CHECK_THAT(last.out, contains(R"("status":"P")") && contains(R"("fft-type":"M31+M61")"));
+    CHECK_NOTHROW(practice::checked_result(last.out));
   }
   CHECK(run_gimpsd({"verify", state / "proofs/11213-3.proof", "--device", "gmp", "--dir", state.path()}).code == 0);
   CHECK_THAT(test("integer", {R"(Pminus1=1,2,11171,-1,3000,4493,"22343")"}).out, contains(R"(["501913031"])"));

@@ -43,7 +43,7 @@ TEST_CASE("every code after every request") {
       {4, "SSSSSSSSS"},   // invalid version
       {5, "SSSSSSSSS"},   // invalid transaction
       {7, "HHHHHUHHH"},   // invalid parameter
-      {9, "SSSSSSSSS"},   // access denied
+      {9, "SSHHHHHHH"},   // access denied
       {11, "bbbbbbbbb"},  // database corrupt
       {13, "bbbbbbbbb"},  // database full
       {21, "SSSSSSSSS"},  // invalid user

@@ -70,12 +70,13 @@ TEST_CASE("each kind of result has PrimeNet's fields and parameters, and reads b
   const auto [result, fields, parameters] = GENERATE(table<Result, std::string, std::string>({
       {{80'000'023, LucasLehmerResult{false, "0a1b2c3d4e5f6071", 7, 1, 2}, 0, 512},
        R"({"status":"C","exponent":80000023,"worktype":"LL","res64":"0a1b2c3d4e5f6071","shift-count":7,)"
-       R"("errors":{"Roundoff":2,"Jacobi":1},"error-code":"00000210","fft-length":512,)",
-       "n=80000023&r=100&rd=0a1b2c3d4e5f6071&sc=7&ec=00000210&fftlen=512"},
+       R"("error-code":"02000210","fft-length":512,)",
+       "n=80000023&r=100&rd=0a1b2c3d4e5f6071&sc=7&ec=02000210&fftlen=512"},
       {{521, LucasLehmerResult{true, "0000000000000000"}}, R"({"status":"P",)", "n=521&r=101&sc=0&ec=00000000"},
       {{140'000'041, Pminus1Result{1'000'000, 30'000'000}},
        R"({"status":"NF","exponent":140000041,"worktype":"P-1","b1":1000000,"b2":30000000,"program")",
        "A=1&b=2&n=140000041&c=-1&r=5&B1=1000000&B2=30000000"},
+      {{1277, Pminus1Result{500}}, R"("b1":500,"program")", "A=1&b=2&n=1277&c=-1&r=5&B1=500&B2=500"},
       {{11, Pminus1Result{5, 0, {"23", "89"}}},
        R"({"status":"F","exponent":11,"worktype":"P-1","factors":["23","89"],"b1":5,"program")",
        "A=1&b=2&n=11&c=-1&r=2&B1=5&f=23%2C89"},
@@ -144,6 +145,7 @@ TEST_CASE("each kind of work comes from PrimeNet as its line, and can be registe
   const auto [fields, keyword, rest, registration] =
       GENERATE(table<std::string, std::string, std::string, std::string>({
           {"w=2\nsf=76\nef=77", "Factor", "9973,76,77", "w=2&n=9973&sf=76&ef=77"},
+          {"w=2\nsf=20\nef=21\nkf=299191", "Factor", R"(9973,20,21,"299191")", "w=2&n=9973&sf=20&ef=21"},
           {"w=3\nB1=50\nB2=900\nkf=299191", "Pminus1", R"(1,2,9973,-1,50,900,"299191")",
            "w=3&A=1&b=2&n=9973&C=-1&B1=50&B2=900"},
           {"w=4\nsf=77\nsaved=1.3", "Pfactor", "1,2,9973,-1,77,1.3", "w=4&A=1&b=2&n=9973&C=-1&sf=77&saved=1.3"},

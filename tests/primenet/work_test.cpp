@@ -55,6 +55,7 @@ TEST_CASE("other programs' spellings mean the same") {
       {R"(PRP=1,2,18500039,-1,"37000079,444000937")", R"(PRP=1,2,18500039,-1,99,0,"37000079,444000937")"},
       {"b1=1e6;Pfactor=9973,70,0", "B1=1000000;Pfactor=1,2,9973,-1,70,1.3"},
       {"Test=9973,60", "Test=9973,60,1"},
+      {"Pminus1=1,2,9973,-1,500,90000,20000", "Pminus1=1,2,9973,-1,500,90000,0,20000"},
       {"FACTOR=M9973,60", "Factor=9973,60"}};
   for (const auto& [spelling, line] : spellings) CHECK(to_line(parse_assignment(spelling)) == line);
 }
@@ -201,19 +202,24 @@ TEST_CASE("random edits of a long file do what they do to a plain list of lines,
 }
 
 TEST_CASE("a result line has PrimeNet's fields, and reads back") {
-  const std::string program =
-      R"("program":{"name":"gimpsd","version":")" + std::string(program_version()) + R"(","port":8})";
-  const Result test{9973, PrpResult{false, "36ea61ae9ebcde07", "fa9a", {{5, "3a91"}}}, 17, 512, 1773480413, key, "ada",
-                    "r3"};
-  CHECK(to_line(test) ==
-        R"({"status":"C","exponent":9973,"worktype":"PRP-3","res64":"36ea61ae9ebcde07","res2048":"fa9a",)"
-        R"("residue-type":1,"proof":{"version":2,"power":5,"hashsize":64,"md5":"3a91"},"errors":{"gerbicz":17},)"
-        R"("error-code":"00F00000","shift-count":0,"fft-length":512,)" +
-            program + R"(,"user":"ada","computer":"r3","aid":")" + key + R"(","timestamp":"2026-03-14 09:26:53"})");
+  const std::string program = R"("program":{"name":"gimpsd","version":")" + std::string(program_version()) +
+                              R"(","port":8},"os":{"os":"Linux","architecture":")";
+  const Result test{
+      9973,  PrpResult{false, "36ea61ae9ebcde07", "fa9a", {{5, "3a91"}}}, 17, 512, 1773480413, key, "ada", "r3", {},
+      "FP64"};
+  CHECK_THAT(
+      to_line(test),
+      contains(R"({"status":"C","exponent":9973,"worktype":"PRP-3","res64":"36ea61ae9ebcde07","res2048":"fa9a",)"
+               R"("residue-type":1,"proof":{"version":2,"power":5,"hashsize":64,"md5":"3a91"},"errors":{"gerbicz":17},)"
+               R"("error-code":"00F00000","shift-count":0,"fft-length":512,"fft-type":"FP64",)" +
+               program));
+  CHECK_THAT(to_line(test), contains(R"("},"user":"ada","computer":"r3","aid":")" + key +
+                                     R"(","timestamp":"2026-03-14 09:26:53","checksum":{)"));
   const Result cert{9973, CertResult{"8876", 312}};
-  CHECK(to_line(cert) == R"({"worktype":"Cert","exponent":9973,"sha3-hash":"8876","squarings":312,)"
-                         R"("errors":{"gerbicz":0},"error-code":"00000000","shift-count":0,)" +
-                             program + R"(,"timestamp":"1970-01-01 00:00:00"})");
+  CHECK_THAT(to_line(cert), contains(R"({"worktype":"Cert","exponent":9973,"sha3-hash":"8876","squarings":312,)"
+                                     R"("errors":{"gerbicz":0},"error-code":"00000000","shift-count":0,)" +
+                                     program));
+  CHECK_THAT(to_line(cert), contains(R"("},"timestamp":"1970-01-01 00:00:00"})"));
   CHECK(parse_result(to_line(test)) == test);
   CHECK(parse_result(to_line(cert)) == cert);
   CHECK_THROWS_AS(parse_result(to_line(test).substr(0, 50)), BadResult);

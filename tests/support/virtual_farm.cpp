@@ -89,7 +89,7 @@ void VirtualFarm::boot() {
     time.in_process(100ms, [done, down = webhook_down] { done(down ? "it is down" : ""); });
   };
   service_.emplace(setup, service::Surroundings{[this] { return time.now(); }, calendar, *store_, store_thread, *this,
-                                                primenet, messenger});
+                                                *server, messenger});
   for (service::DeviceSetup& device : setup.devices) device.crashed = false;
   keep_ticking();
 }
@@ -224,7 +224,7 @@ void VirtualFarm::finish(Seat seat) {
   primenet::Result result{p, primenet::CertResult{"5A", 140'000}};
   const WorkKind kind = kind_of(order.assignment);
   if (kind == WorkKind::lucas_lehmer) {
-    result.outcome = primenet::LucasLehmerResult{false, "0123456789abcdef"};
+    result.outcome = primenet::LucasLehmerResult{false, "0123456789abcdef", 0, 0, roundoff_errors};
   } else if (kind == WorkKind::p_minus_1) {
     const primenet::Bounds bounds = p_minus_1_terms(order.assignment).bounds;
     result.outcome = primenet::Pminus1Result{bounds.b1, bounds.b2};

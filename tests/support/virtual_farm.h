@@ -79,9 +79,11 @@ class VirtualFarm : public gimpsd::service::Workers {
   bool webhook_down = false;
   Seconds tick = std::chrono::seconds(20);
   std::set<uint32_t> primes;
+  unsigned roundoff_errors = 0;  // of each Lucas-Lehmer test
 
   VirtualTime time;
   VirtualPrimeNet primenet;
+  gimpsd::service::Server* server = &primenet;  // that the service talks to
   MemoryFolder folder;
   gimpsd::store::Database database{":memory:"};
   std::vector<Device> devices;

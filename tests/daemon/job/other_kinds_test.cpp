@@ -129,7 +129,7 @@ TEST_CASE("wiped memory is never a prime, and never hides one") {
   unsigned wiped = 0;
   trial.device.after_squaring = [&, ones = mpz_class(lucas(p, k)), p = p](const Product& product) {
     const mpz_class x = product.exact.value(product.x);
-    if (wiped == (twice ? 2 : 1) || mpz_popcount(x.get_mpz_t()) != mpz_popcount(ones.get_mpz_t())) return;
+    if (wiped == (twice ? 2U : 1U) || mpz_popcount(x.get_mpz_t()) != mpz_popcount(ones.get_mpz_t())) return;
     if (mpz_class(x | x << p).get_str(2).find(ones.get_str(2)) == std::string::npos) return;
     ++wiped;
     wipe(product);
@@ -162,7 +162,7 @@ TEST_CASE("round-off that keeps failing moves a Lucas-Lehmer test to a longer tr
   const Finished finished = trial.run();
   CHECK(res64_of(finished.result) == composite_res64);
   CHECK(finished.result.fft_length == 2 * FaultyDevice::shortest);
-  CHECK(error_code(finished.result) == "00000700");
+  CHECK(error_code(finished.result) == "07000700");
 }
 
 TEST_CASE("P-1 finds the published factors in the right stage, and no others") {

@@ -225,6 +225,11 @@ TEST_CASE("residues that are damaged or gone are recomputed, or the power is low
     check_result(trial.run());
     CHECK_THAT(trial.alerts, contains("damaged") && !contains("did not verify"));
   }
+  SECTION("all are gone, and the power may not be lowered") {
+    for (const fs::path& file : residues) fs::remove(file);
+    trial.options.least_proof_power = 3;
+    check_result(trial.run());
+  }
   SECTION("all are gone") {
     for (const fs::path& file : residues) fs::remove(file);
     check_result(trial.run());

@@ -1,0 +1,18 @@
+// What the servers ask of a result's JSON line, however it reaches them. It is written from the rules and shares no
+// code with the client's writing of the line, so that the two check each other.
+#pragma once
+
+#include <string>
+
+#include "primenet/result.h"
+
+namespace gimpsd::practice {
+
+// Throws std::invalid_argument for a line that breaks a rule. A checksum is always verified. Other programs need one
+// only for trial factoring, but gimpsd is held to all that a program is advised to write.
+primenet::Result checked_result(const std::string& line);
+
+// The value of one of the line's top-level fields, without quotes.
+std::string field_of(const std::string& line, const std::string& name, const std::string& otherwise = "");
+
+}  // namespace gimpsd::practice
