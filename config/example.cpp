@@ -15,6 +15,8 @@ std::string example_settings(const std::string& user) {
 {}
 # This computer's name on your account. The default is the host's name.
 #computer = "rack3"
+# With true, gimpsd contacts nobody, but writes both names into its results for you to hand in.
+#offline = false
 # What to ask for: "prp" (first tests), "prp-dc" (double checks), "record", "100m-digit", "ll-dc", "cofactor",
 # "p-1" or "tf" (trial factoring).
 #work = "prp"
@@ -36,6 +38,8 @@ std::string example_settings(const std::string& user) {
 #retry_seconds = 60
 #url = "https://v5.mersenne.org/v5server/"
 #proof_url = "https://www.mersenne.org/"
+# Where work on exponents from 1000000000 up comes from and goes to. "" turns it off, and by default so does another url.
+#mersenne_ca_url = "https://www.mersenne.ca/"
 
 [devices]
 # Numbers, PCI addresses or UUIDs from `gimpsd devices`. The default is every GPU.

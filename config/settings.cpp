@@ -103,9 +103,15 @@ bool is_url(std::string_view url) {
   return host < url.size() && url[host] != '/' && url.find_first_of(" #") == url.npos;
 }
 
+bool is_base_url(std::string_view url) { return is_url(url) && url.find('?') == url.npos; }
+
 Reader address(std::string& target) {
-  return text(target, "an https:// or http:// address without a query",
-              [](std::string_view url) { return is_url(url) && url.find('?') == url.npos; });
+  return text(target, "an https:// or http:// address without a query", is_base_url);
+}
+
+Reader address_or_off(std::optional<std::string>& target) {
+  return text(target, R"(an https:// or http:// address without a query, or "" for none)",
+              [](std::string_view url) { return url.empty() || is_base_url(url); });
 }
 
 Reader optional_address(std::string& target) {
@@ -230,11 +236,13 @@ std::map<std::string, Keys> sections(Settings& settings) {
   Keys primenet = queue_keys(settings.every_device);
   primenet.insert({{"user", text(settings.primenet.user, name_rule, is_primenet_name)},
                    {"computer", text(settings.primenet.computer, name_rule, is_primenet_name)},
+                   {"offline", truth(settings.primenet.offline)},
                    {"cert_percent", number(settings.primenet.cert_percent, 1U, 100U)},
                    {"cert_min_exponent", exponent(settings.primenet.cert_min_exponent)},
                    {"hold_primes", truth(settings.primenet.hold_primes)},
                    {"url", address(settings.primenet.url)},
                    {"proof_url", address(settings.primenet.proof_url)},
+                   {"mersenne_ca_url", address_or_off(settings.primenet.mersenne_ca_url)},
                    {"retry_seconds", number(settings.primenet.retry_seconds, 0.01, 86400.0)}});
   Keys devices = engine_keys(settings.every_device);
   devices.emplace("use",
@@ -371,8 +379,10 @@ std::vector<std::string> keep_fixed_settings(Settings& fresh, const Settings& ru
   };
   keep("user", fresh.primenet.user, running.primenet.user);
   keep("computer", fresh.primenet.computer, running.primenet.computer);
+  keep("offline", fresh.primenet.offline, running.primenet.offline);
   keep("url", fresh.primenet.url, running.primenet.url);
   keep("proof_url", fresh.primenet.proof_url, running.primenet.proof_url);
+  keep("mersenne_ca_url", fresh.primenet.mersenne_ca_url, running.primenet.mersenne_ca_url);
   keep("use", fresh.use_devices, running.use_devices);
   keep("archive_dir", fresh.proof.archive_dir, running.proof.archive_dir);
   keep("upload_mbps", fresh.proof.upload_mbps, running.proof.upload_mbps);

@@ -44,15 +44,25 @@ struct DeviceSection {
   DeviceSettings settings;  // the common ones, with the section's own laid over them
 };
 
+inline constexpr const char* live_primenet_url = "https://v5.mersenne.org/v5server/";
+
 struct PrimeNetSettings {
   std::string user;      // empty: offline
   std::string computer;  // empty: the host's name
+  bool offline = false;  // even with a user, whose name then only goes into the results
   unsigned cert_percent = 10;
   uint32_t cert_min_exponent = 50'000'000;
   bool hold_primes = false;
-  std::string url = "https://v5.mersenne.org/v5server/";
+  std::string url = live_primenet_url;
   std::string proof_url = "https://www.mersenne.org/";
+  std::optional<std::string> mersenne_ca_url;
   double retry_seconds = 60;
+
+  // The address in force, which is empty if mersenne.ca is turned off. Settings that name a stand-in for PrimeNet must
+  // not reach the real site by default.
+  std::string mersenne_ca() const {
+    return mersenne_ca_url.value_or(url == live_primenet_url ? "https://www.mersenne.ca/" : "");
+  }
 };
 
 // In these two, a relative folder is within the state folder, and an empty one is not set.
@@ -88,7 +98,7 @@ struct Settings {
   std::string status_listen = "127.0.0.1:8719";  // empty: no status server
   std::vector<std::string> status_hosts;         // further names that it answers for on loopback, in lower case
 
-  bool online() const { return !primenet.user.empty(); }
+  bool online() const { return !primenet.user.empty() && !primenet.offline; }
 };
 
 // The message starts with the file and, where there is one, the line.

@@ -93,7 +93,9 @@ inline Site site_of(uint32_t exponent) {
 }
 
 inline bool is_cert(const Assignment& assignment) { return std::holds_alternative<Cert>(assignment.work); }
-inline bool awaits_key(const Assignment& assignment) { return assignment.key.empty() && !assignment.never_register; }
+inline bool awaits_key(const Assignment& assignment) {
+  return assignment.key.empty() && !assignment.never_register && site_of(assignment.exponent) == Site::primenet;
+}
 
 Factors known_factors(const Assignment& assignment);
 

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "primenet/form.h"
 #include "primenet/query.h"
 #include "primenet/server_text.h"
 
@@ -92,9 +93,8 @@ ChunkMessage chunk_message(const ProofIdentity& proof, std::string_view url, uin
   const std::string_view boundary = bytes_md5;  // No chunk holds its own MD5.
   return {
       .url = fmt::format("{}{}{}", url, url.find('?') == url.npos ? '?' : '&', query.text()),
-      .content_type = fmt::format("multipart/form-data; boundary={}", boundary),
-      .body = fmt::format("--{0}\r\nContent-Disposition: form-data; name=\"Data\"\r\n\r\n{1}\r\n--{0}--\r\n", boundary,
-                          bytes),
+      .content_type = form_type(boundary),
+      .body = form_body(boundary, {{"Data", bytes}}),
   };
 }
 

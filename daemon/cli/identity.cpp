@@ -7,6 +7,7 @@
 #include "daemon/service/machine.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/store/store.h"
+#include "primenet/mersenne_ca.h"
 #include "primenet/server_text.h"
 
 namespace gimpsd::cli {
@@ -16,7 +17,8 @@ namespace {
 void start_afresh(store::Store& store) {
   const store::Snapshot found = store.look(store::Store::Depth::glance);
   store.folder().edit_worktodo([](primenet::Worktodo& worktodo) {
-    return worktodo.comment_out([](const primenet::Assignment& line) { return !line.key.empty(); });
+    return worktodo.comment_out(
+        [](const primenet::Assignment& line) { return !line.key.empty() || mersenne_ca::hands_out(line); });
   });
   for (const store::ResultRecord& record : *found.open_results) {
     if (record.delivery >= store::Delivery::uploaded || record.is_held_as_a_prime()) continue;

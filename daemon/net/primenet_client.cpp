@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <strings.h>
 
+#include <cmath>
 #include <memory>
 #include <random>
 #include <utility>
@@ -30,10 +31,16 @@ CertStart checked_cert_start(std::string body, uint32_t exponent) {
 
 }  // namespace
 
+PrimeNetSite site_in(const config::Settings& settings) {
+  return {settings.primenet.url, settings.primenet.proof_url,
+          static_cast<uint64_t>(std::ceil(settings.proof.upload_mbps * 1e6 / 8)), settings.primenet.mersenne_ca()};
+}
+
 PrimeNetClient::PrimeNetClient(HttpClient& http, Background background, const PrimeNetSite& site)
     : http_(http),
       background_(std::move(background)),
-      site_{as_folder(site.url), as_folder(site.proof_url), site.upload_bytes_per_second} {}
+      site_{as_folder(site.url), as_folder(site.proof_url), site.upload_bytes_per_second,
+            as_folder(site.mersenne_ca_url)} {}
 
 void PrimeNetClient::send(const std::string& guid, Request request, std::function<void(Reply)> done) {
   HttpRequest message{.headers = {{"cache-control", "no-cache"}}};
@@ -47,6 +54,19 @@ void PrimeNetClient::send(const std::string& guid, Request request, std::functio
               [request = std::move(request), done = std::move(done)](const HttpOutcome& outcome) {
                 const std::string failure = harmless_line(outcome.trouble());
                 Reply reply = failure.empty() ? parse_reply(request, outcome.response.body) : Reply{.detail = failure};
+                reply.retry_after = outcome.response.retry_after();
+                done(std::move(reply));
+              });
+}
+
+void PrimeNetClient::send_to_mersenne_ca(const std::string& user, const std::string& guid, mersenne_ca::Request request,
+                                         std::function<void(mersenne_ca::Reply)> done) {
+  auto [path, content_type, body] = message_for(request, user, guid);
+  const HttpLimits limits{max_reply_bytes + 2 * body.size()};  // The reply may repeat every result.
+  http_.fetch({"POST", site_.mersenne_ca_url + path, {{"content-type", content_type}}, std::move(body)}, limits,
+              [request = std::move(request), done = std::move(done)](const HttpOutcome& outcome) {
+                mersenne_ca::Reply reply{.failure = harmless_line(outcome.trouble())};
+                if (reply.failure.empty()) reply = mersenne_ca::parse_reply(request, outcome.response.body);
                 reply.retry_after = outcome.response.retry_after();
                 done(std::move(reply));
               });

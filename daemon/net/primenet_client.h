@@ -1,6 +1,7 @@
-// PrimeNet over HTTP. Each call is one attempt: when to make it, and when to make it again, is the caller's matter.
-// Calls are made on the event loop, and each `done` is called once, later, on that loop. Bad replies, bad files and
-// unsendable requests come back as outcomes, never as exceptions. The client must live for as long as the loop runs.
+// PrimeNet and mersenne.ca over HTTP. Each call is one attempt: when to make it, and when to make it again, is the
+// caller's matter. Calls are made on the event loop, and each `done` is called once, later, on that loop. Bad replies,
+// bad files and unsendable requests come back as outcomes, never as exceptions. The client must live for as long as the
+// loop runs.
 #pragma once
 
 #include <chrono>
@@ -9,7 +10,9 @@
 #include <functional>
 #include <string>
 
+#include "config/settings.h"
 #include "daemon/net/http.h"
+#include "primenet/mersenne_ca.h"
 #include "primenet/reply.h"
 #include "primenet/request.h"
 #include "primenet/transfer.h"
@@ -23,7 +26,10 @@ struct PrimeNetSite {
   std::string url;                       // of transactions
   std::string proof_url;                 // the base of proof_upload/ and proof_get_data/
   uint64_t upload_bytes_per_second = 0;  // 0: no limit
+  std::string mersenne_ca_url;
 };
+
+PrimeNetSite site_in(const config::Settings& settings);
 
 struct CertStart {
   std::string failure;  // one line; empty if the value is here
@@ -37,6 +43,9 @@ class PrimeNetClient {
 
   // A request that cannot be put on the wire is answered as the server would, with ServerCode::invalid_parameter.
   void send(const std::string& guid, primenet::Request request, std::function<void(primenet::Reply)> done);
+
+  void send_to_mersenne_ca(const std::string& user, const std::string& guid, mersenne_ca::Request request,
+                           std::function<void(mersenne_ca::Reply)> done);
 
   // Sends what the server lacks of the file, reading a chunk at a time in the background. Nothing is sent of a file
   // that does not have the proof's MD5.

@@ -17,7 +17,7 @@ class Host {
   Host(net::HttpHandler handler, net::HttpServerOptions options);
   ~Host();
 
-  // The two addresses for the settings.
+  // The addresses for the settings. mersenne_ca_url is the same as proof_url.
   std::string url() const { return site_ + "v5server/"; }
   const std::string& proof_url() const { return site_; }
 

@@ -13,6 +13,18 @@ void Ledger::offer_test(uint32_t exponent) { tasks.push_back({.assignment = {exp
 
 void Ledger::offer_cert(uint32_t exponent, uint64_t squarings) { tasks.push_back(invented_cert(exponent, squarings)); }
 
+bool Ledger::has(const primenet::Result& result) const {
+  return std::ranges::any_of(results, [&](const primenet::Result& old) {
+    return old.exponent == result.exponent && old.outcome == result.outcome;
+  });
+}
+
+void Ledger::record(const primenet::Result& result, const std::string& user) {
+  const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
+  if (prp != nullptr && prp->proof) proofs.push_back({result.exponent, user, prp->proof->md5, prp->res64});
+  results.push_back(result);
+}
+
 Task* Ledger::task_with(const std::string& key) {
   const auto found = std::ranges::find(tasks, key, [](const Task& task) { return task.assignment.key; });
   return key.empty() || found == tasks.end() ? nullptr : &*found;

@@ -76,6 +76,11 @@ struct Ledger {
   // A CERT as if of somebody else's proof.
   void offer_cert(uint32_t exponent, uint64_t squarings);
 
+  // Whether the same finding has been accepted before.
+  bool has(const primenet::Result& result) const;
+  // Accepts a result, and awaits its proof from that user.
+  void record(const primenet::Result& result, const std::string& user);
+
   // Null if no task has the key.
   Task* task_with(const std::string& key);
   // Throws std::out_of_range if there is none.

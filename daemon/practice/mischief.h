@@ -28,7 +28,7 @@ struct Mischief {
 
   Kind kind = Kind::outage;
   // The requests that it strikes, or all if empty: uc, po, ga, cert (a ga for a CERT), recover (a ga for held work),
-  // ra, ap, ar, au, announce, chunk or cert_start.
+  // ra, ap, ar, au, announce, chunk or cert_start; or mersenne.ca's ca_fetch, ca_recover, ca_return or ca_report.
   std::string request;
   unsigned times = 1;
   unsigned code = 0;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "daemon/practice/mersenne_ca.h"
 #include "daemon/practice/parameters.h"
 #include "daemon/practice/transactions.h"
 #include "daemon/practice/transfers.h"
@@ -26,7 +27,7 @@ bool is_transaction(const net::HttpRequest& request) { return request.url.starts
 std::string name_of(const net::HttpRequest& request, const Parameters& parameters) {
   if (request.url.starts_with("/proof_upload/?")) return request.method == "POST" ? "chunk" : "announce";
   if (request.url.starts_with("/proof_get_data/?")) return "cert_start";
-  if (!is_transaction(request)) return "";
+  if (!is_transaction(request)) return name_at_mersenne_ca(request);
   std::string name = parameters.optional_text("t");
   if (name != "ga") return name;
   return parameters.has("cert") ? "cert" : parameters.has("a") ? "recover" : "ga";
@@ -64,7 +65,7 @@ HttpAnswer spoiled(HttpAnswer answer, Kind kind) {
   if (kind == Kind::cut_short) answer.hang_up_after = body.size() / 2;
   if (kind == Kind::truncated) body.resize(body.size() / 2);
   if (kind == Kind::slow) answer.bytes_per_second = 1;
-  if (kind == Kind::corrupt) body.back() ^= 1;
+  if (kind == Kind::corrupt && !body.empty()) body.back() ^= 1;
   return answer;
 }
 
@@ -84,6 +85,8 @@ HttpAnswer Server::answer(const net::HttpRequest& request) {
     HttpAnswer answer;
     if (is_transaction(request)) {
       answer.response = page(transact(ledger_, parameters));
+    } else if (name.starts_with("ca_")) {
+      answer.response = page(answer_as_mersenne_ca(ledger_, request));
     } else if (name == "announce") {
       // PrimeNet names plain http here, however it was reached.
       answer.response = announce_proof(ledger_, parameters, fmt::format("http://{}/", request.headers.at("host")));

@@ -1,5 +1,5 @@
-// A stand-in for PrimeNet that speaks the real protocol, for the demo and for tests. It knows nothing of sockets:
-// host.h puts it on one. Any thread may call it.
+// A stand-in for PrimeNet and mersenne.ca that speaks the real protocols, for the demo and for tests. It knows nothing
+// of sockets: host.h puts it on one. Any thread may call it.
 #pragma once
 
 #include <functional>

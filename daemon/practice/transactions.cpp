@@ -132,7 +132,8 @@ class Transaction {
     const bool cert = in_.has("cert") && in_.number("cert", 1U, 100U) > 0;
     if (in_.has("disk")) in_.number<double>("disk");
     const unsigned least = in_.has("min") ? in_.number("min") : 0;
-    const unsigned most = in_.has("max") ? in_.number("max") : UINT32_MAX;
+    const unsigned most =
+        in_.has("max") ? std::min(in_.number("max"), largest_primenet_exponent) : largest_primenet_exponent;
     for (Task& task : ledger_.tasks) {
       const uint32_t p = task.assignment.exponent;
       if (task.state != State::offered || task.is_cert() != cert || p < least || p > most) continue;
@@ -147,6 +148,7 @@ class Transaction {
     std::vector<const Task*> held;
     const unsigned number = worker();
     for (const Task& task : ledger_.tasks) {
+      if (task.assignment.key.empty()) continue;  // It is mersenne.ca's, or nobody's.
       if (task.state == State::held && task.guid == guid_ && task.worker == number) held.push_back(&task);
     }
     const unsigned index = in_.number("a");
@@ -189,10 +191,7 @@ class Transaction {
 
   std::string accept_result() {
     const Result result = agreed_result(in_);
-    const auto repeats = [&](const Result& old) {
-      return old.exponent == result.exponent && old.outcome == result.outcome;
-    };
-    if (std::ranges::any_of(ledger_.results, repeats)) {
+    if (ledger_.has(result)) {
       throw Refusal(no_assignment,
                     fmt::format("This computer has already sent in this result for M{}", result.exponent));
     }
@@ -209,11 +208,7 @@ class Transaction {
       task->results.push_back(result);
       if (in_.number("d") == 1) task->state = State::done;
     }
-    const auto* prp = std::get_if<PrpResult>(&result.outcome);
-    if (prp != nullptr && prp->proof) {
-      ledger_.proofs.push_back({result.exponent, computer().user, prp->proof->md5, prp->res64});
-    }
-    ledger_.results.push_back(result);
+    ledger_.record(result, computer().user);
     return reply_text(ok, "CPU credit is 0.0000 GHz-days.");
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "daemon/practice/checks.h"
+#include "daemon/practice/form.h"
 #include "engine/work/hash.h"
 #include "engine/work/proof_file.h"
 
@@ -19,21 +20,6 @@ net::HttpResponse json_response(unsigned status, const std::string& members) {
 
 std::string need(const Proof& proof) {
   return fmt::format(R"("need":{{"{}":{}}})", proof.received.size(), proof.size - 1);
-}
-
-// The form must have one part, named Data and with no file name.
-std::string_view data_part(const net::HttpRequest& message) {
-  constexpr std::string_view form = "multipart/form-data; boundary=";
-  const auto type = message.headers.find("content-type");
-  if (type == message.headers.end() || !type->second.starts_with(form)) throw std::invalid_argument("not a form");
-  const std::string boundary = type->second.substr(form.size());
-  const std::string opening = "--" + boundary + "\r\nContent-Disposition: form-data; name=\"Data\"\r\n\r\n";
-  const std::string closing = "\r\n--" + boundary + "--\r\n";
-  std::string_view body = message.body;
-  if (!body.starts_with(opening) || !body.substr(opening.size()).ends_with(closing)) {
-    throw std::invalid_argument("the form is malformed");
-  }
-  return body.substr(opening.size(), body.size() - opening.size() - closing.size());
 }
 
 // The uploader is not told the verdict, as PrimeNet's would not be.
@@ -75,7 +61,7 @@ net::HttpResponse receive_chunk(Ledger& ledger, const Parameters& request, const
   Proof& proof = ledger.proofs[id];
   if (proof.state != Proof::State::awaited) return transfer_error(409, "Proof already uploaded");
   if (request.text("FileMD5") != proof.md5) return transfer_error(401, "FileMD5 mismatch");
-  const std::string_view data = data_part(message);
+  const std::string_view data = form_part(message, R"(name="Data")");  // with no file name
   request.expect("DataSize", std::to_string(data.size()));
   request.expect("DataMD5", md5_hex(data));
   const auto offset = request.number<uint64_t>("DataOffset");

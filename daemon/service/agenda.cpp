@@ -30,6 +30,10 @@ Errand recovery(unsigned worker, unsigned index) {
 
 std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
 
+bool is_held_from_primenet(const Assignment& line) {
+  return !line.key.empty() && site_of(line.exponent) == Site::primenet;
+}
+
 // PrimeNet gives P-1 work only to a computer that has memory for it.
 uint64_t stage_2_mib(const Setup& setup) {
   const std::optional<double> gib = setup.devices.front().settings.memory_gib;
@@ -143,10 +147,10 @@ std::optional<Errand> Agenda::result(const store::Snapshot& store) {
     return false;
   };
   const store::ResultRecord* record =
-      store.open_results->oldest_due({Delivery::to_send, Delivery::to_send_without_key}, calendar_().unix_time, may_go);
+      store.open_results->oldest_due_to_send(Site::primenet, calendar_().unix_time, may_go);
   if (!record) return std::nullopt;
   const RegisterComputer& we = setup_.computer;
-  const std::string line = record->result.user.empty() ? with_names(record->line, we.user, we.computer) : record->line;
+  const std::string line = record->line_for(we.user, we.computer);
   const bool without_key = record->delivery == Delivery::to_send_without_key || record->assignment.key.empty();
   return Errand{subject(*record), ReportResult{line, without_key, !record->ends_assignment()}, record->assignment,
                 record->id};
@@ -188,7 +192,7 @@ void Agenda::surplus(const Forecast& forecast, size_t most, std::deque<Errand>& 
   for (size_t position = 0; const Assignment* assignment : unwanted) {
     const bool cannot_run = position++ < forecast.hopeless.size();
     if (errands.size() == most) return;
-    if (assignment->key.empty()) continue;
+    if (!is_held_from_primenet(*assignment)) continue;
     Errand errand{"give back the " + describe(*assignment), Unreserve{assignment->key}, *assignment};
     errand.cannot_run = cannot_run;
     if (retries_.due(errand.subject)) errands.push_back(std::move(errand));
@@ -209,7 +213,8 @@ void Agenda::progress(const Forecast& forecast, size_t most, std::deque<Errand>&
     if (errands.size() == most) return;
     const Assignment& assignment = *job.assignment;
     const auto last = reports_.find(assignment.key);
-    if (assignment.key.empty() || (last != reports_.end() && !last->second.is_outdated_by(job, now))) continue;
+    if (!is_held_from_primenet(assignment) || (last != reports_.end() && !last->second.is_outdated_by(job, now)))
+      continue;
     std::string subject = "report progress on the " + describe(assignment);
     if (!retries_.due(subject)) continue;
     const auto ends_in = std::min<Seconds>(job.ends_in, std::chrono::years(50));  // A stalled job's has no bound.
@@ -251,15 +256,16 @@ std::optional<Errand> Agenda::work(const store::Account& account, const Forecast
     const config::DeviceSettings& settings = setup_.devices[d].settings;
     const Forecast::Queue& queue = forecast.queues[d];
     const bool enough = queue.jobs >= queue.places && queue.length >= settings.days_of_work * days(1);
+    if (setup_.devices[d].source_of_work() != Site::primenet) continue;
     if (!queue.healthy || queue.cut || enough || queue.jobs >= settings.max_assignments) continue;
-    if (!scheduler_.lacks_disk_for_more(d)) short_of_work.emplace(queue.length, &setup_.devices[d]);
+    short_of_work.emplace(queue.length, &setup_.devices[d]);
   }
   for (const auto& [length, device] : short_of_work) {
     const unsigned worker = device->record.worker;
     if (account.to_recover.contains(worker) || asked_today_[worker] >= most_requests_for_work_a_day) continue;
     if (returned_.stopped().contains({worker, false})) continue;
     std::string subject = "get work for " + device->label;
-    if (!retries_.due(subject)) continue;
+    if (!retries_.due(subject) || scheduler_.lacks_disk_for_more(device - setup_.devices.data())) continue;
     const double disk_gib = static_cast<double>(scheduler_.disk_share()) / (1 << 30);
     return Errand{std::move(subject),
                   GetWork{worker, disk_gib, unless_zero(device->settings.min_exponent),

@@ -1,4 +1,4 @@
-// Stands before the server, and notes whether it answers.
+// Stands before the server, and notes whether PrimeNet answers.
 #pragma once
 
 #include <optional>
@@ -25,6 +25,10 @@ class Contact final : public Server {
       note(reply);
       done(std::move(reply));
     });
+  }
+  void send_to_mersenne_ca(const std::string& user, const std::string& guid, const mersenne_ca::Request& request,
+                           std::function<void(mersenne_ca::Reply)> done) override {
+    server_.send_to_mersenne_ca(user, guid, request, std::move(done));
   }
   void upload_proof(const std::string& user, const store::ResultRecord& record,
                     std::function<void(primenet::UploadOutcome)> done) override {

@@ -347,7 +347,7 @@ Clerk::Change Correspondent::follow(const ReportResult&, const Errand& errand, c
     const std::time_t retry_at = calendar_().unix_time + std::chrono::seconds(stopped_wait).count();
     return [id = record->id, detail, retry_at](Store& store) { store.set_refused(id, detail, retry_at); };
   } else {
-    return after_refusal(setup_, *record, detail, calendar_());
+    return after_refusal(setup_, {*record}, detail, calendar_());
   }
   return [id = errand.result_id, delivery, detail](Store& store) { store.set_delivery(id, delivery, detail); };
 }

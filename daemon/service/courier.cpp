@@ -55,7 +55,7 @@ void Courier::uploaded(const store::ResultRecord& record, const primenet::Upload
   }
   Clerk::Change change = [record](Store& store) { store.set_delivery(record.id, Delivery::uploaded, record.detail); };
   if (outcome.step == hold) {
-    change = after_refusal(setup_, record, outcome.detail, calendar_());
+    change = after_refusal(setup_, {record}, outcome.detail, calendar_());
   } else {
     log::info("PrimeNet has the proof of M{}", exponent);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 #include <memory>
+#include <set>
 #include <stdexcept>
 #include <utility>
 
@@ -113,11 +114,18 @@ void Desk::unreserve(const Command& command, const Answer& answer) {
     return !scheduler_.claimed(name) && (files == view.survey->jobs.end() || files->second.fraction == 0);
   };
   std::vector<Assignment> wanted;
+  std::vector<Worktodo::Line> for_mersenne_ca;
+  const bool has_mersenne_ca = !setup_.settings.primenet.mersenne_ca().empty();
+  std::set<uint32_t> found;
   for (const Worktodo::Line& line : view.worktodo->lines()) {
-    if (line.assignment && !line.assignment->key.empty() && is_wanted(line)) wanted.push_back(*line.assignment);
+    if (!line.assignment) continue;
+    const bool is_from_mersenne_ca = has_mersenne_ca && line.worker && mersenne_ca::hands_out(*line.assignment);
+    if ((line.assignment->key.empty() && !is_from_mersenne_ca) || !is_wanted(line)) continue;
+    is_from_mersenne_ca ? for_mersenne_ca.push_back(line) : wanted.push_back(*line.assignment);
+    found.insert(line.assignment->exponent);
   }
   for (const uint32_t p : command.exponents) {
-    if (std::ranges::count(wanted, p, &Assignment::exponent) > 0) continue;
+    if (found.contains(p)) continue;
     throw std::invalid_argument(
         fmt::format("{} has no assignment of M{}", command.devices.empty() ? "worktodo.txt" : "that queue", p));
   }
@@ -125,12 +133,17 @@ void Desk::unreserve(const Command& command, const Answer& answer) {
 
   change(
       "give work back",
-      [wanted, refills](Store& store) {
+      [wanted, for_mersenne_ca, refills](Store& store) {
         std::vector<std::string> lines;
         for (const Assignment& work : wanted) {
           store.give_back(work.key);
           store.drop(work);
           lines.push_back("Giving back the " + describe(work));
+        }
+        if (!for_mersenne_ca.empty()) {
+          store.give_back_to_mersenne_ca(for_mersenne_ca);
+          lines.push_back(fmt::format("Giving back {} of mersenne.ca's lines, once no other waits in the same queue",
+                                      for_mersenne_ca.size()));
         }
         if (lines.empty()) return std::string("No assignment is waiting to begin");
         if (refills) lines.emplace_back("Other work will be fetched; `gimpsd finish` prevents that");

@@ -34,6 +34,7 @@ void Inspector::inspect(const Scene& scene) {
   discoveries(scene);
   held_results(scene);
   primenet(scene);
+  mersenne_ca(scene);
   returned_work(scene);
   input(scene);
   book_.sweep();
@@ -190,6 +191,25 @@ void Inspector::primenet(const Scene& scene) {
   } else if (scene.primenet != State::offline && scene.now - scene.started > outage_after && has_late_result()) {
     book_.raise("outage", {Kind::outage, warning, "", "A result or its proof has waited for two days", advice});
   }
+}
+
+void Inspector::mersenne_ca(const Scene& scene) {
+  constexpr auto site = primenet::Site::mersenne_ca;
+  if (!setup_.settings.online() || !setup_.settings.primenet.mersenne_ca().empty()) return;
+  if (!scene.store.open_results->has_any_to_send(site) &&
+      std::ranges::count(setup_.devices, site, &DeviceSetup::source_of_work) == 0)
+    return;
+  book_.raise("mersenne.ca off", {Kind::bad_settings, warning, "",
+                                  "Exponents from 1000000000 up belong to mersenne.ca, which the settings turn off",
+                                  "Their results are kept, and none is fetched. Set mersenne_ca_url, and restart"});
+}
+
+void Inspector::mersenne_ca_failed(Seconds failing_for, const std::string& why, Seconds until_next_try) {
+  if (failing_for <= outage_after) return;
+  book_.raise("mersenne.ca outage",
+              {Kind::outage, warning, "", "mersenne.ca has not answered for six hours: " + why,
+               "Computing goes on and results are kept. Look at the log, the network and whether mersenne.ca is up"},
+              2 * until_next_try + 1h);
 }
 
 void Inspector::returned_work(const Scene& scene) {

@@ -29,6 +29,7 @@ class Inspector {
   void request_refused(size_t kind, const std::string& subject, const std::string& why);
   void request_accepted(size_t kind, const std::string& subject);
   void account_troubled(const std::string& subject, const std::string& message, const std::string& advice);
+  void mersenne_ca_failed(Seconds failing_for, const std::string& why, Seconds until_next_try);
   void settings_read(const std::string& refusal) { settings_refusal_ = refusal; }  // empty if they were taken
 
  private:
@@ -37,6 +38,7 @@ class Inspector {
   void disk(const Scene& scene);
   void held_results(const Scene& scene);
   void primenet(const Scene& scene);
+  void mersenne_ca(const Scene& scene);
   void returned_work(const Scene& scene);
   void input(const Scene& scene);
   void about_device(size_t device, const std::string& subject, alerts::Kind kind, alerts::Severity severity,

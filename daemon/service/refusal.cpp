@@ -4,19 +4,25 @@
 
 namespace gimpsd::service {
 
-Clerk::Change after_refusal(const Setup& setup, const store::ResultRecord& record, const std::string& detail,
-                            Date date) {
+Clerk::Change after_refusal(const Setup& setup, const std::vector<store::ResultRecord>& records,
+                            const std::string& detail, Date date) {
   using store::Delivery;
-  const std::string what = fmt::format("The {} of the {}", record.undelivered_part(), describe_step(record.assignment));
-  if (const auto wait = primenet::wait_after_refusal(setup.first_wait(), record.refusals + 1)) {
+  const store::ResultRecord& first = records.front();
+  const std::string what = fmt::format("The {} of the {}{}", first.undelivered_part(), describe_step(first.assignment),
+                                       records.size() > 1 ? fmt::format(", with {} more,", records.size() - 1) : "");
+  if (const auto wait = primenet::wait_after_refusal(setup.first_wait(), first.refusals + 1)) {
     log::warning("{} is refused: {}. It is kept, and offered again in {}", what, detail,
                  log::duration(Seconds(*wait).count()));
     const std::time_t retry_at = date.unix_time + std::chrono::ceil<std::chrono::seconds>(*wait).count();
-    return [id = record.id, detail, retry_at](store::Store& store) { store.set_refused(id, detail, retry_at); };
+    return [records, detail, retry_at](store::Store& store) {
+      for (const store::ResultRecord& record : records) store.set_refused(record.id, detail, retry_at);
+    };
   }
   log::error("{} is refused again: {}. It is kept, and held until `gimpsd resend`", what, detail);
-  const Delivery held = record.delivery == Delivery::to_upload ? Delivery::proof_held : Delivery::held;
-  return [id = record.id, held, detail](store::Store& store) { store.set_delivery(id, held, detail); };
+  const Delivery held = first.delivery == Delivery::to_upload ? Delivery::proof_held : Delivery::held;
+  return [records, held, detail](store::Store& store) {
+    for (const store::ResultRecord& record : records) store.set_delivery(record.id, held, detail);
+  };
 }
 
 }  // namespace gimpsd::service

@@ -3,14 +3,16 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "daemon/service/clerk.h"
 #include "daemon/service/setup.h"
 
 namespace gimpsd::service {
 
-// Logs what will happen, and returns the change that records it.
-Clerk::Change after_refusal(const Setup& setup, const store::ResultRecord& record, const std::string& detail,
-                            Date date);
+// Logs what will happen, and returns the change that records it. The records, of which there is at least one, are
+// at the same point of their way and have been refused equally often.
+Clerk::Change after_refusal(const Setup& setup, const std::vector<store::ResultRecord>& records,
+                            const std::string& detail, Date date);
 
 }  // namespace gimpsd::service

@@ -5,7 +5,6 @@
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
-#include <cmath>
 #include <random>
 
 #include "daemon/control/socket.h"
@@ -84,13 +83,15 @@ class RealServer final : public Server {
   RealServer(asio::io_context& loop, fs::path state, const config::Settings& settings)
       : state_(std::move(state)),
         http_(net::make_http_client(loop)),
-        client_(*http_, on(reader_, loop),
-                {settings.primenet.url, settings.primenet.proof_url,
-                 static_cast<uint64_t>(std::ceil(settings.proof.upload_mbps * 1e6 / 8))}) {}
+        client_(*http_, on(reader_, loop), net::site_in(settings)) {}
 
   void send(const std::string& guid, const primenet::Request& request,
             std::function<void(primenet::Reply)> done) override {
     client_.send(guid, request, std::move(done));
+  }
+  void send_to_mersenne_ca(const std::string& user, const std::string& guid, const mersenne_ca::Request& request,
+                           std::function<void(mersenne_ca::Reply)> done) override {
+    client_.send_to_mersenne_ca(user, guid, request, std::move(done));
   }
   void upload_proof(const std::string& user, const store::ResultRecord& record,
                     std::function<void(primenet::UploadOutcome)> done) override {

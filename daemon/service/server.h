@@ -1,4 +1,5 @@
-// PrimeNet as the service sees it. Each call is one attempt, and `done` is called once, later, on the event loop.
+// PrimeNet and mersenne.ca as the service sees them. Each call is one attempt, and `done` is called once, later, on the
+// event loop.
 #pragma once
 
 #include <functional>
@@ -14,6 +15,9 @@ class Server {
   virtual ~Server() = default;
   virtual void send(const std::string& guid, const primenet::Request& request,
                     std::function<void(primenet::Reply)> done) = 0;
+  virtual void send_to_mersenne_ca(const std::string& user, const std::string& guid,
+                                   const mersenne_ca::Request& request,
+                                   std::function<void(mersenne_ca::Reply)> done) = 0;
   virtual void upload_proof(const std::string& user, const store::ResultRecord& record,
                             std::function<void(primenet::UploadOutcome)> done) = 0;
   virtual void download_start(const primenet::Assignment& cert, std::function<void(net::CertStart)> done) = 0;

@@ -58,6 +58,9 @@ Service::Service(Setup setup, const Surroundings& surroundings)
     correspondent_.emplace(setup_, scheduler_, clerk_, contact_, returned_, inspector_, clock_, calendar_,
                            [this] { step(); });
     courier_.emplace(setup_, clerk_, contact_, clock_, calendar_, [this] { step(); });
+    if (!setup_.settings.primenet.mersenne_ca().empty())
+      mersenne_ca_.emplace(setup_, scheduler_, clerk_, contact_, returned_, inspector_, clock_, calendar_,
+                           [this] { step(); });
     recognize_machine();
   }
   hold_primes_if_asked();
@@ -159,6 +162,7 @@ void Service::note_start(const Start& order) {
 void Service::talk_to_primenet() {
   correspondent_->step();
   if (correspondent_->stopped()) return;
+  if (mersenne_ca_) mersenne_ca_->step();
   courier_->download_next();
   if (!correspondent_->busy()) courier_->upload_next();
 }
@@ -247,6 +251,7 @@ void Service::reload(const std::function<config::Settings()>& read) {
     for (DeviceSetup& device : setup_.devices) device.settings = settings_for(setup_.settings, device.info);
     returned_ = {};
     if (correspondent_) correspondent_->settings_changed();
+    if (mersenne_ca_) mersenne_ca_->settings_changed();
     warn_of_weak_proofs(setup_.settings);
     hold_primes_if_asked();
     inspector_.settings_read("");
@@ -328,7 +333,8 @@ std::optional<Ending> Service::idle_ending() {
   if (view.worktodo_readable && !view.open_results->unfiled().empty()) return std::nullopt;
   const bool refused = correspondent_ && correspondent_->stopped();
   if (correspondent_ && !refused) {
-    if (!correspondent_->settled() || !courier_->settled()) return std::nullopt;
+    if (!correspondent_->settled() || !courier_->settled() || (mersenne_ca_ && !mersenne_ca_->settled()))
+      return std::nullopt;
     // What we have delivered may have put a certification on offer.
     if (std::exchange(result_since_cert_request_, false)) {
       correspondent_->ask_for_cert_again();

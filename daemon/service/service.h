@@ -11,6 +11,7 @@
 #include "daemon/service/courier.h"
 #include "daemon/service/desk.h"
 #include "daemon/service/ending.h"
+#include "daemon/service/mersenne_ca_session.h"
 #include "daemon/service/narrator.h"
 #include "daemon/service/scheduler.h"
 #include "daemon/service/watch.h"
@@ -101,6 +102,7 @@ class Service {
   ReturnedWork returned_;
   std::optional<Correspondent> correspondent_;  // these two only while online
   std::optional<Courier> courier_;
+  std::optional<MersenneCaSession> mersenne_ca_;  // and this one only if that site is not turned off
 
   std::list<Unrecorded> unrecorded_;
   bool recording_ = false;

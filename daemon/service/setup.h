@@ -22,6 +22,12 @@ struct DeviceSetup {
   config::DeviceSettings settings;
   DeviceInfo info;
   bool crashed = false;  // the last run died while it was starting a job here
+
+  // Trial factoring of exponents that PrimeNet does not hold comes from mersenne.ca.
+  primenet::Site source_of_work() const {
+    const bool factors = settings.work == 2 || settings.work == 12;
+    return factors ? primenet::site_of(settings.min_exponent) : primenet::Site::primenet;
+  }
 };
 
 struct Setup {

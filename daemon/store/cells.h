@@ -1,7 +1,7 @@
 // Values as the text of a table's cells, and back.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -28,6 +28,11 @@ inline std::optional<double> from_cell(std::string_view text) {
 template <typename Enum>
 Enum from_name(const auto& names, const std::string& name) {
   return static_cast<Enum>(std::ranges::find(names, name) - names.begin());
+}
+
+template <typename Item>
+std::string to_words(const std::set<Item>& items) {
+  return fmt::to_string(fmt::join(items, " "));
 }
 
 template <typename Item>

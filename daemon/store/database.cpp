@@ -203,6 +203,8 @@ Account Database::account() {
           .to_recover = from_words<unsigned>(values["to_recover"]),
           .recover_all = values["recover_all"] == "true",
           .to_return = from_words<std::string>(values["to_return"]),
+          .to_recover_at_mersenne_ca = from_words<unsigned>(values["to_recover_at_mersenne_ca"]),
+          .to_return_to_mersenne_ca = from_words<unsigned>(values["to_return_to_mersenne_ca"]),
           .options_revision = primenet::to_number<unsigned>(values["options_revision"]).value_or(0),
           .proof_power = primenet::to_number<unsigned>(values["proof_power"]).value_or(0)};
 }
@@ -214,10 +216,12 @@ void Database::save(const Account& account) {
     files_.put("account", {"hardware_guid", account.hardware_guid});
     files_.put("account", {"user", account.user});
     files_.put("account", {"machine", account.machine});
-    files_.put("account", {"gpus", fmt::to_string(fmt::join(account.gpus, " "))});
-    files_.put("account", {"to_recover", fmt::to_string(fmt::join(account.to_recover, " "))});
+    files_.put("account", {"gpus", to_words(account.gpus)});
+    files_.put("account", {"to_recover", to_words(account.to_recover)});
     files_.put("account", {"recover_all", fmt::to_string(account.recover_all)});
-    files_.put("account", {"to_return", fmt::to_string(fmt::join(account.to_return, " "))});
+    files_.put("account", {"to_return", to_words(account.to_return)});
+    files_.put("account", {"to_recover_at_mersenne_ca", to_words(account.to_recover_at_mersenne_ca)});
+    files_.put("account", {"to_return_to_mersenne_ca", to_words(account.to_return_to_mersenne_ca)});
     files_.put("account", {"options_revision", std::to_string(account.options_revision)});
     files_.put("account", {"proof_power", std::to_string(account.proof_power)});
   });

@@ -59,7 +59,7 @@ Row to_row(const std::string& subject, const AlertNote& note) {
           to_string(alert.since),
           to_string(note.stands),
           to_string(note.until),
-          to_string(fmt::join(note.owed, " "))};
+          to_words(note.owed)};
 }
 
 AlertNote alert_note(const Row& row) {

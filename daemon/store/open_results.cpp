@@ -17,6 +17,7 @@ bool is_at(const ResultRecord& record, OpenResults::Deliveries deliveries) {
 OpenResults::Summary::Summary(const std::vector<ResultRecord>& records) {
   for (const ResultRecord& record : records) {
     ++by_delivery.at(static_cast<size_t>(record.delivery));
+    to_send.at(static_cast<size_t>(record.site())) += record.is_to_send();
     unfiled += record.filing != Filing::filed;
     proofs += record.proof() != nullptr;
     if (!record.is_held()) earliest_retry = std::min(earliest_retry, record.retry_at);
@@ -88,6 +89,21 @@ const ResultRecord* OpenResults::oldest_due(Deliveries deliveries, std::time_t n
                        [&](const ResultRecord& record) {
                          return record.retry_at <= now && is_at(record, deliveries) && is_wanted(record);
                        });
+}
+
+bool OpenResults::has_any_to_send(primenet::Site site) const {
+  return oldest_due_to_send(site, std::numeric_limits<std::time_t>::max(), [](const ResultRecord&) { return true; }) !=
+         nullptr;
+}
+
+const ResultRecord* OpenResults::oldest_due_to_send(primenet::Site site, std::time_t now, const Test& is_wanted) const {
+  return records_.find(
+      [&](const Summary& block) {
+        return block.earliest_retry <= now && block.to_send.at(static_cast<size_t>(site)) > 0;
+      },
+      [&](const ResultRecord& record) {
+        return record.retry_at <= now && record.is_to_send() && record.site() == site && is_wanted(record);
+      });
 }
 
 bool OpenResults::awaits_upload(const ResultRecord& same_proof) const {

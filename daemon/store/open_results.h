@@ -42,6 +42,10 @@ class OpenResults {
   // It passes over those that wait out a refusal.
   const ResultRecord* oldest_due(Deliveries deliveries, std::time_t now, const Test& is_wanted) const;
 
+  // These two consider only the results that are still to send to the site, and are not held.
+  bool has_any_to_send(primenet::Site site) const;
+  const ResultRecord* oldest_due_to_send(primenet::Site site, std::time_t now, const Test& is_wanted) const;
+
   // Whether a record still has this proof's file to upload.
   bool awaits_upload(const ResultRecord& same_proof) const;
 
@@ -51,6 +55,7 @@ class OpenResults {
     size_t count(Deliveries deliveries) const;
 
     std::array<size_t, static_cast<size_t>(Delivery::delivered) + 1> by_delivery{};
+    std::array<size_t, 2> to_send{};  // by site
     size_t unfiled = 0;
     size_t proofs = 0;
     std::time_t earliest_retry = std::numeric_limits<std::time_t>::max();

@@ -62,6 +62,8 @@ struct ResultRecord {
   }
   bool is_prime() const { return primenet::is_prime(result); }
   bool ends_assignment() const { return !what_remains(assignment, result); }
+  bool is_to_send() const { return delivery < Delivery::held; }
+  primenet::Site site() const { return primenet::site_of(result.exponent); }
   bool is_held() const { return delivery == Delivery::held || delivery == Delivery::proof_held; }
   bool may_be_released() const { return is_held() || refusals > 0; }
   bool is_unreleased_prime() const { return is_prime() && detail.empty(); }  // One that was held keeps its detail.
@@ -69,6 +71,10 @@ struct ResultRecord {
   // PrimeNet lacks some of it, and not by the operator's choice.
   bool is_owed() const {
     return delivery < Delivery::uploaded && !is_held_as_a_prime() && !(is_held() && detail == held_as_a_copy);
+  }
+  // The line as it goes to a server. One that was computed without a user gets these names.
+  std::string line_for(const std::string& user, const std::string& computer) const {
+    return result.user.empty() && !user.empty() ? primenet::with_names(line, user, computer) : line;
   }
   std::string release_command() const {
     return is_held_as_a_prime() ? "gimpsd resend " + std::to_string(result.exponent) : "gimpsd resend";
@@ -107,8 +113,11 @@ struct Account {
   std::set<unsigned> to_recover;
   bool recover_all = false;         // the same for every worker, after worktodo.txt or the whole disk was lost
   std::set<std::string> to_return;  // keys
-  unsigned options_revision = 0;    // the server's count of changes to the options, as last seen
-  unsigned proof_power = 0;         // that the server prescribes, or 0
+  // The same two for mersenne.ca, which takes back only all of a worker's lines at once. Both are of workers.
+  std::set<unsigned> to_recover_at_mersenne_ca;
+  std::set<unsigned> to_return_to_mersenne_ca;
+  unsigned options_revision = 0;  // the server's count of changes to the options, as last seen
+  unsigned proof_power = 0;       // that the server prescribes, or 0
 
   // The hardware GUID follows from the machine, so it is the same again after a lost disk.
   void take_guid(const std::string& new_guid, const std::string& on_machine,

@@ -5,6 +5,7 @@
 
 #include "daemon/log.h"
 #include "daemon/status/report.h"
+#include "primenet/mersenne_ca.h"
 
 namespace gimpsd::store {
 namespace {
@@ -44,6 +45,16 @@ bool Store::attempt(const std::string& what, const std::function<void()>& action
     const std::string& trouble = now_.troubles.emplace_back(fmt::format("Cannot {}: {}", what, error.what()));
     if (std::exchange(troubles_[what], trouble) != trouble) log::write(log::Level::error, trouble);
     return false;
+  }
+}
+
+void Store::in_one_transaction(const std::function<void()>& changes) {
+  save_tracked_lines();
+  try {
+    database_.files().transaction(changes);
+  } catch (const std::exception&) {
+    outside_version_ = -1;  // The next look reads the records again, since those in memory are now ahead.
+    throw;
   }
 }
 
@@ -113,6 +124,7 @@ void Store::read_worktodo() {
   edit_account([&](Account& account) {
     for (const DeviceRecord& device : database_.devices()) {
       account.to_recover.insert(device.worker);
+      account.to_recover_at_mersenne_ca.insert(device.worker);
       account.recover_all = false;
     }
   });
@@ -158,7 +170,8 @@ void Store::put_back_begun_lines() {
       log::warning("worktodo.txt: the {} is begun, so its line is put back. To stop it, comment the line out",
                    describe(*line.assignment));
       // Assignments that had not begun may have vanished with it.
-      if (!line.assignment->key.empty()) edit_account([](Account& known) { known.recover_all = !known.guid.empty(); });
+      if (!line.assignment->key.empty() || mersenne_ca::hands_out(*line.assignment))
+        edit_account([](Account& known) { known.recover_all = !known.guid.empty(); });
     }
     read_worktodo();
     return;
@@ -333,6 +346,34 @@ void Store::accept(const Assignment& assignment, unsigned worker) {
   });
 }
 
+size_t Store::accept_from_mersenne_ca(const std::vector<Assignment>& lines, unsigned worker) {
+  size_t added = 0;
+  folder_.edit_worktodo([&](Worktodo& worktodo) {
+    added = 0;
+    for (const Assignment& work : lines) {
+      const Worktodo::Choice is_known{work.exponent, [&](const Assignment& line) { return same_work(line, work); }};
+      const std::optional<Assignment> rest = finished_.what_remains(work);
+      if (!rest || worktodo.find(is_known) || worktodo.has_commented_out(is_known)) continue;
+      worktodo.add(*rest, worker);
+      ++added;
+    }
+    return added > 0;
+  });
+  return added;
+}
+
+void Store::give_back_to_mersenne_ca(const std::vector<Worktodo::Line>& lines) {
+  std::set<uint32_t> exponents;
+  edit_account([&](Account& account) {
+    for (const Worktodo::Line& line : lines) {
+      exponents.insert(line.assignment->exponent);
+      account.to_return_to_mersenne_ca.insert(line.worker.value());
+    }
+  });
+  remove_lines(
+      [&](const Assignment& line) { return mersenne_ca::hands_out(line) && exponents.contains(line.exponent); });
+}
+
 bool Store::give_key(const Assignment& assignment, const std::string& key) {
   const Worktodo::Choice awaits = lines_awaiting_key(assignment);
   // A result that was recorded without a key would no longer find its line, and the step would be taken again.
@@ -354,21 +395,21 @@ void Store::replace_key(const Assignment& assignment, const std::string& replace
   tracked_.replace_key(assignment.key, replacement);
 }
 
-// It is forgotten first, so that no crash has it put back.
-void Store::remove_line(const std::string& key) {
-  tracked_.forget(has_key(key));
+// They are forgotten first, so that no crash has them put back.
+void Store::remove_lines(const Worktodo::Choice& chosen) {
+  tracked_.forget(chosen);
   save_tracked_lines();
-  folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(has_key(key)); });
+  folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.remove(chosen); });
 }
 
 void Store::drop(const Assignment& assignment) {
-  remove_line(assignment.key);
+  remove_lines(has_key(assignment.key));
   if (!why_not_runnable(assignment)) dropped_.push_back(assignment);
 }
 
 void Store::give_back(const std::string& key) {
   edit_account([&](Account& account) { account.to_return.insert(key); });
-  remove_line(key);
+  remove_lines(has_key(key));
 }
 
 void Store::save(const Notes& notes) {

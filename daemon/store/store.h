@@ -42,6 +42,9 @@ class Store {
   // Runs one of the changes below, which throw. A failure is logged once for as long as it lasts.
   bool attempt(const std::string& what, const std::function<void()>& action);
 
+  // Makes many changes of delivery with one write to the disk, or none of them.
+  void in_one_transaction(const std::function<void()>& changes);
+
   // Records a result under the key that its line has by now. `hold` keeps it from PrimeNet, for the reason given.
   void commit(primenet::Assignment assignment, primenet::Result result, const std::string& hold,
               ResultNotes notes = {});
@@ -58,6 +61,10 @@ class Store {
 
   // Queues an assignment from PrimeNet. If the user's own line for the same work awaits a key, that line gets it.
   void accept(const primenet::Assignment& assignment, unsigned worker);
+  // Queues what is new of mersenne.ca's lines, and says how many are. One that is commented out is not new.
+  size_t accept_from_mersenne_ca(const std::vector<primenet::Assignment>& lines, unsigned worker);
+  // Removes these lines, and notes that their workers' work is to be returned there.
+  void give_back_to_mersenne_ca(const std::vector<primenet::Worktodo::Line>& lines);
   // Gives the key, or "N/A", to the line that awaits one. False if there is no such line any more.
   bool give_key(const primenet::Assignment& assignment, const std::string& key);
 
@@ -86,7 +93,7 @@ class Store {
   void put_back_begun_lines();
   void save_tracked_lines();
   void survey();
-  void remove_line(const std::string& key);
+  void remove_lines(const primenet::Worktodo::Choice& chosen);
   void remove_dropped_residues();
   void append_results();
   void file_results();

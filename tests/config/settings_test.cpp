@@ -33,6 +33,15 @@ TEST_CASE("the example is valid, and so is each setting that it suggests") {
   CHECK(suggested.storage.max_gib == 100);
 }
 
+TEST_CASE("a stand-in for PrimeNet turns mersenne.ca off, unless that has an address of its own") {
+  const auto address = [](const std::string& keys) { return parse("[primenet]\n" + keys).primenet.mersenne_ca(); };
+  CHECK(address("") == "https://www.mersenne.ca/");
+  CHECK(address("url = 'http://localhost:1/'").empty());
+  CHECK(address("url = 'http://localhost:1/'\nmersenne_ca_url = 'http://localhost:2/'") == "http://localhost:2/");
+  CHECK(address("mersenne_ca_url = ''").empty());
+  CHECK_THROWS_WITH(address("mersenne_ca_url = 'mersenne.ca'"), contains("gimpsd.toml:2: mersenne_ca_url must be"));
+}
+
 TEST_CASE("settings in UTF-16 read like any others") {
   const std::u16string text = u"\uFEFF# caf\u00E9\r\n[primenet]\r\nuser = 'ada'\r\n";
   CHECK(parse({reinterpret_cast<const char*>(text.data()), 2 * text.size()}).primenet.user == "ada");

@@ -83,6 +83,20 @@ TEST_CASE_METHOD(Online, "trial factoring keeps the known factors, and reports o
   CHECK(accepted.at(0).known_factors == (found.empty() ? Factors{"23279", "65993"} : Factors{"23279"}));
 }
 
+TEST_CASE_METHOD(Online, "mersenne.ca hands out and takes the exponents from 10^9 up, although a reply is lost") {
+  configure("user = 'ada'\nwork = 'tf'\nmin_exponent = 1000000000\nmersenne_ca_url = '" + host.proof_url() + "'");
+  server.edit([](Ledger& ledger) {
+    for (const std::string p : {"1000000007", "1000000009", "2147483647"}) ledger.offer("Factor=" + p + ",30,49");
+  });
+  server.misbehave({practice::Mischief::Kind::lost_reply, "ca_fetch"});
+  run();
+  const Ledger ledger = server.ledger();
+  CHECK(ledger.complaints.empty());
+  CHECK(std::ranges::count(ledger.tasks, Task::State::done, &Task::state) == 3);
+  CHECK(factors_found(ledger.tasks.at(2).results.at(0)) == Words{"295257526626031"});  // as published for MM31
+  CHECK(requests("ga") + requests("ra") + requests("ar") == 0);
+}
+
 TEST_CASE_METHOD(Online, "the user's own lines of each kind are registered, and another residue type is given back") {
   certify_nothing();
   server.edit([](Ledger& ledger) { ledger.offer("PRPDC=1,2,1009,-1,99,0,3,4"); });

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "primenet/mersenne_ca.h"
 #include "primenet/transfer.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -39,6 +40,13 @@ void try_input(std::string_view input) {
     const Reply reply = parse_reply(request, input);
     require(is_printable(describe(reply)));
     if (const auto* work = std::get_if<Assignment>(&reply.content)) require(parse_assignment(to_line(*work)) == *work);
+  }
+  namespace ca = gimpsd::mersenne_ca;
+  for (const ca::Request& request :
+       std::vector<ca::Request>{ca::FetchWork{}, ca::ReturnWork{}, ca::ReportResults{{"{}"}}}) {
+    const ca::Reply reply = ca::parse_reply(request, input);
+    require(is_printable(reply.detail) && std::ranges::all_of(reply.refusals, is_printable));
+    for (const Assignment& work : reply.work) require(parse_assignment(to_line(work)) == work);
   }
   check(after_announcement(input, file_size));
   check(after_chunk(input, file_size, {0, 1000}));

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "primenet/mersenne_ca.h"
 #include "primenet/reply.h"
 #include "primenet/request.h"
 #include "primenet/result.h"
@@ -229,4 +230,45 @@ TEST_CASE("no damage to a reply yields work that cannot be run") {
     }
   }
   CHECK(accepted > 0);
+}
+
+TEST_CASE("mersenne.ca is asked in its own words, and for nothing above 2^31") {
+  using namespace gimpsd::mersenne_ca;
+  CHECK(message_for(FetchWork{1, 25, 0, 0, 70, 74}, "ada", "0a").body ==
+        "download_worktodo=1&max_assignments=25&stages=1&min_exponent=1000000000&max_exponent=2147483648&tf_min=70&"
+        "tf_limit=74&gimps_login=ada&cpu=0a&worker=1");
+  CHECK(message_for(ReturnWork{2}, "ada", "0a").body == "unreserve-all=ada&gimps_login=ada&cpu=0a&worker=2");
+  CHECK_THAT(message_for(ReportResults{{"{1}", "{2}"}}, "ada", "0a").body,
+             contains("name=\"results_file\"; filename=\"results.json.txt\"\r\n\r\n{1}\n{2}\r\n--"));
+}
+
+TEST_CASE("of mersenne.ca's lines only whole ones that gimpsd can run are taken") {
+  namespace ca = gimpsd::mersenne_ca;
+  const ca::Reply reply = ca::parse_reply(
+      ca::FetchWork{},
+      "Factor=1000000007,70,71\r\n\r\nFactor=N/A,2147483659,70,71\nFactor=N/A,9973,70,71\nFactor=N/A,1000000009,70");
+  REQUIRE(reply.work.size() == 1);
+  CHECK(to_line(reply.work[0]) == "Factor=N/A,1000000007,70,71");
+  CHECK(reply.unusable.size() == 3);
+  CHECK(ca::parse_reply(ca::FetchWork{}, "Nothing matches\n").detail == "Nothing matches");
+  CHECK_FALSE(ca::parse_reply(ca::FetchWork{}, "<b>Fatal error</b>").failure.empty());
+}
+
+TEST_CASE("a result counts as delivered to mersenne.ca only if the reply accounts for it") {
+  namespace ca = gimpsd::mersenne_ca;
+  // PHP writes an empty object as a list, and a number from a database in quotes.
+  const auto [counts, delivered] = GENERATE(table<std::string, std::string>({
+      {R"("unknown":0,"rejected":0,"accepted":{"TF":"1","F":1},"ghd":[])", "yy"},
+      {R"("unknown":0,"rejected":1,"accepted":{"TF":1})", "yn"},
+      {R"("unknown":1,"rejected":0,"accepted":{"TF":1})", "nn"},
+      {R"("unknown":0,"rejected":2,"accepted":[])", "nn"},
+      {R"("unknown":0,"rejected":0,"accepted":[])", "nn"},
+      {R"("rejected":0)", ""},
+  }));
+  const std::string body = R"({"results":{)" + counts + R"(},"lines":{"rejected":{"bad checksum":["{2}"]}}})";
+  const ca::Reply reply = ca::parse_reply(ca::ReportResults{{"{1}", "{2}"}}, body);
+  std::string verdicts;
+  for (const std::string& refusal : reply.refusals) verdicts += refusal.empty() ? 'y' : 'n';
+  CHECK(verdicts == delivered);
+  CHECK(reply.failure.empty() != verdicts.empty());
 }

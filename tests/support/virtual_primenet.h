@@ -58,6 +58,10 @@ class VirtualPrimeNet final : public gimpsd::service::Server {
   }
 
   void send(const std::string& guid, const Request& request, std::function<void(Reply)> done) override;
+  void send_to_mersenne_ca(const std::string&, const std::string&, const gimpsd::mersenne_ca::Request&,
+                           std::function<void(gimpsd::mersenne_ca::Reply)>) override {
+    throw std::logic_error("only the practice server plays mersenne.ca");
+  }
   void upload_proof(const std::string& user, const gimpsd::store::ResultRecord& record,
                     std::function<void(gimpsd::primenet::UploadOutcome)> done) override;
   void download_start(const gimpsd::primenet::Assignment& cert,

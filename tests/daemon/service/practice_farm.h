@@ -42,6 +42,10 @@ class PracticeFarm : public VirtualFarm, service::Server, net::HttpClient {
             std::function<void(primenet::Reply)> done) override {
     client_.send(guid, request, std::move(done));
   }
+  void send_to_mersenne_ca(const std::string& user, const std::string& guid, const mersenne_ca::Request& request,
+                           std::function<void(mersenne_ca::Reply)> done) override {
+    client_.send_to_mersenne_ca(user, guid, request, std::move(done));
+  }
   void upload_proof(const std::string&, const store::ResultRecord&,
                     std::function<void(primenet::UploadOutcome)> done) override {
     time.in_process(1s, [done = std::move(done)] { done({primenet::UploadOutcome::Step::finished}); });
@@ -55,7 +59,7 @@ class PracticeFarm : public VirtualFarm, service::Server, net::HttpClient {
                                 work();
                                 time.in_process(1ms, std::move(then));
                               },
-                              {"http://practice/v5server/", "http://practice/"}};
+                              {"http://practice/v5server/", "http://practice/", 0, "http://practice/"}};
 };
 
 }  // namespace scenario
