@@ -25,7 +25,8 @@ void print_settings(const std::filesystem::path& file, const config::Settings& s
   print_line(fmt::format("{}: {}", file.string(), exists(file) ? "valid" : "absent, so the defaults apply"));
   print_line(settings.online()
                  ? fmt::format("  online as {}: {}", settings.primenet.user, describe(settings.every_device))
-                 : "  offline: no PrimeNet user");
+             : settings.primenet.user.empty() ? "  offline: no PrimeNet user"
+                                              : "  offline: results carry the user " + settings.primenet.user);
   const std::string devices = fmt::to_string(fmt::join(settings.use_devices, ", "));
   print_line(log::harmless("  devices: " + (devices.empty() ? "every GPU" : devices)));
   for (const config::DeviceSection& section : settings.device_sections) {

@@ -32,6 +32,7 @@ class CommandLine {
     add_common_options(app_);
     add_service_commands();
     add_control_commands();
+    add_commands_to_hand_in();
     add_commands();
     add_exchange_commands();
   }
@@ -93,6 +94,19 @@ class CommandLine {
         .add_flag("--test")
         ->description("Send a test alert through each, and call the heartbeat address")
         ->required();
+  }
+
+  void add_commands_to_hand_in() {
+    CLI::App& list = add("results", "Print the result lines, as for the website's form",
+                         [this] { return results(common_, results_); });
+    list.add_flag("--unsent", results_.unsent, "Only those that the server lacks");
+    list.add_flag("--mark-sent", results_.mark_sent, "Never send or print again those that --unsent last printed");
+    list.add_flag("--mersenne-ca", results_.mersenne_ca, "Those for mersenne.ca's form: exponents from 10^9 up");
+    CLI::App& send = add("upload", "Upload proofs whose results were handed in by hand",
+                         [this] { return upload(common_, proofs_, user_); });
+    send.add_option("PROOF", proofs_, "Proof files of any GIMPS program")->type_name("")->required();
+    send.add_option("--user", user_, "The account that reported the results [the results' user, or the settings']")
+        ->type_name("NAME");
   }
 
   void add_unreserve() {
@@ -244,6 +258,8 @@ class CommandLine {
   std::string line_;
   std::vector<uint32_t> exponents_;
   IdentityOptions identity_;
+  ResultsOptions results_;
+  std::vector<std::filesystem::path> proofs_;
   TestOptions test_;
   BenchOptions bench_;
   TuneOptions tune_;

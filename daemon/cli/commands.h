@@ -55,6 +55,14 @@ Exit order(const CommonOptions& common, control::Verb verb, const std::vector<ui
 Exit add(const CommonOptions& common, const std::string& typed);
 Exit resend(const CommonOptions& common, const std::vector<uint32_t>& exponents);
 
+struct ResultsOptions {
+  bool unsent = false;
+  bool mark_sent = false;
+  bool mersenne_ca = false;
+};
+Exit results(CommonOptions common, const ResultsOptions& options);
+Exit upload(CommonOptions common, const std::vector<std::filesystem::path>& proofs, const std::string& user);
+
 // These two are in exchange.cpp.
 Exit import_work(const CommonOptions& common, const std::vector<std::filesystem::path>& folders);
 Exit export_work(const CommonOptions& common, const std::filesystem::path& folder);

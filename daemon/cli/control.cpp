@@ -1,8 +1,6 @@
 // The commands that control the running service. `add` and `resend` also work on the folder of one that is stopped.
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
@@ -25,14 +23,6 @@ Exit print(const std::optional<control::Reply>& reply, const CommonOptions& comm
   std::istringstream lines(text_of(reply, common));
   for (std::string line; std::getline(lines, line);) print_line(log::harmless(line));
   return Exit::done;
-}
-
-fs::path folder_of_stopped_service(const CommonOptions& common) {
-  const std::vector<fs::path> folders = service_folders(common);
-  const auto used = std::ranges::find_if(folders, store::has_database);
-  if (used != folders.end()) return *used;
-  // The package makes the system's folder, and its service may not have started yet.
-  return !fs::exists(common.dir) && ::access(folders.back().c_str(), W_OK) == 0 ? folders.back() : common.dir;
 }
 
 // A system service that is closed to us does not matter if we have a state folder of our own.
@@ -60,7 +50,7 @@ Exit add(const CommonOptions& common, const std::string& typed) {
   const auto reply = ask_if_ours(common, {.verb = Verb::add, .devices = common.devices, .line = line});
   if (reply || !common.devices.empty()) return print(reply, common);  // Only the service knows a device's section.
 
-  const fs::path file = folder_of_stopped_service(common) / store::addition_names.front();
+  const fs::path file = folder_of_service(common) / store::addition_names.front();
   store::make_state_folder(file.parent_path());
   const OwnerKeeper keeper(file.parent_path());
   append_lines(file, line + '\n');
@@ -71,7 +61,7 @@ Exit add(const CommonOptions& common, const std::string& typed) {
 Exit resend(const CommonOptions& common, const std::vector<uint32_t>& exponents) {
   if (const auto reply = ask_if_ours(common, {.verb = Verb::resend, .exponents = exponents}))
     return print(reply, common);
-  const fs::path folder = folder_of_stopped_service(common);
+  const fs::path folder = folder_of_service(common);
   if (!store::has_database(folder))
     throw std::invalid_argument(fmt::format("the service has never run in {}", folder.string()));
   const OwnerKeeper keeper(folder);

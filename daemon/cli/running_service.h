@@ -1,6 +1,9 @@
 // How a command finds the service: in the folder that --dir names, or else in the user's own and then the system's.
 #pragma once
 
+#include <unistd.h>
+
+#include <algorithm>
 #include <filesystem>
 #include <optional>
 #include <stdexcept>
@@ -9,12 +12,23 @@
 
 #include "daemon/cli/common.h"
 #include "daemon/control/socket.h"
+#include "daemon/store/state_folder.h"
 
 namespace gimpsd::cli {
 
 inline std::vector<std::filesystem::path> service_folders(const CommonOptions& common) {
   if (common.dir_given || common.dir == common.system_dir) return {common.dir};
   return {common.dir, common.system_dir};
+}
+
+// The folder in which the service has run, or will.
+inline std::filesystem::path folder_of_service(const CommonOptions& common) {
+  const std::vector<std::filesystem::path> folders = service_folders(common);
+  const auto used = std::ranges::find_if(folders, store::has_database);
+  if (used != folders.end()) return *used;
+  // The package makes the system's folder, and its service may not have started yet.
+  return !std::filesystem::exists(common.dir) && ::access(folders.back().c_str(), W_OK) == 0 ? folders.back()
+                                                                                             : common.dir;
 }
 
 // The reply of the first service that runs, if any does.

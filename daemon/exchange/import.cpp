@@ -22,7 +22,7 @@ namespace {
 
 // Settings that exist are the user's, so they are never edited.
 void import_user(const Home& home, const std::string& user, const std::string& place) {
-  if (home.settings.online() || user.empty()) return;
+  if (!home.settings.primenet.user.empty() || user.empty()) return;
   if (!config::is_primenet_name(user)) {
     home.tell(Fate::left, fmt::format("{}: the user's name must be {}", place, config::name_rule));
   } else if (exists(home.settings_file)) {
@@ -40,7 +40,8 @@ void import_identity(const Home& home, const Identity& identity, const std::stri
   const auto leave = [&](const std::string& why) {
     home.tell(Fate::left, fmt::format("{}: the PrimeNet identity: {}", place, why));
   };
-  if (home.settings.online() && !identity.user.empty() && !boost::iequals(identity.user, home.settings.primenet.user)) {
+  if (!home.settings.primenet.user.empty() && !identity.user.empty() &&
+      !boost::iequals(identity.user, home.settings.primenet.user)) {
     return leave(fmt::format("it is {}'s, but the settings name {}", identity.user, home.settings.primenet.user));
   }
   if (guid.empty()) return import_user(home, identity.user, place);

@@ -48,9 +48,9 @@ class PrimeNetClient {
                            std::function<void(mersenne_ca::Reply)> done);
 
   // Sends what the server lacks of the file, reading a chunk at a time in the background. Nothing is sent of a file
-  // that does not have the proof's MD5.
+  // that does not have the proof's MD5. Before each chunk, `progress` is told the share that the server has.
   void upload_proof(std::filesystem::path file, primenet::ProofIdentity proof,
-                    std::function<void(primenet::UploadOutcome)> done);
+                    std::function<void(primenet::UploadOutcome)> done, std::function<void(double)> progress = nullptr);
 
   void download_cert_start(const std::string& key, uint32_t exponent, std::function<void(CertStart)> done);
 

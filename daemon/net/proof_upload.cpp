@@ -96,6 +96,7 @@ struct Upload : std::enable_shared_from_this<Upload> {
   fs::path file;
   ProofIdentity proof;
   std::function<void(UploadOutcome)> done;
+  std::function<void(double)> progress;
   std::shared_ptr<const CheckedFile> checked;
   std::string chunk_url;
   bool announced_again = false;
@@ -174,6 +175,7 @@ struct Upload : std::enable_shared_from_this<Upload> {
       return done({Ending::back_off, "the proof server names a malformed address"});
     }
     const ByteRange chunk = send.chunk;
+    if (progress) progress(static_cast<double>(chunk.offset) / static_cast<double>(checked->size()));
     const auto prepare = [source = checked, identity = proof, url = chunk_url, chunk] {
       const std::string bytes = source->read(chunk);
       return chunk_message(identity, url, chunk.offset, bytes, md5_hex(bytes));
@@ -187,8 +189,12 @@ struct Upload : std::enable_shared_from_this<Upload> {
 
 }  // namespace
 
-void PrimeNetClient::upload_proof(fs::path file, ProofIdentity proof, std::function<void(UploadOutcome)> done) {
-  std::make_shared<Upload>(http_, background_, site_, std::move(file), std::move(proof), std::move(done))->start();
+void PrimeNetClient::upload_proof(fs::path file, ProofIdentity proof, std::function<void(UploadOutcome)> done,
+                                  std::function<void(double)> progress) {
+  const auto upload =
+      std::make_shared<Upload>(http_, background_, site_, std::move(file), std::move(proof), std::move(done));
+  upload->progress = std::move(progress);
+  upload->start();
 }
 
 }  // namespace gimpsd::net

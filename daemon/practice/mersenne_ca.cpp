@@ -6,11 +6,9 @@
 #include <nlohmann/json.hpp>
 #include <sstream>
 
-#include "daemon/practice/checks.h"
 #include "daemon/practice/form.h"
 #include "daemon/practice/parameters.h"
-#include "daemon/practice/result_lines.h"
-#include "daemon/practice/terms.h"
+#include "daemon/practice/pasted_lines.h"
 
 namespace gimpsd::practice {
 namespace {
@@ -63,26 +61,6 @@ std::string list_or_take_back(Ledger& ledger, const Parameters& in) {
   return take_back ? json{{"unreserved_count", std::ranges::count(lines, '\n')}}.dump() : lines;
 }
 
-// Returns the reason for rejecting the line, or nothing.
-std::string take_result(Ledger& ledger, const std::string& line, const std::string& user) {
-  try {
-    const primenet::Result result = checked_result(line);
-    if (ledger.has(result)) return "sent before";
-    if (primenet::site_of(result.exponent) != Site::mersenne_ca) throw std::invalid_argument("it is PrimeNet's");
-    if (!is_plausible(result)) throw std::invalid_argument("it is wrong");
-    ledger.record(result, user);
-    for (Task& task : ledger.tasks) {
-      if (!belongs_to(result, task.assignment)) continue;
-      task.results.push_back(result);
-      if (closes(result, task.assignment)) task.state = State::done;
-    }
-    return "";
-  } catch (const std::invalid_argument& error) {
-    ledger.complaints.push_back(fmt::format("mersenne.ca: {}", error.what()));
-    return error.what();
-  }
-}
-
 std::string take_results(Ledger& ledger, const net::HttpRequest& request) {
   const std::string user(form_part(request, R"(name="gimps_login")"));
   std::istringstream lines(std::string(form_part(request, R"(name="results_file"; filename="results.json.txt")")));
@@ -91,7 +69,7 @@ std::string take_results(Ledger& ledger, const net::HttpRequest& request) {
   for (std::string line; std::getline(lines, line);) {
     if (!json::accept(line)) {
       ++unknown;
-    } else if (const std::string reason = take_result(ledger, line, user); reason.empty()) {
+    } else if (const std::string reason = take_line(ledger, Site::mersenne_ca, line, user); reason.empty()) {
       ++accepted;
     } else {
       ++rejected;

@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <sstream>
+
 #include "daemon/practice/mersenne_ca.h"
 #include "daemon/practice/parameters.h"
+#include "daemon/practice/pasted_lines.h"
 #include "daemon/practice/transactions.h"
 #include "daemon/practice/transfers.h"
 
@@ -100,6 +103,15 @@ HttpAnswer Server::answer(const net::HttpRequest& request) {
   } catch (const std::invalid_argument& error) {
     ledger_.complaints.emplace_back(error.what());
     return {transfer_error(400, error.what())};
+  }
+}
+
+void Server::paste_results(const std::string& user, const std::string& lines) {
+  const std::scoped_lock lock(mutex_);
+  std::istringstream text(lines);
+  for (std::string line; std::getline(text, line);) {
+    if (const std::string refusal = take_line(ledger_, primenet::Site::primenet, line, user); refusal == sent_before)
+      ledger_.complaints.push_back("a pasted result was " + refusal);
   }
 }
 

@@ -18,6 +18,9 @@ class Server {
  public:
   net::HttpAnswer answer(const net::HttpRequest& request);
 
+  // The website's manual form, into which that user pastes result lines. What it refuses becomes a complaint.
+  void paste_results(const std::string& user, const std::string& lines);
+
   Ledger ledger() const;
   // To offer work, let it expire, forget a computer and so on.
   void edit(const std::function<void(Ledger&)>& change);

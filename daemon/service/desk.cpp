@@ -172,7 +172,9 @@ void Desk::change(const std::string& what, std::function<std::string(Store&)> ch
 
 void Desk::conclude(bool made, const std::string& text, const Answer& answer) const {
   using enum control::Reply::Outcome;
-  if (!made) return answer({failed, clerk_.view().troubles.front()});
+  const std::vector<std::string>& troubles = clerk_.view().troubles;
+  if (!made)
+    return answer({failed, troubles.empty() ? "another program has locked worktodo.txt; try again" : troubles.front()});
   log::info("On request: {}", boost::replace_all_copy(text, "\n", "; "));
   answer({done, text});
 }

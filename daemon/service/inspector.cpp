@@ -96,7 +96,7 @@ void Inspector::stalls(const Scene& scene) {
                    fmt::format("{} {}", fmt::join(idle, ", "), idle.size() == 1 ? "has" : "have")),
        setup_.settings.online()
            ? "The log says what PrimeNet answers and why a job is not run. Another `work` or a wider range may help"
-           : "Give it some with `gimpsd add`, or name a PrimeNet user. `gimpsd finish` says that this is meant"});
+           : "Give it some with `gimpsd add`, or go online. `gimpsd finish` says that this is meant"});
 }
 
 void Inspector::disk(const Scene& scene) {
@@ -111,7 +111,9 @@ void Inspector::disk(const Scene& scene) {
         fmt::format("The disk has no room for a proof of power {}, so {}", primenet::least_proof_power, consequence);
     book_.raise("proof room", {Kind::low_disk, warning, "", message, advice});
   };
-  const auto lacks_disk = [&](size_t d) { return scene.scheduler.lacks_disk_for_more(d); };
+  const auto lacks_disk = [&](size_t d) {
+    return scene.scheduler.running(d) == 0 && scene.scheduler.lacks_disk_for_more(d);
+  };
   if (const auto exponent = scene.scheduler.test_waiting_for_disk()) {
     no_room(fmt::format("the test of M{} waits", *exponent));
   } else if (setup_.settings.online() &&
@@ -213,6 +215,7 @@ void Inspector::mersenne_ca_failed(Seconds failing_for, const std::string& why, 
 }
 
 void Inspector::returned_work(const Scene& scene) {
+  if (scene.returned.stopped().empty()) return;
   for (size_t d = 0; d < setup_.devices.size(); ++d) {
     for (const bool cert : {false, true}) {
       const auto stopped = scene.returned.stopped().find({setup_.devices[d].record.worker, cert});

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "daemon/job/name.h"
 #include "daemon/log.h"
 
 namespace gimpsd::service {
@@ -35,17 +36,23 @@ void warn_of_weak_proofs(const config::Settings& settings) {
 
 Narrator::Narrator(const Setup& setup, Clock clock) : setup_(setup), clock_(std::move(clock)) {}
 
-void Narrator::read(const std::shared_ptr<const primenet::Worktodo>& worktodo) {
+void Narrator::read(const store::Snapshot& store) {
+  const auto& worktodo = store.worktodo;
+  const auto has_start = [&](const Assignment& cert) {
+    const auto files = store.survey->jobs.find(job::name(cert));
+    return files != store.survey->jobs.end() && files->second.has_cert_start;
+  };
   if (worktodo == read_) return;
   size_t news = 0;
   worktodo->lines().visit_changes_since(read_->lines(), [&](const Line& line, size_t position) {
     const size_t number = position + 1;
-    const bool lacks_server =
-        line.kind == Line::Kind::runnable && is_cert(*line.assignment) && !setup_.settings.online();
+    const bool lacks_server = line.kind == Line::Kind::runnable && is_cert(*line.assignment) &&
+                              !setup_.settings.online() && !has_start(*line.assignment);
     if (line.reason.empty() && !lacks_server) return;
     if (!reported_lines_.insert(std::hash<std::string>()(line.text)).second || ++news > most_lines_reported) return;
     if (lacks_server) {
-      log::warning("worktodo.txt:{}: a certification can get its start value only from PrimeNet", number);
+      log::warning("worktodo.txt:{}: a certification waits for its start value, from PrimeNet or in M{}.cert", number,
+                   line.assignment->exponent);
     } else {
       log::warning("worktodo.txt:{}: kept and skipped: {} ({:.80})", number, line.reason, log::harmless(line.text));
     }

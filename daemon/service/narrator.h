@@ -18,7 +18,7 @@ class Narrator {
   Narrator(const Setup& setup, Clock clock);
 
   // Reports, once each, the lines that will not run.
-  void read(const std::shared_ptr<const primenet::Worktodo>& worktodo);
+  void read(const store::Snapshot& store);
   void held(const store::OpenResults& records) const;
   void undelivered(const store::OpenResults& records) const;
 

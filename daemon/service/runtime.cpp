@@ -15,6 +15,7 @@
 #include "daemon/service/machine.h"
 #include "daemon/service/process.h"
 #include "daemon/status/server.h"
+#include "daemon/store/outside_delivery.h"
 #include "daemon/store/state_folder.h"
 
 namespace gimpsd::service {
@@ -121,6 +122,10 @@ class Runtime {
         crew_(
             launch.devices, folder_.folders(), [this]() -> const Setup& { return service_->setup(); },
             [this](Crew::News news) { asio::post(loop_, [this, news = std::move(news)] { news(*service_); }); }) {
+    store_.attempt("note what AutoPrimeNet has sent", [&] {
+      store::note_what_autoprimenet_sent(database_, launch.state, launch.settings.primenet.user);
+      store_.read_records_again();
+    });
     Setup setup = make_setup(launch, database_);
     channels_.emplace(loop_, setup.computer.computer);
     const auto messenger = [this](alerts::Channel channel, const alerts::Alert& alert, alerts::Channels::Done done) {

@@ -53,7 +53,8 @@ Service::Service(Setup setup, const Surroundings& surroundings)
       desk_(setup_, cards_, scheduler_, clerk_) {
   const store::Account& account = clerk_.view().account;
   if (!setup_.settings.online()) {
-    log::info("Offline, since the settings name no PrimeNet user: working from worktodo.txt");
+    log::info("Offline, since the settings {}: working from worktodo.txt",
+              setup_.settings.primenet.offline ? "say so" : "name no PrimeNet user");
   } else if (account.guid.empty() || setup_.machine.is_same_as({account.machine, account.gpus})) {
     correspondent_.emplace(setup_, scheduler_, clerk_, contact_, returned_, inspector_, clock_, calendar_,
                            [this] { step(); });
@@ -120,7 +121,7 @@ void Service::tick() {
 void Service::step() {
   if (ending_) return;
   const store::Snapshot& view = clerk_.view();
-  narrator_.read(view.worktodo);
+  narrator_.read(view);
   scheduler_.update(view);
   if (!stopping_ && correspondent_) talk_to_primenet();
   if (!stopping_) book_.send_next();
@@ -192,7 +193,8 @@ void Service::ended(Seat seat, const job::Outcome& outcome) {
     Unrecorded& waiting =
         unrecorded_.emplace_back(Unrecorded{assignment, finished->result, {setup_.devices[device].record.id}});
     waiting.result.user = setup_.computer.user;
-    waiting.result.computer = setup_.settings.online() ? setup_.computer.computer : setup_.settings.primenet.computer;
+    const config::PrimeNetSettings& names = setup_.settings.primenet;
+    waiting.result.computer = names.user.empty() ? names.computer : setup_.computer.computer;
     if (const auto used = watch_.joules().find(job::name(assignment)); used != watch_.joules().end())
       waiting.notes.joules = used->second;
   } else if (const auto* failed = std::get_if<job::Failed>(&outcome)) {

@@ -47,6 +47,10 @@ constexpr std::array filing_names{"committed", "appended", "filed"};
 constexpr std::array delivery_names{"to_send",  "to_send_without_key", "held", "to_upload", "proof_held", "uploaded",
                                     "delivered"};
 
+const char* name_of_listing(primenet::Site site) {
+  return site == primenet::Site::primenet ? "listed_for_primenet" : "listed_for_mersenne_ca";
+}
+
 void migrate(Sqlite& sqlite) {
   const auto steps = migrations();
   if (sqlite.number("PRAGMA user_version") == std::ssize(steps)) return;  // without waiting to write
@@ -169,6 +173,15 @@ std::vector<primenet::Assignment> Database::finished_assignments() {
     if (record.ends_assignment()) assignments.push_back(std::move(record.assignment));
   });
   return assignments;
+}
+
+std::set<int64_t> Database::listed_results(primenet::Site site) {
+  const auto rows = files_.get("account", "name = ?", {name_of_listing(site)});
+  return from_words<int64_t>(rows.empty() ? "" : rows.front()[1]);
+}
+
+void Database::save_listed_results(primenet::Site site, const std::set<int64_t>& ids) {
+  files_.put("account", {name_of_listing(site), to_words(ids)});
 }
 
 std::vector<TrackedLine> Database::tracked_lines() {

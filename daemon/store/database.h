@@ -32,6 +32,10 @@ class Database {
   // without them no prime that hold_primes holds. Throws std::invalid_argument if an exponent has nothing to release.
   std::string release_held(const std::vector<uint32_t>& exponents = {});
 
+  // The ids of the results that `gimpsd results --unsent` last printed for that site's form.
+  std::set<int64_t> listed_results(primenet::Site site);
+  void save_listed_results(primenet::Site site, const std::set<int64_t>& ids);
+
   std::vector<TrackedLine> tracked_lines();
   void save(const std::vector<TrackedLine>& lines);  // in the place of all others
 

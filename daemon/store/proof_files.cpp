@@ -38,6 +38,7 @@ fs::path proof_path(const fs::path& state, const ResultRecord& record) { return 
 bool protect_proof(const fs::path& state, const ResultRecord& record) {
   const fs::path proof = proof_path(state, record);
   if (!fs::exists(proof) || fs::exists(parity_path(state, record))) return false;
+  remove_unused_parity(state);  // AutoPrimeNet takes proofs away while the service runs.
   const std::string bytes = read_file(proof);
   if (is_proof_of(record, bytes)) write_parity(parity_path(state, record), bytes);
   return true;

@@ -11,6 +11,7 @@
 #include "daemon/files.h"
 #include "daemon/job/name.h"
 #include "daemon/log.h"
+#include "daemon/store/lock_file.h"
 #include "daemon/store/mirror.h"
 #include "daemon/store/tracked_lines.h"
 
@@ -51,7 +52,8 @@ bool has_database(const fs::path& state) {
 StateFolder::StateFolder(const fs::path& path, const config::Settings& settings)
     : folders_{path, settings.storage.residue_dir},
       archive_(settings.proof.archive_dir),
-      worktodo_(path / worktodo_name) {
+      worktodo_(path / worktodo_name),
+      offline_(!settings.online()) {
   make_state_folder(path);
   lock();
   for (const char* name : addition_names) additions_.emplace_back(path / name);
@@ -79,7 +81,24 @@ void StateFolder::merge_additions(const WorktodoFile::Preview& before_saving) {
   for (WorktodoFile& additions : additions_) worktodo_.take_in(additions, before_saving);
 }
 
+// AutoPrimeNet leaves a start value in M<p>.cert, and downloads no other while that file exists. Nothing in it says
+// which CERT it is for, so it is removed once it is taken, and never used where the value can be fetched instead.
+void StateFolder::take_cert_start(const Assignment& cert) {
+  const fs::path file = folders_.state / fmt::format("M{}.cert", cert.exponent);
+  if (!offline_ || why_not_runnable(cert) || !fs::exists(file) || job::has_cert_start(cert, folders_)) return;
+  try {
+    save_cert_start(cert, read_file(file));
+    fs::remove(file);
+  } catch (const std::exception& error) {
+    if (bad_cert_starts_.insert(cert.exponent).second) log::warning("Cannot use {}: {}", file.string(), error.what());
+  }
+}
+
 Survey StateFolder::survey(const primenet::Worktodo& worktodo) {
+  worktodo.find_cert([&](const Assignment& cert) {
+    take_cert_start(cert);
+    return false;
+  });
   Survey survey{.free_bytes = job::free_bytes(folders_)};
   std::error_code absent;
   for (const fs::path& folder : fs::directory_iterator(folders_.state / "work", absent)) {
@@ -143,6 +162,7 @@ void StateFolder::reserve(uint64_t bytes) {
 
 void StateFolder::append_result(const ResultRecord& record) {
   const fs::path file = folders_.state / results_name;
+  const LockFile lock(file);
   // What an earlier run appended may be anywhere by now. What this one did is at the end.
   constexpr uint64_t tail_bytes = 64 << 10;
   const uint64_t size = fs::exists(file) ? fs::file_size(file) : 0;

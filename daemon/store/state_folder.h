@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <set>
 #include <stdexcept>
 
 #include "config/settings.h"
@@ -56,13 +57,16 @@ class StateFolder final : public Folder {
 
  private:
   void lock();
+  void take_cert_start(const primenet::Assignment& cert);
 
   job::Folders folders_;
   std::filesystem::path archive_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> lock_{nullptr, std::fclose};
   WorktodoFile worktodo_;
   std::vector<WorktodoFile> additions_;
-  bool has_appended_ = false;  // a result
+  bool offline_;
+  std::set<uint32_t> bad_cert_starts_;  // the exponents of those that have been reported
+  bool has_appended_ = false;           // a result
 };
 
 }  // namespace gimpsd::store

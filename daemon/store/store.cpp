@@ -5,6 +5,7 @@
 
 #include "daemon/log.h"
 #include "daemon/status/report.h"
+#include "daemon/store/lock_file.h"
 #include "primenet/mersenne_ca.h"
 
 namespace gimpsd::store {
@@ -42,6 +43,8 @@ bool Store::attempt(const std::string& what, const std::function<void()>& action
     if (troubles_.erase(what) > 0) log::info("Able to {} again", what);
     return true;
   } catch (const std::exception& error) {
+    // It is no trouble that another program has a file for a while.
+    if (const auto* locked = dynamic_cast<const FileLocked*>(&error); locked && !locked->seems_abandoned) return false;
     const std::string& trouble = now_.troubles.emplace_back(fmt::format("Cannot {}: {}", what, error.what()));
     if (std::exchange(troubles_[what], trouble) != trouble) log::write(log::Level::error, trouble);
     return false;
@@ -53,7 +56,7 @@ void Store::in_one_transaction(const std::function<void()>& changes) {
   try {
     database_.files().transaction(changes);
   } catch (const std::exception&) {
-    outside_version_ = -1;  // The next look reads the records again, since those in memory are now ahead.
+    read_records_again();  // Those in memory are now ahead.
     throw;
   }
 }
@@ -319,7 +322,7 @@ void Store::hold_unsent_primes() {
 }
 
 std::string Store::release_held(const std::vector<uint32_t>& exponents) {
-  outside_version_ = -1;  // The next look reads the records again.
+  read_records_again();
   return database_.release_held(exponents);
 }
 

@@ -45,6 +45,9 @@ class Store {
   // Makes many changes of delivery with one write to the disk, or none of them.
   void in_one_transaction(const std::function<void()>& changes);
 
+  // For after changes that were made in database() itself. The next look then shows them.
+  void read_records_again() { outside_version_ = -1; }
+
   // Records a result under the key that its line has by now. `hold` keeps it from PrimeNet, for the reason given.
   void commit(primenet::Assignment assignment, primenet::Result result, const std::string& hold,
               ResultNotes notes = {});

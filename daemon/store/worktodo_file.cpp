@@ -9,6 +9,7 @@
 
 #include "config/text_encoding.h"
 #include "daemon/files.h"
+#include "daemon/store/lock_file.h"
 
 namespace gimpsd::store {
 namespace fs = std::filesystem;
@@ -107,6 +108,7 @@ void WorktodoFile::edit(const std::function<bool(Worktodo&)>& change) {
     auto after = before ? std::make_shared<Worktodo>(*before) : std::make_shared<Worktodo>();
     if (!change(*after)) return;
     std::string bytes = config::encode({after->text(), encoding_});
+    const LockFile lock(target);
     ReplacedFile old(target, bytes_.size());
     const fs::perms permissions = fs::status(target).permissions();
     if (!replace_file_if(target, bytes, Secrecy::secret, [&] { return has_only_grown(); })) continue;
@@ -122,6 +124,8 @@ void WorktodoFile::edit(const std::function<bool(Worktodo&)>& change) {
 }
 
 void WorktodoFile::take_in(WorktodoFile& additions, const Preview& before_saving) {
+  if (!additions.read()) return;
+  const LockFile lock(additions.path_);  // AutoPrimeNet merges this file too.
   const auto lines = additions.read();
   if (!lines) return;
   edit([&](Worktodo& worktodo) {

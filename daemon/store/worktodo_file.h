@@ -1,4 +1,4 @@
-// worktodo.txt on disk, shared with a user who may save it at any moment and takes no lock.
+// worktodo.txt on disk, shared with a user who may save it at any moment and takes no lock, and with programs that do.
 #pragma once
 
 #include <cstdint>
@@ -25,6 +25,7 @@ class WorktodoFile {
   std::shared_ptr<const primenet::Worktodo> read();
 
   // `change` says whether it changed anything. It is called again if the user saves meanwhile.
+  // This and take_in() also throw FileLocked.
   void edit(const std::function<bool(primenet::Worktodo&)>& change);
 
   // Merges another file, if it exists, and removes it. `before_saving` is shown the lines that are new.

@@ -139,7 +139,7 @@ function primeNetTiles({ primenet, time }) {
   const [words, tone] = primeNetStates[state];
   const contact = primenet.last_contact;
   const heard = contact === null ? "no contact yet" : `heard ${duration(time - contact)} ago`;
-  if (state === "offline") return [tile("PrimeNet", words, "no user is set")];
+  if (state === "offline") return [tile("PrimeNet", words, "as the settings say")];
 
   const outbox = [results && count(results, "result"), proofs && count(proofs, "proof"), held && `${held} held`];
   const waiting = results + proofs + held;
