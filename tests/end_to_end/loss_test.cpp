@@ -90,8 +90,10 @@ TEST_CASE_METHOD(Online, "an older copy of worktodo.txt abandons no assignment, 
   Process service = start();
   REQUIRE(logs(service, "starting the PRP test of M1000003"));
   const std::string before = text("worktodo.txt");
+  const long recoveries = requests("recover");
   replace_file(dir / "worktodo.txt", older);
   REQUIRE(logs(service, "its line is put back"));
+  REQUIRE(eventually([&] { return requests("recover") > recoveries; }));
   REQUIRE(eventually([&] { return store::Database(dir / "gimpsd.db").account().to_recover.empty(); }));
   CHECK(text("worktodo.txt") == before);
   service.signal(SIGTERM);
