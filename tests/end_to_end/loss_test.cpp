@@ -52,7 +52,7 @@ TEST_CASE("a damaged proof is rebuilt, or else held with an alert, and never sen
   Unsent farm("announce");
   const bool has_parity = GENERATE(true, false);
   if (!has_parity) fs::remove_all(farm.dir / "parity");
-  std::mt19937 random(5);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(5);
   std::string proof = farm.text("proofs/1009-2.proof");
   proof.at(random() % proof.size()) ^= 4;
   replace_file(farm.dir / "proofs/1009-2.proof", proof);

@@ -217,7 +217,7 @@ TEST_CASE("a reply that is cut short, huge, HTML or nonsense is a failed contact
 
 TEST_CASE("no damage to a reply yields work that cannot be run") {
   const std::string whole = success("k=" + key + "\nA=1\nb=2\nn=9973\nc=-1\nw=150\nsf=78\nsaved=0\n");
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   int accepted = 0;
   for (int trial = 0; trial < 3000; ++trial) {
     std::string body = whole;

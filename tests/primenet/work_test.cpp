@@ -134,7 +134,7 @@ TEST_CASE("any text is kept byte for byte, and any line that is read can be writ
   const std::vector<std::string> pieces{"PRP=", "Test=", "Pminus1=", "B1=5;", "1,2,",       "9973", ",-1",
                                         ",70",  ",0",    "N/A,",     key,     ",",          "\"",   " ",
                                         "\r",   "\n",    "\r\n",     "#",     "[Worker #2]"};
-  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(1);
   size_t assignments = 0;
   for (int round = 0; round < 3000; ++round) {
     std::string text = pieces[random() % 2];
@@ -161,7 +161,7 @@ TEST_CASE("a file past a limit is refused by that name, and so is a line with ze
 }
 
 TEST_CASE("random edits of a long file do what they do to a plain list of lines, and leave its copies alone") {
-  std::mt19937 random(2);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(2);
   mpz_class p = 1000;
   const auto fresh = [&] {
     mpz_nextprime(p.get_mpz_t(), p.get_mpz_t());

@@ -60,7 +60,8 @@ void flip_under_the_crc(const fs::path& file, uint64_t random, bool in_the_numbe
   bytes.resize(bytes.size() - 8);
   const size_t begin = bytes.find('\n') + 1;
   const size_t end = in_the_numbers ? std::min(bytes.size(), bytes.find('\n', begin)) : bytes.size();
-  bytes.at(begin + random / 8 % (end - begin)) ^= static_cast<char>(1 << random % 8);
+  char& byte = bytes.at(begin + random / 8 % (end - begin));
+  byte = static_cast<char>(byte ^ 1 << random % 8);
   replace_file(file,
                fmt::format("{}{:08x}", bytes, ::crc32_z(0, reinterpret_cast<Bytef*>(bytes.data()), bytes.size())));
 }

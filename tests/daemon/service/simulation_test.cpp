@@ -15,7 +15,7 @@ using State = VirtualPrimeNet::Lease::State;
 
 TEST_CASE("64 devices for 90 days, with outages, lost replies, expiries, crashes and a full disk") {
   constexpr unsigned seed = 1;
-  std::mt19937 random(seed);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(seed);
   const auto up_to = [&](Seconds most) { return most * std::uniform_real_distribution()(random); };
   constexpr Seconds span = days(90);
 

@@ -62,7 +62,7 @@ TEST_CASE_METHOD(TwoFiles, "a bit that flips anywhere in the database costs noth
   database.reset();
   const std::string sound = read_file(first);
   const std::string backup = read_file(second);
-  std::mt19937 random(3);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(3);
   for (int round = 0; round < 100; ++round) {
     size_t place = 0;
     do place = random() % sound.size();

@@ -10,7 +10,7 @@ using namespace gimpsd::store;
 namespace fs = std::filesystem;
 
 TEST_CASE("parity mends a flipped bit, a run of damage or a lost end, and never makes content up") {
-  std::mt19937 random(4);  // NOLINT(bugprone-random-generator-seed)
+  std::mt19937 random(4);
   const Scratch scratch;
   const size_t size = GENERATE(1U, 4096U, 4097U, 1'000'003U);
   std::string content(size, '\0');

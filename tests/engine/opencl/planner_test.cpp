@@ -109,7 +109,7 @@ TEST_CASE("a plan that does not compile gives way to the next, and the last to o
 TEST_CASE("digits of any size give their sum modulo M") {
   const IrrationalBase base{GENERATE(4703U, 10'007U, 24'989U), 1152};
   const mpz_class m = (mpz_class(1) << base.p) - 1;
-  std::mt19937 random(base.p);  // NOLINT(bugprone-random-generator-seed): the test must repeat
+  std::mt19937 random(base.p);
   for (const int spare_bits : {0, 0, 9, 20, 31}) {
     std::vector<int32_t> digits(base.length);
     mpz_class sum;
