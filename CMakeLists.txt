@@ -33,7 +33,7 @@ function(precompile_headers target)
 endfunction()
 # Most of the daemon and its tests include these too. A precompiled header gets no warning and no lint, so no library may
 # precompile one of its own.
-set(headers_below_daemon <mutex> <random> <ranges> <config/settings.h> <engine/device.h> <engine/work/rig.h>
+set(headers_below_daemon <mutex> <random> <ranges> <config/settings.h> <engine/device.h> <engine/work/common/engine_supervisor.h>
   <primenet/request.h> <primenet/steps.h> <primenet/worktodo.h>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_BUILD_TYPE STREQUAL Release)
   set(CMAKE_DISABLE_PRECOMPILE_HEADERS ON)  # scripts/lint would overwrite them with those of clang-tidy's version.

@@ -63,9 +63,12 @@ struct UnfitDevice : NoUsablePlan {
 namespace factoring {
 class Searcher;
 }
-namespace tuning {
-class Tuner;
-}
+
+// What timings have shown about running a second job on the device beside the one that a request describes.
+struct Sharing {
+  bool room_for_another = false;            // two jobs together get more done than one
+  bool has_other_plan_when_shared = false;  // the fastest plan for one job is not the fastest for two
+};
 
 class Device {
  public:
@@ -77,8 +80,7 @@ class Device {
   virtual std::vector<std::string> plans(const EngineRequest& /*request*/) const { return {}; }
   // The same for trial factoring, with candidates below 2^bits. A device without kernels for it uses GMP.
   virtual std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const;
-  // What times and chooses its plans, if anything does.
-  virtual const tuning::Tuner* tuner() const { return nullptr; }
+  virtual Sharing sharing(const EngineRequest& /*request*/) const { return {}; }
 };
 
 }  // namespace gimpsd

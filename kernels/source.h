@@ -7,7 +7,7 @@ namespace gimpsd::kernels {
 // The OpenCL C of the weighted transform. engine/opencl/program.cpp defines the macros that it expects.
 std::string_view transform_source();
 
-// The OpenCL C of trial factoring. engine/factoring/kernel_tasks.cpp defines its macros.
+// The OpenCL C of trial factoring. engine/opencl/factoring_tasks.cpp defines its macros.
 std::string_view factoring_source();
 
 }  // namespace gimpsd::kernels

@@ -6,7 +6,7 @@
 
 #include "config/settings.h"
 #include "daemon/alerts/child.h"
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "daemon/net/http_client.h"
 #include "daemon/status/json.h"
 
@@ -40,7 +40,7 @@ Channels::Channels(boost::asio::io_context& loop, std::string computer, std::chr
       patience_(patience),
       http_(net::make_http_client(loop, net::Proxies::from_environment(), patience)) {}
 
-void Channels::send(const config::AlertSettings& settings, Channel channel, const Alert& alert, Done done) {
+void Channels::send(const config::AlertSettings& settings, Channel channel, const status::Alert& alert, Done done) {
   const std::string json = status::json_of(alert, computer_) + '\n';
   if (channel == Channel::webhook) {
     return call(*http_, {"POST", settings.webhook, {{"content-type", "application/json"}}, json}, std::move(done));

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/alerts/alert.h"
 #include "daemon/net/http.h"
+#include "daemon/status/alert.h"
 
 namespace gimpsd::config {
 struct AlertSettings;
@@ -33,7 +33,7 @@ class Channels {
   Channels(boost::asio::io_context& loop, std::string computer,
            std::chrono::milliseconds patience = std::chrono::seconds(30));
 
-  void send(const config::AlertSettings& settings, Channel channel, const Alert& alert, Done done);
+  void send(const config::AlertSettings& settings, Channel channel, const status::Alert& alert, Done done);
   void beat(const config::AlertSettings& settings, Done done);
 
  private:

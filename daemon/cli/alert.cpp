@@ -6,8 +6,8 @@
 
 #include "daemon/alerts/channels.h"
 #include "daemon/cli/commands.h"
-#include "daemon/log.h"
-#include "daemon/service/machine.h"
+#include "daemon/common/log.h"
+#include "daemon/devices/machine.h"
 
 namespace gimpsd::cli {
 
@@ -26,13 +26,13 @@ Exit test_alerts(const CommonOptions& common) {
       if (!failure.empty()) exit = Exit::failed;
     };
   };
-  const alerts::Alert alert{.kind = alerts::Kind::test,
-                            .severity = alerts::Severity::news,
+  const status::Alert alert{.kind = status::AlertKind::test,
+                            .severity = status::Severity::news,
                             .message = "This is a test",
                             .advice = "Nothing is wrong: somebody ran `gimpsd alert --test`.",
                             .since = std::time(nullptr)};
   boost::asio::io_context loop;
-  alerts::Channels channels(loop, service::describe_computer(settings.primenet, {}).computer);
+  alerts::Channels channels(loop, describe_computer(settings.primenet, {}).computer);
   for (const alerts::Channel channel : configured)
     channels.send(settings.alerts, channel, alert, report(name(channel)));
   if (!settings.alerts.heartbeat.empty()) channels.beat(settings.alerts, report("heartbeat"));

@@ -4,11 +4,11 @@
 #include "daemon/cli/bench_subject.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/progress_display.h"
+#include "daemon/common/log.h"
 #include "daemon/job/meter.h"
-#include "daemon/log.h"
-#include "engine/work/benchmark.h"
-#include "engine/work/loop_benchmark.h"
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
+#include "engine/work/benchmark/benchmark.h"
+#include "engine/work/benchmark/loop_benchmark.h"
 
 namespace gimpsd::cli {
 namespace {

@@ -2,10 +2,10 @@
 
 #include "daemon/cli/bench_subject.h"
 #include "daemon/cli/json_line.h"
-#include "daemon/job/concern_log.h"
-#include "daemon/log.h"
-#include "engine/factoring/search.h"
-#include "engine/work/stopwatch.h"
+#include "daemon/common/log.h"
+#include "daemon/job/notice_log.h"
+#include "engine/stopwatch.h"
+#include "engine/work/trial_factoring/search.h"
 
 namespace gimpsd::cli {
 

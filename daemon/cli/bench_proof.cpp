@@ -7,13 +7,13 @@
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/stop_signals.h"
 #include "daemon/cli/temporary_folder.h"
-#include "daemon/files.h"
-#include "daemon/job/concern_log.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 #include "daemon/job/cost.h"
 #include "daemon/job/disk_journal.h"
-#include "daemon/log.h"
-#include "engine/work/hash.h"
-#include "engine/work/proof.h"
+#include "daemon/job/notice_log.h"
+#include "engine/math/hash.h"
+#include "engine/work/prp/proof.h"
 
 namespace gimpsd::cli {
 namespace {
@@ -38,11 +38,12 @@ class Rehearsal {
       : p_(subject.request.exponent),
         header_{.exponent = p_, .power = power},
         pacer_(stop, {}),
-        rig_(*subject.device, subject.request, stop, job::log_troubles) {
-    rig_.with_engine([](Engine&) {});  // A farm has the kernels in its cache.
-    rig_.renew();
-    const double start = seconds_for([&] { plan = rig_.with_engine([](Engine& e) { return e.method().plan; }); });
-    rig_.with_engine([&](Engine& engine) {
+        supervisor_(*subject.device, subject.request, stop, job::log_troubles) {
+    supervisor_.with_engine([](Engine&) {});  // A farm has the kernels in its cache.
+    supervisor_.renew();
+    const double start =
+        seconds_for([&] { plan = supervisor_.with_engine([](Engine& e) { return e.method().plan; }); });
+    supervisor_.with_engine([&](Engine& engine) {
       steps = {{"start", 1, start}};
       time_test(engine, subject.settings.storage.checkpoint_seconds);
       if (power > 0) time_proof(engine);
@@ -67,7 +68,7 @@ class Rehearsal {
       if (!journal.flush()) throw std::runtime_error("cannot write in " + paths_.folder.string());
     };
     const uint32_t block = block_size(p_, p_);
-    Chain chain(engine, ChainState::start(3, 0, block));
+    GerbiczChain chain(engine, GerbiczState::start(3, 0, block));
     const auto run_a_block = [&] {
       chain.advance_to(chain.iteration() + block, pacer_);
       engine.wait();
@@ -85,7 +86,8 @@ class Rehearsal {
     Checkpoint good;
     const double check = seconds_for([&] {
       good.chain = chain.state();
-      if (!Chain::check(engine, good.chain, pacer_)) throw std::runtime_error("the check failed with plan " + plan);
+      if (!GerbiczChain::check(engine, good.chain, pacer_))
+        throw std::runtime_error("the check failed with plan " + plan);
     });
     const double save = seconds_for([&] { journal.save(good); });
     flush();
@@ -123,7 +125,7 @@ class Rehearsal {
   job::Paths paths_{{p_, primenet::Prp{}}, {folder_.path()}};
   job::ResidueFiles residues_{paths_, p_, job::log_troubles};
   Pacer pacer_;
-  Rig rig_;
+  EngineSupervisor supervisor_;
 };
 
 void report(const Rehearsal& rehearsal, const BenchSubject& subject, unsigned power, bool json) {

@@ -5,8 +5,8 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
-#include "daemon/log.h"
-#include "daemon/service/narrator.h"
+#include "daemon/common/log.h"
+#include "daemon/service/monitoring/job_log.h"
 #include "daemon/status/server.h"
 #include "daemon/store/state_folder.h"
 #include "primenet/steps.h"

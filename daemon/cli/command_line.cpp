@@ -10,11 +10,11 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/owner_keeper.h"
-#include "daemon/log.h"
+#include "daemon/common/log.h"
+#include "daemon/common/user_folders.h"
 #include "daemon/store/state_folder.h"
-#include "daemon/user_folders.h"
 #include "engine/factoring/searcher.h"
-#include "engine/work/proof_file.h"
+#include "engine/work/prp/proof_file.h"
 #include "primenet/result.h"
 #include "primenet/server_text.h"
 

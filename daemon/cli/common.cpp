@@ -6,7 +6,7 @@
 #include <cstdio>
 #include <system_error>
 
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 
 namespace gimpsd::cli {
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "config/settings.h"
-#include "daemon/devices.h"
+#include "daemon/devices/devices.h"
 
 namespace gimpsd::cli {
 

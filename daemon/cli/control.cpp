@@ -4,12 +4,12 @@
 #include <boost/algorithm/string/trim.hpp>
 #include <sstream>
 
-#include "daemon/append_lines.h"
 #include "daemon/cli/commands.h"
 #include "daemon/cli/owner_keeper.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/cli/typed_work.h"
-#include "daemon/log.h"
+#include "daemon/common/append_lines.h"
+#include "daemon/common/log.h"
 #include "daemon/store/database.h"
 #include "daemon/store/state_folder.h"
 

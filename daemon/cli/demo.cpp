@@ -8,11 +8,11 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/temporary_folder.h"
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "daemon/practice/host.h"
-#include "daemon/service/process.h"
-#include "daemon/service/runtime.h"
-#include "engine/work/numbers.h"
+#include "daemon/service/runtime/process.h"
+#include "daemon/service/runtime/runtime.h"
+#include "engine/math/numbers.h"
 #include "primenet/steps.h"
 
 namespace gimpsd::cli {

@@ -3,7 +3,7 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 
 namespace gimpsd::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/owner_keeper.h"
-#include "daemon/service/machine.h"
+#include "daemon/devices/machine.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/store/store.h"
 #include "primenet/mersenne_ca.h"
@@ -38,7 +38,7 @@ Exit identity(const CommonOptions& common, const IdentityOptions& options) {
   store::StateFolder folder(common.dir, read_settings(common));
   store::Database database(common.dir / store::database_name);
   store::Store store(database, folder);
-  const std::string machine = service::this_machine().name;
+  const std::string machine = this_machine().name;
 
   if (!options.guid.empty()) {
     const std::string guid = boost::to_lower_copy(options.guid);

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "daemon/cli/commands.h"
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "daemon/store/state_folder.h"
 
 namespace gimpsd::cli {

@@ -4,7 +4,7 @@
 
 #include <cstdio>
 
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 
 namespace gimpsd::cli {
 using namespace std::chrono_literals;

@@ -7,8 +7,8 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/owner_keeper.h"
 #include "daemon/cli/running_service.h"
-#include "daemon/log.h"
-#include "daemon/service/machine.h"
+#include "daemon/common/log.h"
+#include "daemon/devices/machine.h"
 #include "daemon/store/outside_delivery.h"
 #include "daemon/store/proof_files.h"
 
@@ -22,7 +22,7 @@ using store::ResultRecord;
 bool is_unsent(const ResultRecord& record) { return record.delivery < Delivery::to_upload && record.is_owed(); }
 
 void print_unsent(store::Database& database, const config::PrimeNetSettings& settings, Site site) {
-  const std::string computer = service::describe_computer(settings, {}).computer;
+  const std::string computer = describe_computer(settings, {}).computer;
   std::set<int64_t> listed;
   size_t for_the_other_site = 0;
   for (const ResultRecord& record : database.open_results()) {

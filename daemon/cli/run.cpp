@@ -3,9 +3,9 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/owner_keeper.h"
-#include "daemon/log.h"
-#include "daemon/service/process.h"
-#include "daemon/service/runtime.h"
+#include "daemon/common/log.h"
+#include "daemon/service/runtime/process.h"
+#include "daemon/service/runtime/runtime.h"
 
 namespace gimpsd::cli {
 

@@ -5,12 +5,12 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "engine/factoring/known_factors.h"
-#include "engine/work/lucas_lehmer.h"
-#include "engine/work/numbers.h"
-#include "engine/work/p_minus_1.h"
-#include "engine/work/self_test.h"
+#include "engine/math/numbers.h"
+#include "engine/work/common/self_test.h"
+#include "engine/work/lucas_lehmer/lucas_lehmer.h"
+#include "engine/work/p_minus_1/p_minus_1.h"
 
 namespace gimpsd::cli {
 namespace {
@@ -46,12 +46,12 @@ void expect(bool right, const std::string& otherwise) {
 void examine_prp(Engine& engine, const KnownAnswer& known) {
   Pacer pacer;
   full_self_test(engine, pacer);
-  Chain chain(engine, ChainState::start(3, 0, block_size(known.exponent, known.iterations)));
+  GerbiczChain chain(engine, GerbiczState::start(3, 0, block_size(known.exponent, known.iterations)));
   chain.advance_to(known.iterations, pacer);
-  const ChainState state = chain.state();
+  const GerbiczState state = chain.state();
   expect(low64(state.x) == known.res64,
          fmt::format("res64 is {:016x} instead of {:016x}", low64(state.x), known.res64));
-  expect(Chain::check(engine, state, pacer), "the Gerbicz check failed");
+  expect(GerbiczChain::check(engine, state, pacer), "the Gerbicz check failed");
 }
 
 void examine_lucas_lehmer(Engine& engine) {
@@ -68,9 +68,9 @@ void examine_p_minus_1(Engine& engine) {
   constexpr SmoothBounds bounds{100, 4493};
   constexpr unsigned factor = 501'913'031;
   Pacer pacer;
-  const Course course = stage_1_course(engine.exponent(), bounds.b1);
-  Chain chain(engine, course.start, course.triplings);
-  chain.advance_to(course.end, pacer);
+  const RunSpec spec = stage_1_spec(engine.exponent(), bounds.b1);
+  GerbiczChain chain(engine, spec.start, spec.triplings);
+  chain.advance_to(spec.end, pacer);
   Stage2 stage(engine, chain.value(), best_pairing(bounds, 24), {.covered = bounds.b1}, bounds.b2, pacer);
   while (stage.covered() < bounds.b2) stage.advance(pacer);
   expect(stage.product() != 0 && stage.product() % factor == 0, "a known factor was missed");

@@ -10,7 +10,7 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/running_service.h"
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "daemon/net/http_client.h"
 
 namespace gimpsd::cli {

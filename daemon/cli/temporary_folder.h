@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <system_error>
 
-#include "daemon/user_folders.h"
+#include "daemon/common/user_folders.h"
 
 namespace gimpsd::cli {
 

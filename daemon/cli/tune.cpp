@@ -6,10 +6,10 @@
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/cli/stop_signals.h"
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "engine/gmp/reference.h"
+#include "engine/math/numbers.h"
 #include "engine/tuning/tuner.h"
-#include "engine/work/numbers.h"
 
 namespace gimpsd::cli {
 namespace {
@@ -36,7 +36,7 @@ bool service_works_on(const DeviceInfo& device, const CommonOptions& common) {
 }
 
 Findings search_on(const Device& device, const EngineRequest& request, double seconds) {
-  const tuning::Tuner* tuner = device.tuner();
+  const auto* tuner = dynamic_cast<const tuning::Tuner*>(&device);
   if (tuner == nullptr || request.exponent < least_for_a_transform) return {};
   log::info("timing plans for M{} on {}, for up to {}", request.exponent, describe(device.info()),
             log::duration(seconds));

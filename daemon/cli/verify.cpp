@@ -4,12 +4,12 @@
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
 #include "daemon/cli/progress_display.h"
-#include "daemon/job/concern_log.h"
+#include "daemon/common/log.h"
 #include "daemon/job/meter.h"
-#include "daemon/log.h"
-#include "engine/work/numbers.h"
-#include "engine/work/proof.h"
-#include "engine/work/prover.h"
+#include "daemon/job/notice_log.h"
+#include "engine/math/numbers.h"
+#include "engine/work/prp/proof.h"
+#include "engine/work/prp/prover.h"
 
 namespace gimpsd::cli {
 namespace {
@@ -18,15 +18,16 @@ mpz_class proven_x_p(const CommonOptions& common, const ProofHeader& header, std
   const config::Settings settings = read_settings(common);
   const std::shared_ptr<Device> device = one_device(common, settings);
   ProgressDisplay display(header.exponent);
-  Rig rig(*device, {.exponent = header.exponent, .arithmetic = arithmetic_for(settings, device->info())}, {},
-          [&](Concern concern, const std::string& message) {
-            display.erase();
-            job::log_all(concern, message);
-          });
+  EngineSupervisor supervisor(*device,
+                              {.exponent = header.exponent, .arithmetic = arithmetic_for(settings, device->info())}, {},
+                              [&](NoticeLevel level, const std::string& message) {
+                                display.erase();
+                                job::log_all(level, message);
+                              });
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
   Pacer pacer({}, [&] { meter.tick(pacer.spent()); });
   meter.begin(job::stage::proof, {.closing = products_to_verify(header.exponent, header.power)});
-  return verify_proof(rig, pacer, header, file);
+  return verify_proof(supervisor, pacer, header, file);
 }
 
 }  // namespace

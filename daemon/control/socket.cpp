@@ -15,7 +15,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "daemon/status/json.h"
 
 namespace gimpsd::control {

@@ -7,8 +7,8 @@
 #include <exception>
 #include <sstream>
 
-#include "daemon/sealed_file.h"
-#include "engine/work/numbers.h"
+#include "daemon/common/sealed_file.h"
+#include "engine/math/numbers.h"
 
 namespace gimpsd::job {
 namespace fs = std::filesystem;
@@ -22,7 +22,7 @@ template <>
 constexpr Format format_of<Stage2Checkpoint>{"stage-2-checkpoint", 2};
 
 void write(const fs::path& path, uint32_t p, const Checkpoint& checkpoint) {
-  const ChainState& chain = checkpoint.chain;
+  const GerbiczState& chain = checkpoint.chain;
   const std::string numbers =
       fmt::format("{} {} {:d} {} {} {} {} {}\n", p, chain.iteration, checkpoint.verified, chain.block, chain.origin,
                   checkpoint.errors, checkpoint.length, checkpoint.too_short);
@@ -47,7 +47,7 @@ void write(const fs::path& path, uint32_t p, const Stage2Checkpoint& state) {
 // Each parse() reads the numbers after the exponent and the residues, and says whether they make sense.
 bool parse(std::istream& numbers, std::string_view residues, uint32_t p, unsigned /*version*/, Checkpoint& checkpoint) {
   const size_t size = byte_size(p);
-  ChainState& chain = checkpoint.chain;
+  GerbiczState& chain = checkpoint.chain;
   numbers >> chain.iteration >> checkpoint.verified >> chain.block >> chain.origin >> checkpoint.errors >>
       checkpoint.length >> checkpoint.too_short;
   if (chain.block == 0 || chain.origin > chain.iteration || residues.size() <= 2 * size) return false;
@@ -122,16 +122,16 @@ std::optional<State> CheckpointFilesOf<State>::load(bool verified, uint64_t at_m
     try {
       std::optional<State> found = read<State>(file, p_);
       if (found && found->position() == iteration && found->verified == verified) return found;
-      notify(Concern::alert, fmt::format("the checkpoint {} is damaged", file.string()));
+      notify(NoticeLevel::alert, fmt::format("the checkpoint {} is damaged", file.string()));
       damaged = true;
       set_aside(iteration, verified);
     } catch (const fs::filesystem_error& error) {
-      notify(Concern::alert, fmt::format("passing over a checkpoint: {}", error.what()));
+      notify(NoticeLevel::alert, fmt::format("passing over a checkpoint: {}", error.what()));
       unreadable = std::current_exception();
     }
   }
   if (unreadable && verified) std::rethrow_exception(unreadable);
-  if (damaged && verified) notify(Concern::alert, "no verified checkpoint is left; restarting from the beginning");
+  if (damaged && verified) notify(NoticeLevel::alert, "no verified checkpoint is left; restarting from the beginning");
   return std::nullopt;
 }
 

@@ -7,9 +7,9 @@
 #include <optional>
 #include <vector>
 
-#include "engine/work/checked_run.h"
-#include "engine/work/lucas_lehmer.h"
-#include "engine/work/stage_2.h"
+#include "engine/work/common/checked_run.h"
+#include "engine/work/lucas_lehmer/lucas_lehmer.h"
+#include "engine/work/p_minus_1/stage_2.h"
 
 namespace gimpsd::job {
 

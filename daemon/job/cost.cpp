@@ -5,9 +5,9 @@
 #include <numbers>
 
 #include "daemon/job/checkpoint_files.h"
-#include "engine/work/lucas_check.h"
-#include "engine/work/numbers.h"
-#include "engine/work/proof.h"
+#include "engine/math/numbers.h"
+#include "engine/work/lucas_lehmer/lucas_check.h"
+#include "engine/work/prp/proof.h"
 #include "primenet/steps.h"
 
 namespace gimpsd::job {

@@ -69,10 +69,10 @@ void DiskJournalOf<State>::in_background(std::function<void()> write) {
   writing_ = std::async(std::launch::async, [this, write = std::move(write)] {
     try {
       write();
-      if (std::exchange(failing_, false)) notify_(Concern::news, "saving works again");
+      if (std::exchange(failing_, false)) notify_(NoticeLevel::news, "saving works again");
     } catch (const std::filesystem::filesystem_error& error) {
       if (!std::exchange(failing_, true))
-        notify_(Concern::alert, fmt::format("cannot save, will keep trying: {}", error.what()));
+        notify_(NoticeLevel::alert, fmt::format("cannot save, will keep trying: {}", error.what()));
     }
   });
 }

@@ -9,9 +9,9 @@
 #include <optional>
 
 #include "daemon/job/checkpoint_files.h"
+#include "daemon/job/job_context.h"
 #include "daemon/job/meter.h"
 #include "daemon/job/residue_files.h"
-#include "daemon/job/workplace.h"
 
 namespace gimpsd::job {
 
@@ -50,8 +50,8 @@ using DiskJournal = DiskJournalOf<Checkpoint>;
 
 // Calls `run`, and returns its value or passes its stop on only once all that it gave the journal is on disk.
 template <typename State, typename Run>
-auto run_and_save(Workplace& place, DiskJournalOf<State>& journal, Run run) {
-  const auto flush = [&] { place.keep_trying([&] { return journal.flush(); }); };
+auto run_and_save(JobContext& context, DiskJournalOf<State>& journal, Run run) {
+  const auto flush = [&] { context.keep_trying([&] { return journal.flush(); }); };
   try {
     auto end = run();
     flush();

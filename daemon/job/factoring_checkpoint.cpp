@@ -5,7 +5,7 @@
 #include <array>
 #include <sstream>
 
-#include "daemon/sealed_file.h"
+#include "daemon/common/sealed_file.h"
 
 namespace gimpsd::job {
 namespace {

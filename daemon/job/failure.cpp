@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <new>
 
+#include "daemon/common/sealed_file.h"
 #include "daemon/job/folder.h"
-#include "daemon/sealed_file.h"
 #include "engine/device.h"
 
 namespace gimpsd::job {

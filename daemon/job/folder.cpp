@@ -7,15 +7,15 @@
 
 #include <algorithm>
 
+#include "daemon/common/log.h"
+#include "daemon/common/sealed_file.h"
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/cost.h"
 #include "daemon/job/name.h"
 #include "daemon/job/residue_files.h"
 #include "daemon/job/trial_factoring.h"
-#include "daemon/log.h"
-#include "daemon/sealed_file.h"
-#include "engine/work/fingerprint.h"
-#include "engine/work/numbers.h"
+#include "engine/math/fingerprint.h"
+#include "engine/math/numbers.h"
 #include "primenet/steps.h"
 
 namespace gimpsd::job {

@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
 #include "primenet/steps.h"
 
 namespace gimpsd::job {

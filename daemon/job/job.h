@@ -14,7 +14,7 @@
 #include "daemon/job/folder.h"
 #include "daemon/job/progress.h"
 #include "engine/device.h"
-#include "engine/work/lucas_check.h"
+#include "engine/work/lucas_lehmer/lucas_check.h"
 #include "primenet/assignment.h"
 #include "primenet/result.h"
 #include "primenet/steps.h"

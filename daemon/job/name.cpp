@@ -5,9 +5,9 @@
 #include <charconv>
 #include <fstream>
 
-#include "engine/work/factors.h"
-#include "engine/work/hash.h"
-#include "engine/work/proof_file.h"
+#include "engine/math/factors.h"
+#include "engine/math/hash.h"
+#include "engine/work/prp/proof_file.h"
 #include "primenet/steps.h"
 
 namespace gimpsd::job {

@@ -2,11 +2,11 @@
 // at last the file `result`.
 #pragma once
 
-#include "daemon/job/workplace.h"
+#include "daemon/job/job_context.h"
 
 namespace gimpsd::job {
 
 // Throws Stopped once the work so far is saved.
-primenet::Result factor_by_p_minus_1(Workplace& place);
+primenet::Result factor_by_p_minus_1(JobContext& context);
 
 }  // namespace gimpsd::job

@@ -5,11 +5,11 @@
 #include <fstream>
 #include <sstream>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/sealed_file.h"
 #include "daemon/job/name.h"
-#include "daemon/sealed_file.h"
-#include "engine/work/factors.h"
-#include "engine/work/hash.h"
+#include "engine/math/factors.h"
+#include "engine/math/hash.h"
 
 namespace gimpsd::job {
 namespace fs = std::filesystem;
@@ -24,7 +24,7 @@ bool is_file_of(const MadeProof& proof, const fs::path& path) {
 }  // namespace
 
 fs::path ProofStage::path_of(const MadeProof& proof) const {
-  return proof_file(paths_.proofs, rig_.exponent(), proof.power, known_factors_);
+  return proof_file(paths_.proofs, supervisor_.exponent(), proof.power, known_factors_);
 }
 
 std::unique_ptr<std::istream> ProofStage::write_draft(std::string_view proof) {
@@ -47,9 +47,11 @@ std::optional<MadeProof> ProofStage::run(Pacer& pacer, const mpz_class& x_p, uns
     power = earlier.power;
   }
 
-  if (power > 0) rig_.notify(Concern::news, fmt::format("building and verifying the proof, of power {}", power));
-  std::optional<MadeProof> proof = prove(rig_, pacer, *this, x_p, power, from_decimal(known_factors_), least_power);
-  if (power > 0 && !proof) rig_.notify(Concern::alert, "no proof could be made");
+  if (power > 0)
+    supervisor_.notify(NoticeLevel::news, fmt::format("building and verifying the proof, of power {}", power));
+  std::optional<MadeProof> proof =
+      prove(supervisor_, pacer, *this, x_p, power, from_decimal(known_factors_), least_power);
+  if (power > 0 && !proof) supervisor_.notify(NoticeLevel::alert, "no proof could be made");
   write_sealed(note(), finished_format, {proof ? fmt::format("{} {}\n", proof->power, proof->md5) : "0\n"});
   if (proof) move_file(draft(), path_of(*proof));
   return proof;

@@ -7,14 +7,19 @@
 
 #include "daemon/job/meter.h"
 #include "daemon/job/residue_files.h"
-#include "engine/work/prover.h"
+#include "engine/work/prp/prover.h"
 
 namespace gimpsd::job {
 
 class ProofStage final : private ProofStore {
  public:
-  ProofStage(const Paths& paths, Rig& rig, ResidueFiles& residues, Meter& meter, primenet::Factors known_factors)
-      : paths_(paths), rig_(rig), residues_(residues), meter_(meter), known_factors_(std::move(known_factors)) {}
+  ProofStage(const Paths& paths, EngineSupervisor& supervisor, ResidueFiles& residues, Meter& meter,
+             primenet::Factors known_factors)
+      : paths_(paths),
+        supervisor_(supervisor),
+        residues_(residues),
+        meter_(meter),
+        known_factors_(std::move(known_factors)) {}
 
   // The proof that an earlier run made, or else a new one whose power lies between these two.
   std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power, unsigned least_power);
@@ -34,7 +39,7 @@ class ProofStage final : private ProofStore {
   std::filesystem::path note() const { return paths_.folder / "finished"; }
 
   const Paths& paths_;
-  Rig& rig_;
+  EngineSupervisor& supervisor_;
   ResidueFiles& residues_;
   Meter& meter_;
   primenet::Factors known_factors_;

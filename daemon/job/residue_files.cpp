@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "daemon/sealed_file.h"
-#include "engine/work/numbers.h"
+#include "daemon/common/sealed_file.h"
+#include "engine/math/numbers.h"
 
 namespace gimpsd::job {
 namespace fs = std::filesystem;
@@ -40,7 +40,7 @@ std::optional<mpz_class> ResidueFiles::load(uint64_t point) {
     trouble = error.what();
   }
   const std::scoped_lock lock(loading_);
-  notify_(unusable_.empty() ? Concern::alert : Concern::warning, trouble);
+  notify_(unusable_.empty() ? NoticeLevel::alert : NoticeLevel::warning, trouble);
   unusable_.insert(point);
   return std::nullopt;
 }
@@ -58,7 +58,8 @@ void ResidueFiles::store(uint64_t point, const mpz_class& x) {
   } catch (const fs::filesystem_error& error) {
     if (paths_.residues == paths_.folder) throw;
     if (!std::exchange(diverted_, true)) {
-      notify_(Concern::alert, fmt::format("keeping residues in {} for now: {}", paths_.folder.string(), error.what()));
+      notify_(NoticeLevel::alert,
+              fmt::format("keeping residues in {} for now: {}", paths_.folder.string(), error.what()));
     }
     write_in(paths_.folder);
   }

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "daemon/job/folder.h"
-#include "engine/work/rig.h"
+#include "engine/work/common/engine_supervisor.h"
 
 namespace gimpsd::job {
 

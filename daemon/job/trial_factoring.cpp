@@ -5,11 +5,11 @@
 #include <set>
 #include <utility>
 
+#include "daemon/common/sealed_file.h"
 #include "daemon/job/factoring_checkpoint.h"
-#include "daemon/sealed_file.h"
-#include "engine/factoring/search.h"
-#include "engine/work/factors.h"
-#include "engine/work/stopwatch.h"
+#include "engine/math/factors.h"
+#include "engine/stopwatch.h"
+#include "engine/work/trial_factoring/search.h"
 
 namespace gimpsd::job {
 namespace {
@@ -22,31 +22,31 @@ double fraction_at(const Range& range, const Position& position) {
   return all > 0 ? 1 - candidates_left(range, position) / all : 1;
 }
 
-Position saved_position(const Workplace& place, const Range& range) {
-  if (auto position = load_factoring_checkpoint(place.paths.folder, range)) return *position;
-  if (has_factoring_checkpoint(place.paths.folder)) {
-    place.notify(Concern::alert, "the checkpoint and its copy are damaged; restarting from the beginning");
+Position saved_position(const JobContext& context, const Range& range) {
+  if (auto position = load_factoring_checkpoint(context.paths.folder, range)) return *position;
+  if (has_factoring_checkpoint(context.paths.folder)) {
+    context.notify(NoticeLevel::alert, "the checkpoint and its copy are damaged; restarting from the beginning");
   }
   return {};
 }
 
 class Factoring {
  public:
-  Factoring(Workplace& place, const Range& range)
-      : place_(place),
+  Factoring(JobContext& context, const Range& range)
+      : context_(context),
         range_(range),
-        saved_(saved_position(place, range)),
-        search_(place.device, place.options.arithmetic, range, saved_, place.notify) {}
+        saved_(saved_position(context, range)),
+        search_(context.device, context.options.arithmetic, range, saved_, context.notify) {}
 
   // The hits of the whole range.
   std::vector<mpz_class> run() {
     try {
-      while (!search_.is_done() && !place_.stop.stop_requested()) stride();
+      while (!search_.is_done() && !context_.stop.stop_requested()) stride();
     } catch (const DeviceError&) {
       save();
       throw;
     }
-    place_.keep_trying([this] { return save(); });
+    context_.keep_trying([this] { return save(); });
     if (!search_.is_done()) throw Stopped();
     return saved_.factors;
   }
@@ -55,8 +55,8 @@ class Factoring {
   void stride() {
     const Stopwatch stopwatch;
     report();  // which may take a while, to ease the device off
-    if (place_.stop.stop_requested()) return;
-    const auto searched = static_cast<double>(search_.advance(place_.rig.fault()));
+    if (context_.stop.stop_requested()) return;
+    const auto searched = static_cast<double>(search_.advance(context_.supervisor.fault()));
     // The first stride's time goes into starting the device.
     if (strides_++ > 0) {
       constexpr double memory = 0.9;
@@ -64,7 +64,7 @@ class Factoring {
       recent_seconds_ = memory * recent_seconds_ + stopwatch.seconds();
     }
     const bool found_more = search_.position().factors != saved_.factors;
-    if (found_more || since_saving_.seconds() >= place_.options.checkpoint_seconds) save();
+    if (found_more || since_saving_.seconds() >= context_.options.checkpoint_seconds) save();
   }
 
   // An "iteration" is a million candidates.
@@ -72,22 +72,22 @@ class Factoring {
     const Position& position = search_.position();
     const double seconds_each = recent_candidates_ > 0 ? recent_seconds_ / recent_candidates_ : 0;
     const double left = candidates_left(range_, position);
-    place_.report({.stage = fmt::format("TF{}", range_.to_bits),
-                   .fraction = fraction_at(range_, position),
-                   .iteration = static_cast<uint64_t>((candidates_left(range_) - left) / 1e6),
-                   .us_per_iteration = seconds_each * 1e12,
-                   .eta_seconds = seconds_each * left,
-                   .errors = position.errors});
+    context_.report({.stage = fmt::format("TF{}", range_.to_bits),
+                     .fraction = fraction_at(range_, position),
+                     .iteration = static_cast<uint64_t>((candidates_left(range_) - left) / 1e6),
+                     .us_per_iteration = seconds_each * 1e12,
+                     .eta_seconds = seconds_each * left,
+                     .errors = position.errors});
   }
 
   // The search goes on while the disk is full, and tries again after each stride.
   bool save() {
     if (search_.position() == saved_) return true;
     try {
-      save_factoring_checkpoint(place_.paths.folder, range_, search_.position());
+      save_factoring_checkpoint(context_.paths.folder, range_, search_.position());
     } catch (const std::filesystem::filesystem_error& error) {
       if (!std::exchange(cannot_save_, true)) {
-        place_.notify(Concern::alert, fmt::format("cannot save a checkpoint: {}", error.what()));
+        context_.notify(NoticeLevel::alert, fmt::format("cannot save a checkpoint: {}", error.what()));
       }
       return false;
     }
@@ -97,7 +97,7 @@ class Factoring {
     return true;
   }
 
-  Workplace& place_;
+  JobContext& context_;
   Range range_;
   Position saved_;
   factoring::Search search_;
@@ -120,12 +120,12 @@ std::vector<mpz_class> without_known(const std::vector<mpz_class>& found, const 
 
 }  // namespace
 
-primenet::TrialFactoringResult trial_factor(Workplace& place, primenet::BitRange bits) {
-  const std::vector<mpz_class> hits = Factoring(place, {place.exponent, bits.from, bits.to}).run();
-  const std::vector<mpz_class> known = from_decimal(known_factors(place.assignment));
+primenet::TrialFactoringResult trial_factor(JobContext& context, primenet::BitRange bits) {
+  const std::vector<mpz_class> hits = Factoring(context, {context.exponent, bits.from, bits.to}).run();
+  const std::vector<mpz_class> known = from_decimal(known_factors(context.assignment));
   return {.from_bits = bits.from,
           .to_bits = bits.to,
-          .factors = in_decimal(without_known(factoring::factors_to_report(hits, place.exponent), known))};
+          .factors = in_decimal(without_known(factoring::factors_to_report(hits, context.exponent), known))};
 }
 
 double trial_factoring_fraction(const std::filesystem::path& folder, uint32_t exponent, primenet::BitRange bits) {

@@ -3,12 +3,12 @@
 
 #include <filesystem>
 
-#include "daemon/job/workplace.h"
+#include "daemon/job/job_context.h"
 
 namespace gimpsd::job {
 
 // Searches all of the range, whatever it finds on the way. On a stop it saves, and then throws Stopped.
-primenet::TrialFactoringResult trial_factor(Workplace& place, primenet::BitRange bits);
+primenet::TrialFactoringResult trial_factor(JobContext& context, primenet::BitRange bits);
 
 // How far the checkpoint in the folder is, from 0 to 1.
 double trial_factoring_fraction(const std::filesystem::path& folder, uint32_t exponent, primenet::BitRange bits);

@@ -8,8 +8,8 @@
 #include <random>
 #include <utility>
 
-#include "engine/work/hash.h"
-#include "engine/work/numbers.h"
+#include "engine/math/hash.h"
+#include "engine/math/numbers.h"
 #include "primenet/server_text.h"
 
 namespace gimpsd::net {

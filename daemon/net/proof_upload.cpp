@@ -9,11 +9,11 @@
 #include <utility>
 #include <vector>
 
-#include "daemon/files.h"
-#include "daemon/log.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 #include "daemon/net/primenet_client.h"
 #include "daemon/net/url.h"
-#include "engine/work/hash.h"
+#include "engine/math/hash.h"
 #include "primenet/overloaded.h"
 #include "primenet/server_text.h"
 

@@ -6,7 +6,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "daemon/user_folders.h"
+#include "daemon/common/user_folders.h"
 
 namespace gimpsd::net {
 namespace {

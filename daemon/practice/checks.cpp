@@ -8,9 +8,9 @@
 #include <sstream>
 
 #include "engine/gmp/reference.h"
-#include "engine/work/factors.h"
-#include "engine/work/numbers.h"
-#include "engine/work/proof.h"
+#include "engine/math/factors.h"
+#include "engine/math/numbers.h"
+#include "engine/work/prp/proof.h"
 
 namespace gimpsd::practice {
 namespace {

@@ -8,7 +8,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
-#include "engine/work/factors.h"
+#include "engine/math/factors.h"
 
 namespace gimpsd::practice {
 namespace {

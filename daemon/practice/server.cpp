@@ -13,7 +13,7 @@
 namespace gimpsd::practice {
 namespace {
 
-using Kind = Mischief::Kind;
+using Kind = Fault::Kind;
 using net::HttpAnswer;
 using net::HttpResponse;
 
@@ -36,15 +36,15 @@ std::string name_of(const net::HttpRequest& request, const Parameters& parameter
   return parameters.has("cert") ? "cert" : parameters.has("a") ? "recover" : "ga";
 }
 
-std::optional<HttpAnswer> instead_of_acting(const Mischief& mischief, bool transaction) {
+std::optional<HttpAnswer> instead_of_acting(const Fault& fault, bool transaction) {
   using primenet::ServerCode;
-  switch (mischief.kind) {
+  switch (fault.kind) {
     case Kind::code:
-      return {{transaction ? page(reply_text(static_cast<ServerCode>(mischief.code), "Told to refuse"))
-                           : transfer_error(mischief.code, "Told to refuse")}};
+      return {{transaction ? page(reply_text(static_cast<ServerCode>(fault.code), "Told to refuse"))
+                           : transfer_error(fault.code, "Told to refuse")}};
     case Kind::outage: {
       HttpResponse response = page("<h1>Service Unavailable</h1>", 503);
-      if (mischief.code != 0) response.headers["retry-after"] = std::to_string(mischief.code);
+      if (fault.code != 0) response.headers["retry-after"] = std::to_string(fault.code);
       return {{response}};
     }
     case Kind::hang_up:
@@ -56,7 +56,7 @@ std::optional<HttpAnswer> instead_of_acting(const Mischief& mischief, bool trans
     case Kind::nonsense:
       return {{page("\xff\xfe\x1b[2J=\n==END==\n{\"need\":[")}};
     case Kind::say:
-      return {{page(mischief.text)}};
+      return {{page(fault.text)}};
     default:
       return std::nullopt;
   }
@@ -82,8 +82,8 @@ HttpAnswer Server::answer(const net::HttpRequest& request) {
     if (name.empty()) return {page("<h1>Not Found</h1>", 404)};
     ledger_.requests.push_back(name);
     if (request.url.size() > longest_url) throw std::invalid_argument("the address is too long");
-    const std::optional<Mischief> mischief = mischief_for(name);
-    if (auto answer = mischief ? instead_of_acting(*mischief, is_transaction(request)) : std::nullopt) return *answer;
+    const std::optional<Fault> fault = fault_for(name);
+    if (auto answer = fault ? instead_of_acting(*fault, is_transaction(request)) : std::nullopt) return *answer;
 
     HttpAnswer answer;
     if (is_transaction(request)) {
@@ -94,12 +94,12 @@ HttpAnswer Server::answer(const net::HttpRequest& request) {
       // PrimeNet names plain http here, however it was reached.
       answer.response = announce_proof(ledger_, parameters, fmt::format("http://{}/", request.headers.at("host")));
     } else if (name == "chunk") {
-      const bool half = mischief && mischief->kind == Kind::half_chunk;
+      const bool half = fault && fault->kind == Kind::half_chunk;
       answer.response = receive_chunk(ledger_, parameters, request, half ? 0.5 : 1);
     } else {
       answer.response = send_cert_start(ledger_, parameters);
     }
-    return mischief ? spoiled(answer, mischief->kind) : answer;
+    return fault ? spoiled(answer, fault->kind) : answer;
   } catch (const std::invalid_argument& error) {
     ledger_.complaints.emplace_back(error.what());
     return {transfer_error(400, error.what())};
@@ -125,25 +125,25 @@ void Server::edit(const std::function<void(Ledger&)>& change) {
   change(ledger_);
 }
 
-void Server::misbehave(Mischief mischief) {
+void Server::misbehave(Fault fault) {
   const std::scoped_lock lock(mutex_);
-  mischiefs_.push_back(std::move(mischief));
+  faults_.push_back(std::move(fault));
 }
 
 void Server::behave() {
   const std::scoped_lock lock(mutex_);
-  mischiefs_.clear();
+  faults_.clear();
 }
 
-std::optional<Mischief> Server::mischief_for(const std::string& request) {
-  for (Mischief& mischief : mischiefs_) {
-    if (mischief.times == 0 || (!mischief.request.empty() && mischief.request != request)) continue;
-    if (mischief.after > 0) {
-      --mischief.after;
+std::optional<Fault> Server::fault_for(const std::string& request) {
+  for (Fault& fault : faults_) {
+    if (fault.times == 0 || (!fault.request.empty() && fault.request != request)) continue;
+    if (fault.after > 0) {
+      --fault.after;
       continue;
     }
-    if (mischief.times != Mischief::always) --mischief.times;
-    return mischief;
+    if (fault.times != Fault::always) --fault.times;
+    return fault;
   }
   return std::nullopt;
 }

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "daemon/net/http_server.h"
+#include "daemon/practice/fault.h"
 #include "daemon/practice/ledger.h"
-#include "daemon/practice/mischief.h"
 
 namespace gimpsd::practice {
 
@@ -26,15 +26,15 @@ class Server {
   void edit(const std::function<void(Ledger&)>& change);
 
   // Of several that fit a request, the earliest strikes.
-  void misbehave(Mischief mischief);
+  void misbehave(Fault fault);
   void behave();
 
  private:
-  std::optional<Mischief> mischief_for(const std::string& request);
+  std::optional<Fault> fault_for(const std::string& request);
 
   mutable std::mutex mutex_;
   Ledger ledger_;
-  std::vector<Mischief> mischiefs_;
+  std::vector<Fault> faults_;
 };
 
 }  // namespace gimpsd::practice

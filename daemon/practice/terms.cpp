@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "daemon/practice/result_lines.h"
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
 #include "primenet/overloaded.h"
 #include "primenet/request.h"
 

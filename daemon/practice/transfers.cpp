@@ -6,8 +6,8 @@
 
 #include "daemon/practice/checks.h"
 #include "daemon/practice/form.h"
-#include "engine/work/hash.h"
-#include "engine/work/proof_file.h"
+#include "engine/math/hash.h"
+#include "engine/work/prp/proof_file.h"
 
 namespace gimpsd::practice {
 namespace {

@@ -7,7 +7,7 @@
 #include <nlohmann/json.hpp>
 #include <ranges>
 
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "daemon/status/names.h"
 #include "primenet/result.h"
 
@@ -41,7 +41,7 @@ Json array(const Range& items, Json (*convert)(const Item&)) {
   return all;
 }
 
-Json alert_json(const alerts::Alert& alert) {
+Json alert_json(const Alert& alert) {
   return {{"kind", name(alert.kind)},       {"severity", name(alert.severity)}, {"device", text_or_null(alert.device)},
           {"message", text(alert.message)}, {"advice", text(alert.advice)},     {"since", alert.since}};
 }
@@ -145,7 +145,7 @@ std::string json_of(const History& history, Span span, std::time_t now) {
   return dump({{"span", name(span)}, {"start", start}, {"step_seconds", step}, {"devices", std::move(devices)}});
 }
 
-std::string json_of(const alerts::Alert& alert, const std::string& computer) {
+std::string json_of(const Alert& alert, const std::string& computer) {
   Json json = alert_json(alert);
   json["computer"] = text(computer);
   json["text"] = chat_text(fmt::format("gimpsd on {}: {} — {}", computer, alert.message, alert.advice));

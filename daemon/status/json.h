@@ -17,7 +17,7 @@ std::string json_of(const Report& report);
 std::string json_of(const History& history, Span span, std::time_t now);
 
 // For a webhook or a command: the alert as the API has it, with the computer's name and all of it as one text.
-std::string json_of(const alerts::Alert& alert, const std::string& computer);
+std::string json_of(const Alert& alert, const std::string& computer);
 
 // With its quotes.
 std::string json_string(std::string_view words);

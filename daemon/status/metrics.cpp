@@ -67,9 +67,9 @@ void expose_service(Exposition& out, const Report& report) {
   out.single("uptime_seconds", "Time since the service started.", report.uptime_seconds);
   out.single("healthy", "1 unless a critical alert stands.", report.healthy());
   out.declare("alerts", "Alerts that stand.");
-  for (const std::string_view kind : alerts::kind_names) {
-    for (const std::string_view severity : alerts::severity_names) {
-      const auto matches = [&](const alerts::Alert& a) { return name(a.kind) == kind && name(a.severity) == severity; };
+  for (const std::string_view kind : status::kind_names) {
+    for (const std::string_view severity : severity_names) {
+      const auto matches = [&](const Alert& a) { return name(a.kind) == kind && name(a.severity) == severity; };
       out.sample(join(label("kind", kind), label("severity", severity)), std::ranges::count_if(report.alerts, matches));
     }
   }

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/alerts/alert.h"
+#include "daemon/status/alert.h"
 
 namespace gimpsd::status {
 
@@ -119,15 +119,15 @@ struct Report {
   std::string computer;
   std::time_t time = 0;
   double uptime_seconds = 0;
-  std::vector<alerts::Alert> alerts;  // those that stand
-  std::optional<Disk> disk;           // once it has been looked at
+  std::vector<Alert> alerts;  // those that stand
+  std::optional<Disk> disk;   // once it has been looked at
   PrimeNet primenet;
   Totals totals;
   std::vector<Device> devices;
   std::vector<Result> results;  // the newest first
 
   bool healthy() const {
-    return std::ranges::none_of(alerts, [](const auto& alert) { return alert.severity == alerts::Severity::critical; });
+    return std::ranges::none_of(alerts, [](const auto& alert) { return alert.severity == Severity::critical; });
   }
 };
 

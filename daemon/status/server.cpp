@@ -12,7 +12,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "daemon/net/http_server.h"
 #include "daemon/net/url.h"
 #include "daemon/status/json.h"
@@ -47,8 +47,8 @@ HttpResponse reply(unsigned status, const char* type, std::string body) {
 HttpResponse health(const Report& report) {
   if (report.healthy()) return reply(200, text_type, "ok\n");
   std::string reasons;
-  for (const alerts::Alert& alert : report.alerts) {
-    if (alert.severity == alerts::Severity::critical) reasons += log::harmless(alert.message) + '\n';
+  for (const Alert& alert : report.alerts) {
+    if (alert.severity == Severity::critical) reasons += log::harmless(alert.message) + '\n';
   }
   return reply(503, text_type, reasons);
 }

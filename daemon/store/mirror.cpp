@@ -7,8 +7,8 @@
 #include <tuple>
 #include <utility>
 
-#include "daemon/files.h"
-#include "daemon/log.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 
 namespace gimpsd::store {
 namespace {

@@ -49,7 +49,7 @@ DeviceNotes device_notes(const Row& row) {
 Row to_row(const std::string& job, double joules) { return {job, to_cell(joules)}; }
 
 Row to_row(const std::string& subject, const AlertNote& note) {
-  const alerts::Alert& alert = note.alert;
+  const status::Alert& alert = note.alert;
   return {subject,
           std::string(name(alert.kind)),
           std::string(name(alert.severity)),
@@ -63,8 +63,8 @@ Row to_row(const std::string& subject, const AlertNote& note) {
 }
 
 AlertNote alert_note(const Row& row) {
-  return {.alert = {from_name<alerts::Kind>(alerts::kind_names, row[1]),
-                    from_name<alerts::Severity>(alerts::severity_names, row[2]), row[3], row[4], row[5],
+  return {.alert = {from_name<status::AlertKind>(status::kind_names, row[1]),
+                    from_name<status::Severity>(status::severity_names, row[2]), row[3], row[4], row[5],
                     std::stoll(row[6])},
           .stands = row[7] == "true",
           .until = std::stoll(row[8]),
@@ -90,7 +90,7 @@ Notes Database::notes() {
   for (const Row& row : files_.get("energy")) notes.joules[row[0]] = from_cell(row[1]).value_or(0);
   for (const Row& row : files_.get("alerts")) {
     // A later version may know more kinds.
-    if (std::ranges::count(alerts::kind_names, row[1]) > 0) notes.alerts[row[0]] = alert_note(row);
+    if (std::ranges::count(status::kind_names, row[1]) > 0) notes.alerts[row[0]] = alert_note(row);
   }
   return notes;
 }

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "daemon/alerts/alert.h"
+#include "daemon/status/alert.h"
 #include "daemon/status/history.h"
 
 namespace gimpsd::store {
@@ -26,7 +26,7 @@ struct DeviceNotes {
 };
 
 struct AlertNote {
-  alerts::Alert alert;
+  status::Alert alert;
   bool stands = false;
   std::time_t until = 0;       // the time that it stands for at least, or at which it ended
   std::set<std::string> owed;  // the channels that have yet to take it

@@ -4,7 +4,7 @@
 #include <sstream>
 #include <unordered_set>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "daemon/store/proof_files.h"
 
 namespace gimpsd::store {

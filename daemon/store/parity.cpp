@@ -6,7 +6,7 @@
 #include <sstream>
 #include <vector>
 
-#include "daemon/sealed_file.h"
+#include "daemon/common/sealed_file.h"
 
 namespace gimpsd::store {
 namespace {

@@ -4,9 +4,9 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 #include "daemon/job/name.h"
-#include "daemon/log.h"
 #include "daemon/store/parity.h"
 
 namespace gimpsd::store {

@@ -7,7 +7,7 @@
 #include <set>
 #include <string>
 
-#include "engine/work/hash.h"
+#include "engine/math/hash.h"
 #include "primenet/assignment.h"
 #include "primenet/result.h"
 #include "primenet/steps.h"

@@ -9,7 +9,7 @@
 #include <string>
 #include <utility>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 
 namespace gimpsd::store {
 

@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 
 namespace gimpsd::store {
 namespace {

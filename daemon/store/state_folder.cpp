@@ -8,9 +8,9 @@
 #include <chrono>
 #include <set>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 #include "daemon/job/name.h"
-#include "daemon/log.h"
 #include "daemon/store/lock_file.h"
 #include "daemon/store/mirror.h"
 #include "daemon/store/tracked_lines.h"

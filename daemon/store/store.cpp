@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "daemon/log.h"
+#include "daemon/common/log.h"
 #include "daemon/status/report.h"
 #include "daemon/store/lock_file.h"
 #include "primenet/mersenne_ca.h"

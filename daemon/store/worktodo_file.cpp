@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "config/text_encoding.h"
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "daemon/store/lock_file.h"
 
 namespace gimpsd::store {

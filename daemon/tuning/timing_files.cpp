@@ -5,8 +5,8 @@
 #include <sstream>
 #include <string_view>
 
-#include "daemon/log.h"
-#include "daemon/sealed_file.h"
+#include "daemon/common/log.h"
+#include "daemon/common/sealed_file.h"
 
 namespace gimpsd::tuning {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "engine/work/factors.h"
+#include "engine/math/factors.h"
 
 namespace gimpsd::factoring {
 namespace {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "engine/device.h"
-#include "engine/work/factors.h"
+#include "engine/math/factors.h"
 
 namespace gimpsd::factoring {
 namespace {

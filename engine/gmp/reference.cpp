@@ -4,7 +4,7 @@
 
 #include <functional>
 
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
 
 namespace gimpsd::gmp {
 namespace {

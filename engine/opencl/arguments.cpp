@@ -5,9 +5,9 @@
 #include <cmath>
 #include <cstring>
 
+#include "engine/math/numbers.h"
 #include "engine/opencl/fields.h"
 #include "engine/opencl/odd_part.h"
-#include "engine/work/numbers.h"
 
 namespace gimpsd::opencl::arguments {
 namespace {

@@ -1,4 +1,4 @@
-// How many bits a plan's words can hold. docs/transform.md has the measurements behind the constants.
+// How many bits a plan's words can hold. docs/internals/transform.md has the measurements behind the constants.
 #pragma once
 
 #include "engine/opencl/plan.h"

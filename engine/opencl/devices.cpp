@@ -8,7 +8,7 @@
 #include <set>
 #include <utility>
 
-#include "engine/factoring/kernel_searcher.h"
+#include "engine/opencl/factoring_searcher.h"
 #include "engine/opencl/queue.h"
 #include "engine/opencl/transform_engine.h"
 

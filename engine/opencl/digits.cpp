@@ -1,6 +1,6 @@
 #include "engine/opencl/digits.h"
 
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
 
 namespace gimpsd::opencl {
 namespace {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/math/hash.h"
 #include "engine/opencl/odd_part.h"
 #include "engine/opencl/roots.h"
-#include "engine/work/hash.h"
 #include "kernels/source.h"
 
 namespace gimpsd::opencl {

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "engine/math/numbers.h"
 #include "engine/opencl/passes.h"
-#include "engine/work/numbers.h"
 
 namespace gimpsd::opencl {
 namespace {

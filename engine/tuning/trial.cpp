@@ -4,8 +4,8 @@
 #include <array>
 #include <list>
 
-#include "engine/work/runner.h"
-#include "engine/work/self_test.h"
+#include "engine/work/common/self_test.h"
+#include "engine/work/common/timed_job.h"
 
 namespace gimpsd::tuning {
 namespace {
@@ -40,7 +40,7 @@ class Stand {
     };
     trial.seconds_to_copy = seconds_for(copy) / block;
 
-    for (Runner& job : jobs_) job.chain.emplace(*job.engine, ChainState::start(dense, 0, block));
+    for (TimedJob& job : jobs_) job.chain.emplace(*job.engine, GerbiczState::start(dense, 0, block));
     sample(block);  // to warm up
     std::array<double, 5> samples{};
     for (double& seconds : samples) seconds = sample(block);
@@ -50,15 +50,15 @@ class Stand {
   }
 
   std::string_view check() {
-    for (Runner& job : jobs_) {
-      if (!Chain::check(*job.engine, job.chain->state(), job.pacer)) return "it fails the Gerbicz check";
+    for (TimedJob& job : jobs_) {
+      if (!GerbiczChain::check(*job.engine, job.chain->state(), job.pacer)) return "it fails the Gerbicz check";
       if (job.engine->take_accuracy().failed) return "its round-off is too large";
     }
     return "";
   }
 
  private:
-  Runner& first() { return jobs_.front(); }
+  TimedJob& first() { return jobs_.front(); }
 
   double seconds_for(const std::function<void()>& work) {
     first().engine->wait();
@@ -81,7 +81,7 @@ class Stand {
   }
 
   const Clock& now_;
-  std::list<Runner> jobs_;
+  std::list<TimedJob> jobs_;
 };
 
 }  // namespace

@@ -7,8 +7,8 @@
 
 #include "engine/factoring/searcher.h"
 #include "engine/gmp/reference.h"
-#include "engine/work/hash.h"
-#include "engine/work/pacer.h"
+#include "engine/math/hash.h"
+#include "engine/work/common/pacer.h"
 
 namespace gimpsd::tuning {
 namespace {
@@ -55,13 +55,14 @@ std::string Tuner::best_plan(const EngineRequest& request, unsigned jobs) const 
   return alone && alone->plan != candidates(*device_, request, 1).front() ? alone->plan : "";
 }
 
-bool Tuner::minds_company(const EngineRequest& request) const {
+Sharing Tuner::sharing(const EngineRequest& request) const {
   const auto plan_for = [&](unsigned jobs) {
     const std::string best = best_plan(request, jobs);
     const std::vector<std::string> plans = candidates(*device_, request, jobs);
     return best.empty() && !plans.empty() ? plans.front() : best;
   };
-  return request.plan.empty() && plan_for(1) != plan_for(2);
+  return {.room_for_another = choice(request).room_for_another(),
+          .has_other_plan_when_shared = request.plan.empty() && plan_for(1) != plan_for(2)};
 }
 
 std::unique_ptr<Engine> Tuner::open(const EngineRequest& request) const {

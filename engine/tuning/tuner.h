@@ -45,11 +45,9 @@ class Tuner final : public Device {
   std::unique_ptr<Engine> open(const EngineRequest& request) const override;
   std::vector<std::string> plans(const EngineRequest& request) const override { return device_->plans(request); }
   std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const override;
-  const Tuner* tuner() const override { return this; }
+  Sharing sharing(const EngineRequest& request) const override;
 
   Choice choice(const EngineRequest& request) const;
-  // Whether open() gives another plan to a job that is `beside_another`.
-  bool minds_company(const EngineRequest& request) const;
 
   // Whether a job of so many squarings should begin with the short search.
   bool is_due(const EngineRequest& request, double squarings) const;

@@ -1,13 +1,13 @@
-#include "daemon/devices.h"
+#include "daemon/devices/devices.h"
 
 #include <dlfcn.h>
 
 #include <cstring>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
+#include "daemon/devices/program_cache.h"
 #include "daemon/job/job.h"
-#include "daemon/log.h"
-#include "daemon/program_cache.h"
 #include "engine/gmp/reference.h"
 #include "engine/opencl/api.h"
 #include "tests/support/catch.h"

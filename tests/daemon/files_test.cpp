@@ -1,4 +1,4 @@
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 
 #include <atomic>
 #include <thread>
@@ -32,7 +32,7 @@ TEST_CASE("a file that is replaced while it is read gives the old content or the
   });
   std::string content = "PRP=11\n";
   while (!over && content.ends_with('\n')) content = read_file(scratch / "file");
-  CHECK((content == "PRP=11\n" || content == "PRP=1000003\n"));
+  CHECK_THAT(content, Catch::Equals("PRP=11\n") || Catch::Equals("PRP=1000003\n"));
 }
 
 TEST_CASE("a failure names the file and the cause") {

@@ -27,6 +27,7 @@ TEST_CASE("the rehearsal of a proof leaves nothing behind when it is stopped") {
   }));
   bench.signal(SIGINT);
   const Ended ended = bench.wait();
-  CHECK((ended.code == 0 && ended.out.empty()));
+  CHECK(ended.code == 0);
+  CHECK(ended.out.empty());
   CHECK(std::filesystem::is_empty(temporary.path()));
 }

@@ -4,10 +4,10 @@
 #include <csignal>
 #include <filesystem>
 
-#include "daemon/files.h"
-#include "daemon/user_folders.h"
-#include "engine/work/hash.h"
-#include "engine/work/numbers.h"
+#include "daemon/common/files.h"
+#include "daemon/common/user_folders.h"
+#include "engine/math/hash.h"
+#include "engine/math/numbers.h"
 #include "tests/support/catch.h"
 #include "tests/support/known_answers.h"
 #include "tests/support/process.h"

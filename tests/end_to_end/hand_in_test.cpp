@@ -1,12 +1,12 @@
 // Results and proofs that go in by hand, or through AutoPrimeNet, with the real executable.
 #include <csignal>
 
-#include "engine/work/hash.h"
+#include "engine/math/hash.h"
 #include "tests/end_to_end/installation.h"
 
 using namespace gimpsd;
+using practice::Fault;
 using practice::Ledger;
-using practice::Mischief;
 namespace fs = std::filesystem;
 
 namespace {
@@ -85,7 +85,7 @@ TEST_CASE_METHOD(ByHand, "another program's proof is uploaded in chunks, resumed
   const std::string file = elsewhere / "p4000037.proof";
   replace_file(file, bytes);
   server.edit([&](Ledger& ledger) { ledger.proofs.push_back({4'000'037, "grace", md5_hex(bytes)}); });
-  server.misbehave({.kind = Mischief::Kind::outage, .request = "chunk", .times = Mischief::always, .after = 1});
+  server.misbehave({.kind = Fault::Kind::outage, .request = "chunk", .times = Fault::always, .after = 1});
   CHECK_THAT(output_of({"upload", file, "--user", "grace"}, 1), contains("has 44%") && contains("resumes"));
   server.behave();
   const Ended resumed = gimpsd({"upload", file, "--user", "grace"});

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "daemon/practice/host.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"

@@ -8,7 +8,7 @@
 
 using namespace gimpsd;
 namespace fs = std::filesystem;
-using practice::Mischief;
+using practice::Fault;
 
 namespace {
 
@@ -17,7 +17,7 @@ struct Unsent : Online {
   explicit Unsent(const std::string& request = "ar") : Online({1009, 1013}) {
     certify_nothing();
     replace_file(dir / "worktodo.txt", "PRP=1009\nPRP=1013\n");
-    server.misbehave({Mischief::Kind::outage, request, Mischief::always});
+    server.misbehave({Fault::Kind::outage, request, Fault::always});
     const Process service = start();
     REQUIRE(eventually([&] { return results().size() == 2 && text("worktodo.txt").find('=') == std::string::npos; }));
   }

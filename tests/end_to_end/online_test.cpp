@@ -5,10 +5,10 @@
 #include "tests/support/certificate.h"
 
 using namespace gimpsd;
+using practice::Fault;
 using practice::Ledger;
-using practice::Mischief;
 using practice::Task;
-using Kind = Mischief::Kind;
+using Kind = Fault::Kind;
 
 namespace {
 
@@ -82,7 +82,7 @@ TEST_CASE("a bad reply to each request is logged once and changes nothing") {
 TEST_CASE("a server that is down or slow never idles a device, nor holds up a stop") {
   Online online;
   online.certify_nothing();
-  online.server.misbehave({GENERATE(Kind::outage, Kind::slow), "", Mischief::always});
+  online.server.misbehave({GENERATE(Kind::outage, Kind::slow), "", Fault::always});
   replace_file(online.dir / "worktodo.txt", "PRP=N/A,1,2,1009,-1\nPRP=N/A,1,2,1013,-1\n");
   Process service = online.start();
   REQUIRE(eventually([&] { return online.results().size() == 2; }));
@@ -94,24 +94,23 @@ TEST_CASE("a server that is down or slow never idles a device, nor holds up a st
 }
 
 TEST_CASE("passing refusals are waited out or mended") {
-  const auto mischief =
-      GENERATE(Mischief{Kind::code, "ar", 2, 3}, Mischief{Kind::code, "uc", 2, 11}, Mischief{Kind::code, "ar", 2, 99},
-               Mischief{Kind::code, "ga", 1, 30}, Mischief{Kind::code, "ar", 1, 32}, Mischief{Kind::code, "ga", 1, 34},
-               Mischief{Kind::code, "chunk", 2, 507}, Mischief{Kind::code, "chunk", 1, 409},
-               Mischief{Kind::code, "announce", 1, 401}, Mischief{Kind::half_chunk, "chunk", 3},
-               Mischief{Kind::corrupt, "cert_start", 2});
-  CAPTURE(mischief.request, mischief.code);
+  const auto fault = GENERATE(
+      Fault{Kind::code, "ar", 2, 3}, Fault{Kind::code, "uc", 2, 11}, Fault{Kind::code, "ar", 2, 99},
+      Fault{Kind::code, "ga", 1, 30}, Fault{Kind::code, "ar", 1, 32}, Fault{Kind::code, "ga", 1, 34},
+      Fault{Kind::code, "chunk", 2, 507}, Fault{Kind::code, "chunk", 1, 409}, Fault{Kind::code, "announce", 1, 401},
+      Fault{Kind::half_chunk, "chunk", 3}, Fault{Kind::corrupt, "cert_start", 2});
+  CAPTURE(fault.request, fault.code);
   Online online({1009});
-  online.server.misbehave(mischief);
+  online.server.misbehave(fault);
   INFO(online.run());
   online.check_all_done(1);
   CHECK(online.server.ledger().computers.size() == 1);
-  if (mischief.code >= 30 && mischief.code <= 34) CHECK(online.requests("po") == 2);
+  if (fault.code >= 30 && fault.code <= 34) CHECK(online.requests("po") == 2);
 }
 
 TEST_CASE("a GUID that the server disowns is replaced") {
   Online online({1009});
-  online.server.misbehave(GENERATE(Mischief{Kind::code, "ga", 2, 30}, Mischief{Kind::code, "ga", 1, 33}));
+  online.server.misbehave(GENERATE(Fault{Kind::code, "ga", 2, 30}, Fault{Kind::code, "ga", 1, 33}));
   CHECK_THAT(online.run(), contains(" error "));
   online.check_all_done(1);
   CHECK(online.server.ledger().computers.size() == 2);
@@ -119,7 +118,7 @@ TEST_CASE("a GUID that the server disowns is replaced") {
 
 TEST_CASE("when we are turned away, contact stops and computing goes on") {
   Online online;
-  online.server.misbehave({Kind::code, "uc", Mischief::always, GENERATE(9U, 21U)});
+  online.server.misbehave({Kind::code, "uc", Fault::always, GENERATE(9U, 21U)});
   replace_file(online.dir / "worktodo.txt", "PRP=1,2,1009,-1\n");
   CHECK_THAT(online.run(1), contains("Told to refuse"));
   CHECK(online.server.ledger().requests == std::vector<std::string>{"uc"});
@@ -148,7 +147,8 @@ TEST_CASE("an edit on the website is read once, shown and overruled") {
   });
   CHECK_THAT(online.run(), contains("has 9 for days_of_work") && contains("has 153 for the work of device gmp"));
   Ledger ledger = online.server.ledger();
-  CHECK((computer(ledger).days_of_work == 3 && computer(ledger).worker_preferences.empty()));
+  CHECK(computer(ledger).days_of_work == 3);
+  CHECK(computer(ledger).worker_preferences.empty());
   const long before = online.requests("po");
   online.run();
   CHECK(online.requests("po") == before + 1);
@@ -156,7 +156,7 @@ TEST_CASE("an edit on the website is read once, shown and overruled") {
 
 TEST_CASE("a waiting proof goes under the user who reported its result, and is then certified") {
   Online online({1009});
-  online.server.misbehave({Kind::outage, "announce", Mischief::always});
+  online.server.misbehave({Kind::outage, "announce", Fault::always});
   REQUIRE(logs(online.start(), "cannot upload the proof"));
   online.server.behave();
   online.configure("user = 'grace'");
@@ -181,7 +181,7 @@ TEST_CASE("a refused result is kept and shown, and the others flow past it") {
 TEST_CASE("a result or a proof that is refused once goes by itself later") {
   Online online({1009});
   online.certify_nothing();
-  online.server.misbehave(GENERATE(Mischief{Kind::code, "ar", 1, 45}, Mischief{Kind::code, "chunk", 1, 413}));
+  online.server.misbehave(GENERATE(Fault{Kind::code, "ar", 1, 45}, Fault{Kind::code, "chunk", 1, 413}));
   const Process service = online.start();
   REQUIRE(logs(service, "PrimeNet has the proof"));
   CHECK_THAT(service.err(), contains("offered again") && !contains("held"));
@@ -240,7 +240,7 @@ TEST_CASE("a certification that cannot start blocks nothing, and is given back")
     ledger.certifies_proofs = false;
     ledger.offer_cert(523, 100);
   });
-  online.server.misbehave({Kind::corrupt, "cert_start", Mischief::always});
+  online.server.misbehave({Kind::corrupt, "cert_start", Fault::always});
   online.run();
   const Ledger ledger = online.server.ledger();
   CHECK(ledger.tasks.at(0).state == Task::State::done);
@@ -261,17 +261,16 @@ TEST_CASE("the server's text becomes no worktodo line and no log line") {
 }
 
 TEST_CASE("a refusal that never ends sets off no storm of requests") {
-  const auto mischief =
-      GENERATE(Mischief{Kind::code, "ga", Mischief::always, 30}, Mischief{Kind::code, "ar", Mischief::always, 33},
-               Mischief{Kind::code, "ga", Mischief::always, 46}, Mischief{Kind::code, "ap", Mischief::always, 44},
-               Mischief{Kind::code, "ra", Mischief::always, 40}, Mischief{Kind::code, "ar", Mischief::always, 43},
-               Mischief{Kind::code, "ap", Mischief::always, 33}, Mischief{Kind::code, "cert", Mischief::always, 33});
-  CAPTURE(mischief.request, mischief.code);
+  const auto fault = GENERATE(Fault{Kind::code, "ga", Fault::always, 30}, Fault{Kind::code, "ar", Fault::always, 33},
+                              Fault{Kind::code, "ga", Fault::always, 46}, Fault{Kind::code, "ap", Fault::always, 44},
+                              Fault{Kind::code, "ra", Fault::always, 40}, Fault{Kind::code, "ar", Fault::always, 43},
+                              Fault{Kind::code, "ap", Fault::always, 33}, Fault{Kind::code, "cert", Fault::always, 33});
+  CAPTURE(fault.request, fault.code);
   Online online({1009});
   replace_file(online.dir / "worktodo.txt", "PRP=1,2,1013,-1\n");
-  online.server.misbehave(mischief);
+  online.server.misbehave(fault);
   INFO(online.until_idle().err);
-  CHECK(online.requests(mischief.request) <= 8);
+  CHECK(online.requests(fault.request) <= 8);
   CHECK(online.server.ledger().computers.size() <= 2);
   CHECK_THAT(online.text("results.json.txt"), contains("1013"));
 }

@@ -97,14 +97,16 @@ TEST_CASE_METHOD(Offline, "under a service manager and without root, it reports 
   CHECK(manager.receives("STATUS=Devices working: 1 of 1. Results: 1"));
   for (int i = 0; i < 2; ++i) CHECK(manager.receives("WATCHDOG=1"));
   service.signal(SIGHUP);
-  CHECK((manager.receives("RELOADING=1") && manager.receives("READY=1")));
+  CHECK(manager.receives("RELOADING=1"));
+  CHECK(manager.receives("READY=1"));
   service.signal(SIGTERM);
   CHECK(manager.receives("STOPPING=1"));
   const Ended ended = service.wait();
   CHECK(ended.code == 0);
   CHECK_THAT(ended.err, contains("\n<6>device gmp: starting") && contains("\n<4>Alert: M521") && !contains("<3>"));
   struct stat written{};
-  CHECK((::stat((dir / "results.json.txt").c_str(), &written) == 0 && written.st_uid != 0));
+  CHECK(::stat((dir / "results.json.txt").c_str(), &written) == 0);
+  CHECK(written.st_uid != 0);
 }
 
 TEST_CASE_METHOD(Offline, "SIGHUP takes new settings, names those that need a restart, and refuses bad ones") {

@@ -3,14 +3,14 @@
 
 #include <csignal>
 
-#include "daemon/service/machine.h"
+#include "daemon/devices/machine.h"
 #include "daemon/store/database.h"
-#include "engine/work/hash.h"
+#include "engine/math/hash.h"
 #include "tests/end_to_end/installation.h"
 
 using namespace gimpsd;
 namespace fs = std::filesystem;
-using practice::Mischief;
+using practice::Fault;
 
 namespace {
 
@@ -45,7 +45,7 @@ int kill_at_each_step(const std::string& line, const std::function<void(const On
     farm.environment.back() = "KILL_AT=0";
     const Ended second = farm.until_idle();
     CAPTURE(step, first.err, second.err);
-    REQUIRE((killed || first.code == 0));
+    if (!killed) REQUIRE(first.code == 0);
     REQUIRE(second.code == 0);
     CHECK(farm.server.ledger().computers.size() == 1);
     check(farm);
@@ -173,7 +173,7 @@ TEST_CASE_METHOD(Online, "work is fetched, registered, tested, reported, uploade
 TEST_CASE_METHOD(Online, "resend releases a refused result to the running service, and a prime only by its exponent") {
   certify_nothing();
   offer({521, 1009, 1013});
-  server.misbehave({.kind = Mischief::Kind::code, .request = "ar", .code = 48});
+  server.misbehave({.kind = Fault::Kind::code, .request = "ar", .code = 48});
   configure("user = 'ada'\nhold_primes = true", "", 60);
   CHECK_THAT(run(1), contains("M521 is held") && contains("M1009 is not delivered"));
   CHECK(proofs_verified() == 1);
@@ -212,7 +212,7 @@ TEST_CASE_METHOD(Online, "a folder from another machine contacts nobody until it
 
 TEST_CASE_METHOD(Online, "a renamed host carries on, and a run until idle on another machine fails") {
   run();
-  const std::string name = service::this_machine().name;
+  const std::string name = this_machine().name;
   if (name.starts_with(' ')) {
     WARN("skipped: this machine has no id");
     SUCCEED();

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "daemon/store/database.h"
-#include "engine/work/hash.h"
+#include "engine/math/hash.h"
 #include "tests/end_to_end/installation.h"
 #include "tests/support/peer_files.h"
 

@@ -5,7 +5,7 @@
 #include "daemon/job/job.h"
 #include "daemon/job/name.h"
 #include "daemon/practice/result_lines.h"
-#include "engine/work/stopwatch.h"
+#include "engine/stopwatch.h"
 #include "primenet/steps.h"
 #include "tests/end_to_end/installation.h"
 
@@ -28,7 +28,7 @@ Words worktypes(const std::vector<primenet::Result>& results) {
 TEST_CASE_METHOD(Online, "one key takes an exponent through trial factoring, P-1 and PRP, although replies are lost") {
   certify_nothing();
   server.edit([](Ledger& ledger) { ledger.offer("PRP=1,2,1277,-1,20,1"); });
-  if (GENERATE(false, true)) server.misbehave({practice::Mischief::Kind::lost_reply, "ar"});
+  if (GENERATE(false, true)) server.misbehave({practice::Fault::Kind::lost_reply, "ar"});
   run();
   const Ledger ledger = server.ledger();
   CAPTURE(ledger.complaints);
@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Online, "mersenne.ca hands out and takes the exponents from 10^
   server.edit([](Ledger& ledger) {
     for (const std::string p : {"1000000007", "1000000009", "2147483647"}) ledger.offer("Factor=" + p + ",30,49");
   });
-  server.misbehave({practice::Mischief::Kind::lost_reply, "ca_fetch"});
+  server.misbehave({practice::Fault::Kind::lost_reply, "ca_fetch"});
   run();
   const Ledger ledger = server.ledger();
   CHECK(ledger.complaints.empty());
@@ -117,7 +117,7 @@ TEST_CASE_METHOD(Online, "PrimeNet is told the stage, the progress and the time 
                                                                        {"Pminus1=1,2,11257,-1,20,4000000000", "S2"}}));
   replace_file(dir / "worktodo.txt", line);
   // The first report comes a second late: work is done by then, but the speed is not yet known.
-  server.misbehave({practice::Mischief::Kind::outage, "ap", 1, 1});
+  server.misbehave({practice::Fault::Kind::outage, "ap", 1, 1});
   const Stopwatch running;
   Process service = start();
   REQUIRE(eventually([&] { return std::ranges::any_of(server.ledger().tasks, has_estimate); }));
@@ -128,7 +128,8 @@ TEST_CASE_METHOD(Online, "PrimeNet is told the stage, the progress and the time 
   const double expected = running.seconds() * (100 - told.percent) / told.percent;
   const auto eta = static_cast<double>(told.eta_seconds);
   CAPTURE(line, told.percent, eta, expected);
-  CHECK((eta > expected / 30 && eta < expected * 5));
+  CHECK(eta > expected / 30);
+  CHECK(eta < expected * 5);
   service.signal(SIGTERM);
   CHECK(service.wait().code == 0);
   CHECK(logs(start(), "resuming"));
@@ -155,7 +156,10 @@ TEST_CASE_METHOD(Online, "a result that was computed offline goes out under the 
   CAPTURE(ledger.complaints);
   CHECK(ledger.complaints.empty());
   REQUIRE(ledger.results.size() == 2);
-  for (const auto& result : ledger.results) CHECK((result.user == "ada" && result.computer == "attic"));
+  for (const auto& result : ledger.results) {
+    CHECK(result.user == "ada");
+    CHECK(result.computer == "attic");
+  }
 }
 
 TEST_CASE_METHOD(Online, "the proofs of a number and of its cofactors wait and are archived side by side") {

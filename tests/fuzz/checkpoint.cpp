@@ -3,10 +3,10 @@
 #include <filesystem>
 #include <fstream>
 
+#include "daemon/common/sealed_file.h"
+#include "daemon/common/user_folders.h"
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/factoring_checkpoint.h"
-#include "daemon/sealed_file.h"
-#include "daemon/user_folders.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace gimpsd;
@@ -29,7 +29,7 @@ void try_as(std::string_view kind, std::string_view content, unsigned version = 
   const Folder folder;
   write_sealed(folder.path / "0000000020.checkpoint", {kind, version}, {content});
   const job::CheckpointFilesOf<State> files(folder.path, p);
-  const auto load = [&] { return files.load(true, p, [](Concern, const std::string&) {}); };
+  const auto load = [&] { return files.load(true, p, [](NoticeLevel, const std::string&) {}); };
   if (const std::optional<State> state = load()) {
     files.save(*state);
     require(load().has_value());

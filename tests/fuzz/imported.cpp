@@ -2,13 +2,13 @@
 // and whatever is accepted must be accepted again once we have written it.
 #include <string>
 
-#include "daemon/exchange/save_files.h"
+#include "daemon/import_export/save_files.h"
 #include "primenet/result.h"
 #include "tests/fuzz/fuzz.h"
 #include "tests/support/peer_files.h"
 
 using namespace gimpsd;
-using namespace gimpsd::exchange;
+using namespace gimpsd::import_export;
 
 namespace {
 

@@ -2,7 +2,7 @@
 #include <sstream>
 #include <string>
 
-#include "engine/work/proof_file.h"
+#include "engine/work/prp/proof_file.h"
 #include "tests/fuzz/fuzz.h"
 
 using namespace gimpsd;

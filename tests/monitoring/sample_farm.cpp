@@ -9,14 +9,14 @@
 #include <string>
 
 #include "daemon/status/server.h"
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
 
 namespace {
 
 using namespace gimpsd;
 using namespace gimpsd::status;
-using alerts::Kind;
-using alerts::Severity;
+using status::AlertKind;
+using status::Severity;
 
 constexpr double hour = 3600;
 
@@ -102,9 +102,9 @@ void add_trouble(Report& report, std::time_t now) {
   stop(5, DeviceState::paused, "For its daily pause").finishing = true;
   Device& sick = stop(3, DeviceState::set_aside, "Three checks in a row failed");
   sick.errors = 14;
-  report.alerts = {{Kind::held_result, Severity::warning, "", "PrimeNet would not take a result",
+  report.alerts = {{AlertKind::held_result, Severity::warning, "", "PrimeNet would not take a result",
                     "Read the server's words below, then run `gimpsd resend`.", now - 900},
-                   {Kind::sick_device, Severity::critical, sick.id, "Device " + sick.number + " is set aside",
+                   {AlertKind::sick_device, Severity::critical, sick.id, "Device " + sick.number + " is set aside",
                     "Its work has moved. Check its cooling and power, then run `gimpsd resume`.", now - 7300}};
   report.primenet.results_held = 1;
   report.results[0].delivery = Delivery::held;
@@ -143,11 +143,11 @@ History history(const Report& report, Span span, std::time_t now) {
 }  // namespace
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
-  const std::string scene = argc > 2 ? argv[2] : "well";
+  const std::string view = argc > 2 ? argv[2] : "well";
   const std::time_t began = std::time(nullptr);
   Report report = all_well(argc > 1 ? static_cast<unsigned>(std::stoul(argv[1])) : 8, began);
-  if (scene != "well") add_trouble(report, began);
-  if (scene == "markup") add_markup(report);
+  if (view != "well") add_trouble(report, began);
+  if (view == "markup") add_markup(report);
   const auto report_now = [&] {
     report.time = std::time(nullptr);
     return report;

@@ -117,7 +117,8 @@ TEST_CASE("values are kept to what the server takes") {
 TEST_CASE("a prescribed proof power is taken, and any other form of proof is work that we cannot run") {
   const std::string test = "w=150\nn=9973\n";
   const Reply usual = offered(test + "pp=7\nppm=1\nph=64\n");
-  CHECK((std::holds_alternative<Assignment>(usual.content) && usual.proof_power == 7));
+  CHECK(std::holds_alternative<Assignment>(usual.content));
+  CHECK(usual.proof_power == 7);
   for (const char* form : {"ppm=2\n", "ph=32\n"}) CHECK(std::holds_alternative<Unusable>(offered(test + form).content));
 }
 

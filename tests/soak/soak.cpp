@@ -16,18 +16,18 @@
 #include <thread>
 #include <vector>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/user_folders.h"
 #include "daemon/practice/host.h"
-#include "daemon/user_folders.h"
-#include "engine/work/numbers.h"
-#include "engine/work/stopwatch.h"
+#include "engine/math/numbers.h"
+#include "engine/stopwatch.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 
 using namespace gimpsd;
 namespace fs = std::filesystem;
+using practice::Fault;
 using practice::Ledger;
-using practice::Mischief;
 using practice::Task;
 
 namespace {
@@ -104,7 +104,7 @@ class Soak {
     log_ += ended.err;
     replace_file(GIMPSD_BUILD_DIR "/soak.log", log_);
     fmt::print("{} tests, {} kills, {} full disks, {} bad replies ordered\n", exponents_.size(), kills_, fills_,
-               mischiefs_);
+               faults_);
   }
 
   void check_one_result_each() const {
@@ -128,7 +128,8 @@ class Soak {
     CHECK(recorded.size() == accepted.size());
     for (const auto& [work, count] : accepted) {
       CAPTURE(work.first, work.second);
-      CHECK((count == 1 && recorded[work] == 1));
+      CHECK(count == 1);
+      CHECK(recorded[work] == 1);
     }
     CHECK_THAT(read_file(state_ / "worktodo.txt"), !contains("="));
     CHECK(is_empty(state_ / "work"));
@@ -144,7 +145,7 @@ class Soak {
       if (!test) continue;
       CAPTURE(result.exponent);
       const std::string excuse = fmt::format("M{}: the disk has no room for a proof", result.exponent);
-      CHECK((test->proof || log_.find(excuse) != std::string::npos));
+      if (!test->proof) CHECK(log_.find(excuse) != std::string::npos);
       if (test->proof) ++proved;
     }
     CHECK(std::ranges::count(ledger.proofs, practice::Proof::State::verified, &practice::Proof::state) == proved);
@@ -181,12 +182,12 @@ class Soak {
   }
 
   void misbehave() {
-    using enum Mischief::Kind;
+    using enum Fault::Kind;
     constexpr std::array kinds{outage, hang_up, html, huge, nonsense, lost_reply, cut_short, truncated};
     constexpr std::array requests{"", "uc", "ga", "recover", "ra", "ap", "ar", "announce", "chunk", "cert_start"};
     if (one_in(10)) server_.behave();  // or orders for rare requests would pile up
     server_.misbehave({kinds.at(random_() % kinds.size()), requests.at(random_() % requests.size())});
-    ++mischiefs_;
+    ++faults_;
   }
 
   void fill_the_disk() {
@@ -205,7 +206,7 @@ class Soak {
   std::vector<uint32_t> exponents_;
   unsigned kills_ = 0;
   unsigned fills_ = 0;
-  unsigned mischiefs_ = 0;
+  unsigned faults_ = 0;
 };
 
 }  // namespace

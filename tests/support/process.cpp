@@ -10,7 +10,7 @@
 #include <stdexcept>
 #include <thread>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 
 Process::Process(const std::vector<std::string>& arguments, const std::vector<std::string>& environment) {
   // No test may touch the folders of whoever runs it.

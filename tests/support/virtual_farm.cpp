@@ -4,8 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "daemon/common/log.h"
 #include "daemon/job/name.h"
-#include "daemon/log.h"
 
 using namespace gimpsd;
 using namespace std::chrono_literals;
@@ -84,7 +84,7 @@ void VirtualFarm::boot() {
     const double seconds = time.now().time_since_epoch().count();
     return service::Date{static_cast<std::time_t>(seconds), Seconds(std::fmod(seconds, 86'400))};
   };
-  const auto messenger = [this](alerts::Channel, const alerts::Alert& alert, const alerts::Channels::Done& done) {
+  const auto messenger = [this](alerts::Channel, const status::Alert& alert, const alerts::Channels::Done& done) {
     if (!webhook_down) webhook.push_back(alert);
     time.in_process(100ms, [done, down = webhook_down] { done(down ? "it is down" : ""); });
   };
@@ -129,38 +129,38 @@ control::Reply VirtualFarm::ask(const control::Command& command) {
   return answer.value();
 }
 
-std::vector<alerts::Alert> VirtualFarm::alerts(alerts::Kind kind) const {
+std::vector<status::Alert> VirtualFarm::alerts(status::AlertKind kind) const {
   auto standing = service_->report().alerts;
-  std::erase_if(standing, [&](const alerts::Alert& alert) { return alert.kind != kind; });
+  std::erase_if(standing, [&](const status::Alert& alert) { return alert.kind != kind; });
   return standing;
 }
 
-size_t VirtualFarm::passed_on(alerts::Kind kind) const {
-  return std::ranges::count(webhook, kind, &alerts::Alert::kind);
+size_t VirtualFarm::passed_on(status::AlertKind kind) const {
+  return std::ranges::count(webhook, kind, &status::Alert::kind);
 }
 
 double VirtualFarm::fraction(const Job& job, Time at) {
   return std::clamp(job.from + (at - job.since) / job.duration, job.from, 1.0);
 }
 
-void VirtualFarm::for_this_job(Seat seat, Seconds delay, std::function<void()> event) {
-  time.in_process(delay, [this, seat, run = jobs.at(seat).run, event = std::move(event)] {
-    if (jobs.contains(seat) && jobs.at(seat).run == run && !devices[seat.device].hangs) event();
+void VirtualFarm::for_this_job(Slot slot, Seconds delay, std::function<void()> event) {
+  time.in_process(delay, [this, slot, run = jobs.at(slot).run, event = std::move(event)] {
+    if (jobs.contains(slot) && jobs.at(slot).run == run && !devices[slot.device].hangs) event();
   });
 }
 
 // Gives the device's jobs their speeds from now on.
 void VirtualFarm::share_out(size_t device) {
   const double slowness = jobs.contains({device, 0}) && jobs.contains({device, 1}) ? 2 / gain_by_two : 1;
-  for (const Seat seat : {Seat{device, 0}, Seat{device, 1}}) {
-    if (!jobs.contains(seat)) continue;
-    Job& job = jobs.at(seat);
+  for (const Slot slot : {Slot{device, 0}, Slot{device, 1}}) {
+    if (!jobs.contains(slot)) continue;
+    Job& job = jobs.at(slot);
     const primenet::Assignment& work = job.order.assignment;
     job.from = fraction(job, time.now());
     job.since = time.now();
     job.duration = devices[device].per_test * std::pow(work.exponent / 140e6, 2.05) * size_of(kind_of(work)) * slowness;
-    for_this_job(seat, job.duration * (1 - job.from), [this, seat, since = job.since, duration = job.duration] {
-      if (jobs.at(seat).since == since && jobs.at(seat).duration == duration) finish(seat);
+    for_this_job(slot, job.duration * (1 - job.from), [this, slot, since = job.since, duration = job.duration] {
+      if (jobs.at(slot).since == since && jobs.at(slot).duration == duration) finish(slot);
     });
   }
 }
@@ -179,23 +179,23 @@ void VirtualFarm::self_test(const service::Start& order) {
 
 void VirtualFarm::start(const service::Start& order) {
   if (!order.has_job) return self_test(order);
-  const Seat& seat = order;
+  const Slot& slot = order;
   const auto same_job = [&](const auto& other) { return other.second.order.assignment == order.assignment; };
-  if (jobs.contains(seat) || std::ranges::any_of(jobs, same_job)) throw std::logic_error("a double claim");
+  if (jobs.contains(slot) || std::ranges::any_of(jobs, same_job)) throw std::logic_error("a double claim");
   starts.push_back(order);
-  jobs[seat] = {order, time.now(), ++runs_, time.now(), folder.files.jobs[job::name(order.assignment)].fraction};
-  share_out(seat.device);
-  if (const auto kind = devices[seat.device].fails) {
-    return for_this_job(seat, 1s, [this, seat, kind] {
-      leave(seat, 1s);
-      service_->ended(seat, job::Failed{*kind, "it is told to", devices[seat.device].unfit});
+  jobs[slot] = {order, time.now(), ++runs_, time.now(), folder.files.jobs[job::name(order.assignment)].fraction};
+  share_out(slot.device);
+  if (const auto kind = devices[slot.device].fails) {
+    return for_this_job(slot, 1s, [this, slot, kind] {
+      leave(slot, 1s);
+      service_->ended(slot, job::Failed{*kind, "it is told to", devices[slot.device].unfit});
     });
   }
-  for_this_job(seat, 1s, [this, seat] { report_progress(seat, 4s); });
+  for_this_job(slot, 1s, [this, slot] { report_progress(slot, 4s); });
 }
 
-void VirtualFarm::report_progress(Seat seat, Seconds again) {
-  const Job& job = jobs.at(seat);
+void VirtualFarm::report_progress(Slot slot, Seconds again) {
+  const Job& job = jobs.at(slot);
   const primenet::Assignment& work = job.order.assignment;
   const WorkKind kind = kind_of(work);
   const double iterations = size_of(kind) * work.exponent;
@@ -207,19 +207,19 @@ void VirtualFarm::report_progress(Seat seat, Seconds again) {
     stage = done < stage_1_share ? "S1" : "S2";
     of_the_stage = done < stage_1_share ? done / stage_1_share : (done - stage_1_share) / (1 - stage_1_share);
   }
-  service_->progressed(seat, {.stage = stage,
+  service_->progressed(slot, {.stage = stage,
                               .fraction = of_the_stage,
                               .us_per_iteration = job.duration / 1us / iterations,
                               .eta_seconds = job.duration.count() * (1 - done),
-                              .errors = devices[seat.device].errors,
-                              .room_for_another = devices[seat.device].room_for_another,
-                              .parked = devices[seat.device].parked,
+                              .errors = devices[slot.device].errors,
+                              .room_for_another = devices[slot.device].room_for_another,
+                              .parked = devices[slot.device].parked,
                               .products_per_iteration = kind == WorkKind::lucas_lehmer ? 2U : 1U});
-  for_this_job(seat, again, [this, seat] { report_progress(seat, 6 * tick); });
+  for_this_job(slot, again, [this, slot] { report_progress(slot, 6 * tick); });
 }
 
-void VirtualFarm::finish(Seat seat) {
-  const service::Start order = jobs.at(seat).order;
+void VirtualFarm::finish(Slot slot) {
+  const service::Start order = jobs.at(slot).order;
   const uint32_t p = order.assignment.exponent;
   primenet::Result result{p, primenet::CertResult{"5A", 140'000}};
   const WorkKind kind = kind_of(order.assignment);
@@ -237,21 +237,21 @@ void VirtualFarm::finish(Seat seat) {
   }
   result.time = static_cast<std::time_t>(time.now().time_since_epoch().count());
   finished.try_emplace(p, time.now());
-  leave(seat, 0s);
-  service_->ended(seat, job::Finished{result});
+  leave(slot, 0s);
+  service_->ended(slot, job::Finished{result});
 }
 
-void VirtualFarm::stop(Seat seat) {
-  if (!jobs.contains(seat)) return;  // A self-test ends soon enough.
-  for_this_job(seat, 3s, [this, seat] {
-    leave(seat, 0s);
-    service_->ended(seat, job::Interrupted{});
+void VirtualFarm::stop(Slot slot) {
+  if (!jobs.contains(slot)) return;  // A self-test ends soon enough.
+  for_this_job(slot, 3s, [this, slot] {
+    leave(slot, 0s);
+    service_->ended(slot, job::Interrupted{});
   });
 }
 
-void VirtualFarm::leave(Seat seat, Seconds unsaved) {
-  const Job job = jobs.extract(seat).mapped();
+void VirtualFarm::leave(Slot slot, Seconds unsaved) {
+  const Job job = jobs.extract(slot).mapped();
   folder.files.jobs[job::name(job.order.assignment)].fraction = fraction(job, time.now() - unsaved);
-  devices[seat.device].busy += std::max(time.now() - unsaved - job.started, Seconds(0));
-  share_out(seat.device);
+  devices[slot.device].busy += std::max(time.now() - unsaved - job.started, Seconds(0));
+  share_out(slot.device);
 }

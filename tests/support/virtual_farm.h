@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/service/service.h"
+#include "daemon/service/runtime/service.h"
 #include "tests/support/virtual_primenet.h"
 
 struct MemoryFolder final : gimpsd::store::Folder {
@@ -41,7 +41,7 @@ class VirtualFarm : public gimpsd::service::Workers {
   using Seconds = gimpsd::service::Seconds;
   using Time = gimpsd::service::Time;
 
-  using Seat = gimpsd::service::Seat;
+  using Slot = gimpsd::service::Slot;
 
   static constexpr double gain_by_two = 1.12;  // in work done
   static constexpr double watts = 300;
@@ -87,8 +87,8 @@ class VirtualFarm : public gimpsd::service::Workers {
   MemoryFolder folder;
   gimpsd::store::Database database{":memory:"};
   std::vector<Device> devices;
-  std::map<Seat, Job> jobs;
-  std::vector<gimpsd::alerts::Alert> webhook;  // what it has taken
+  std::map<Slot, Job> jobs;
+  std::vector<gimpsd::status::Alert> webhook;  // what it has taken
   std::vector<gimpsd::service::Start> starts;
   std::vector<gimpsd::service::Start> self_tests;  // without a job
   std::map<uint32_t, Time> finished;               // by exponent
@@ -104,20 +104,20 @@ class VirtualFarm : public gimpsd::service::Workers {
   void set_speed(size_t device, Seconds per_test);
   gimpsd::service::Service& service() { return *service_; }
   gimpsd::control::Reply ask(const gimpsd::control::Command& command);
-  std::vector<gimpsd::alerts::Alert> alerts(gimpsd::alerts::Kind kind) const;  // that stand
-  size_t passed_on(gimpsd::alerts::Kind kind) const;
+  std::vector<gimpsd::status::Alert> alerts(gimpsd::status::AlertKind kind) const;  // that stand
+  size_t passed_on(gimpsd::status::AlertKind kind) const;
 
   void start(const gimpsd::service::Start& order) override;
-  void stop(Seat seat) override;
+  void stop(Slot slot) override;
   void ease(size_t device, double share) override { devices[device].share = share; }
 
  private:
   void keep_ticking();
   void self_test(const gimpsd::service::Start& order);
-  void for_this_job(Seat seat, Seconds delay, std::function<void()> event);
-  void report_progress(Seat seat, Seconds again);
-  void finish(Seat seat);
-  void leave(Seat seat, Seconds unsaved);
+  void for_this_job(Slot slot, Seconds delay, std::function<void()> event);
+  void report_progress(Slot slot, Seconds again);
+  void finish(Slot slot);
+  void leave(Slot slot, Seconds unsaved);
   void share_out(size_t device);
   static double fraction(const Job& job, Time at);
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "daemon/service/server.h"
+#include "daemon/service/servers/server.h"
 #include "tests/support/virtual_time.h"
 
 class VirtualPrimeNet final : public gimpsd::service::Server {

@@ -4,7 +4,7 @@
 #include <functional>
 #include <map>
 
-#include "daemon/service/clock.h"
+#include "daemon/service/common/clock.h"
 
 class VirtualTime {
  public:

@@ -25,7 +25,7 @@ struct Outlet : Loop {
     Channels channels(context, "rack3", patience);
     std::optional<std::string> failure;
     const auto done = [&](std::string given) { failure = std::move(given); };
-    const Alert alert{Kind::low_disk, Severity::critical, "", awkward, "Make room.", 1234};
+    const status::Alert alert{status::AlertKind::low_disk, status::Severity::critical, "", awkward, "Make room.", 1234};
     settings.heartbeat.empty() ? channels.send(settings, configured_channels(settings).at(0), alert, done)
                                : channels.beat(settings, done);
     REQUIRE_FALSE(failure);

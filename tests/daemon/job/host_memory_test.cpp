@@ -3,7 +3,7 @@
 
 #include <sys/resource.h>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "tests/support/catch.h"
 #include "tests/support/process.h"
 #include "tests/support/scratch.h"

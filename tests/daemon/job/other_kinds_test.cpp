@@ -5,8 +5,8 @@
 #include <set>
 
 #include "daemon/job/checkpoint_files.h"
-#include "engine/work/hash.h"
-#include "engine/work/proof_file.h"
+#include "engine/math/hash.h"
+#include "engine/work/prp/proof_file.h"
 #include "tests/daemon/job/trial.h"
 
 using namespace gimpsd;
@@ -70,10 +70,11 @@ TEST_CASE("Lucas-Lehmer tests give the published residues, whatever the shift") 
     Trial trial("Test=" + std::to_string(p));
     const auto found = outcome_of<LucasLehmerResult>(trial);
     CHECK(found == LucasLehmerResult{res64 == "0000000000000000", res64, found.shift});
-    CHECK((found.shift > 0 && found.shift < p));
+    CHECK(found.shift > 0);
+    CHECK(found.shift < p);
     shifts.insert(found.shift);
   }
-  CHECK((p != 523 || shifts.size() > 1));
+  if (p == 523) CHECK(shifts.size() > 1);
 }
 
 TEST_CASE("a stopped Lucas-Lehmer test resumes with its shift and under either check, and repeats nothing") {
@@ -315,7 +316,8 @@ TEST_CASE("P-1 tells its stages, each from start to end") {
   trial.on_progress = [&](const Progress& progress) { told.push_back(progress); };
   trial.run();
   REQUIRE(told.size() > 2);
-  CHECK((told.front().stage == "S1" && told.back().stage == "S2"));
+  CHECK(told.front().stage == "S1");
+  CHECK(told.back().stage == "S2");
   const auto order = [](const Progress& progress) { return std::pair(progress.stage, progress.fraction); };
   CHECK(std::ranges::is_sorted(told, {}, order));
 }
@@ -329,7 +331,8 @@ TEST_CASE("a cofactor test has the residue of the whole number, and its factors 
   trial.options.proof_power = 5;
   const Finished finished = trial.run();
   const auto& found = std::get<primenet::PrpResult>(finished.result.outcome);
-  CHECK((found.probable_prime == prime && found.res64 == res64));
+  CHECK(found.probable_prime == prime);
+  CHECK(found.res64 == res64);
   CHECK(found.proof.value().md5 == md5_hex(read_file(finished.proof)));
   if (!md5.empty()) CHECK(found.proof->md5 == md5);
   CHECK_THAT(to_line(finished.result), contains(R"("residue-type":5)") && contains(R"("known-factors":[")"));

@@ -154,7 +154,8 @@ TEST_CASE("the closing check is part of the progress and the ETA") {
   };
   trial.run_to(21);  // The check takes 39 squarings.
   REQUIRE_FALSE(checking.empty());
-  CHECK((checking.front().fraction > 0.35 && checking.front().fraction < 1));
+  CHECK(checking.front().fraction > 0.35);
+  CHECK(checking.front().fraction < 1);
   CHECK(checking.front().eta_seconds > 0);
 }
 

@@ -3,8 +3,8 @@
 
 #include <fstream>
 
-#include "engine/work/hash.h"
-#include "engine/work/proof.h"
+#include "engine/math/hash.h"
+#include "engine/work/prp/proof.h"
 #include "tests/daemon/job/trial.h"
 
 namespace prp_trial {
@@ -30,7 +30,8 @@ inline void check_result(const Finished& finished, unsigned power = 3) {
   std::ifstream file(finished.proof);
   Pacer pacer;
   const Claim claim = reduce_proof(*gmp::open(p), read_proof_header(file), file, pacer);
-  CHECK((claim.x_p == x_p && iterate(p, claim.squarings, claim.a) == claim.b));
+  CHECK(claim.x_p == x_p);
+  CHECK(iterate(p, claim.squarings, claim.a) == claim.b);
 }
 
 }  // namespace prp_trial

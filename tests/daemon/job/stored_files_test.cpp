@@ -2,10 +2,10 @@
 #include <fstream>
 #include <thread>
 
+#include "daemon/common/sealed_file.h"
 #include "daemon/job/checkpoint_files.h"
 #include "daemon/job/cost.h"
 #include "daemon/job/factoring_checkpoint.h"
-#include "daemon/sealed_file.h"
 #include "tests/daemon/job/prp_trial.h"
 #include "tests/support/full_disk.h"
 
@@ -95,7 +95,7 @@ TEST_CASE("a checkpoint with any one byte changed is refused in favour of the on
   };
   const mpz_class x = iterate(127, 50);
   SECTION("PRP, CERT and stage 1") {
-    check_kind(Checkpoint{ChainState::start(x, 50, 10)}, Checkpoint{ChainState::start(x, 100, 10)});
+    check_kind(Checkpoint{GerbiczState::start(x, 50, 10)}, Checkpoint{GerbiczState::start(x, 100, 10)});
   }
   SECTION("Lucas-Lehmer") {
     check_kind(LucasCheckpoint{.iteration = 50, .s = x}, LucasCheckpoint{.iteration = 100, .s = x});
@@ -259,7 +259,8 @@ TEST_CASE("no residue is lost while their own folder cannot be written") {
   CHECK(trial.files(".residue").size() == 7);
   CHECK(fs::exists(trial.scratch / "other-disk/prp-10007/0000008757.residue"));
   const uint64_t stored = residue_bytes(trial.assignment, trial.options.folders);
-  CHECK((stored > 7 * byte_size(p) && stored <= disk_needed(p, 3).residues));
+  CHECK(stored > 7 * byte_size(p));
+  CHECK(stored <= disk_needed(p, 3).residues);
 
   trial.device.after_squaring = nullptr;
   check_result(trial.run());

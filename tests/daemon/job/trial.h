@@ -6,11 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 #include "daemon/job/job.h"
 #include "daemon/job/name.h"
-#include "daemon/log.h"
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
 #include "tests/support/catch.h"
 #include "tests/support/faulty_device.h"
 #include "tests/support/known_answers.h"

@@ -6,7 +6,7 @@
 
 #include "daemon/job/factoring_checkpoint.h"
 #include "engine/factoring/known_factors.h"
-#include "engine/factoring/search.h"
+#include "engine/work/trial_factoring/search.h"
 #include "tests/daemon/job/trial.h"
 #include "tests/support/full_disk.h"
 
@@ -135,7 +135,8 @@ TEST_CASE("a stopped search goes on from the very next candidate") {
   example.run_until([&](const Window& window) { return class_of(window) == class_before; });
   CHECK(job::load_factoring_checkpoint(example.folder(), range).value().factors.empty());
   const double fraction = job::saved_fraction(example.assignment, example.options.folders);
-  CHECK((fraction > 0.89 && fraction < 0.93));
+  CHECK(fraction > 0.89);
+  CHECK(fraction < 0.93);
 
   example.run_until([](const Window& window) { return class_of(window) > 4203; });
   CHECK(example.finish() == Factors{factor});
@@ -144,12 +145,18 @@ TEST_CASE("a stopped search goes on from the very next candidate") {
   std::map<uint32_t, mpz_class> next;
   for (const Window& window : example.oracle.windows) {
     const auto [place, is_new] = next.try_emplace(class_of(window), window.first);
-    if (is_new) REQUIRE(((window.first >> 72) == 1 && ((window.first - window.step()) >> 72) == 0));
+    if (is_new) {
+      REQUIRE((window.first >> 72) == 1);
+      REQUIRE(((window.first - window.step()) >> 72) == 0);
+    }
     REQUIRE(place->second == window.first);
     place->second = window.at(window.count);
   }
   CHECK(next.size() == 960);
-  for (const auto& [k_class, f] : next) REQUIRE(((f >> 73) == 1 && ((f - Window{range.exponent}.step()) >> 73) == 0));
+  for (const auto& [k_class, f] : next) {
+    REQUIRE((f >> 73) == 1);
+    REQUIRE(((f - Window{range.exponent}.step()) >> 73) == 0);
+  }
 
   const unsigned engines = example.oracle.engines;
   CHECK(example.finish() == Factors{factor});

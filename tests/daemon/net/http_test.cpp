@@ -159,7 +159,8 @@ TEST_CASE("interim responses are passed over, but not for ever") {
   const std::string hints = "HTTP/1.1 103 Early Hints\r\nLink: </a.css>\r\n\r\n";
   const Peer peer("HTTP/1.1 100 Continue\r\n\r\n" + hints + "HTTP/1.1 200 OK\r\n\r\nhello");
   const HttpResponse response = get(peer.url).response;
-  CHECK((response.status == 200 && response.body == "hello"));
+  CHECK(response.status == 200);
+  CHECK(response.body == "hello");
   const Peer endless([&](const Socket& socket) {
     for (int i = 0; i < 10; ++i) socket.send(hints);
   });

@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "daemon/net/http_client.h"
 #include "daemon/practice/host.h"
 #include "tests/support/certificate.h"

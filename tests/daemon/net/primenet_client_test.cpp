@@ -5,19 +5,19 @@
 #include <boost/asio/post.hpp>
 
 #include "engine/gmp/reference.h"
-#include "engine/work/hash.h"
-#include "engine/work/numbers.h"
-#include "engine/work/proof.h"
+#include "engine/math/hash.h"
+#include "engine/math/numbers.h"
+#include "engine/work/prp/proof.h"
 #include "tests/daemon/net/loopback.h"
 #include "tests/support/catch.h"
 
 using namespace gimpsd;
 using namespace gimpsd::primenet;
 using namespace std::chrono_literals;
+using practice::Fault;
 using practice::Ledger;
-using practice::Mischief;
 using Ending = UploadOutcome::Step;
-using Kind = Mischief::Kind;
+using Kind = Fault::Kind;
 
 namespace {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <thread>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "tests/support/catch.h"
 #include "tests/support/scratch.h"
 

@@ -52,7 +52,7 @@ TEST_CASE("hold_primes also holds a prime that was found before it was set") {
   farm.setup.settings.primenet.hold_primes = true;
   restart(farm);
   CHECK(farm.primenet.results.empty());
-  CHECK(farm.alerts(Kind::held_result).size() == 1);
+  CHECK(farm.alerts(AlertKind::held_result).size() == 1);
 }
 
 TEST_CASE("a refused result is offered five times over three days, across restarts, and only then held") {
@@ -66,13 +66,13 @@ TEST_CASE("a refused result is offered five times over three days, across restar
   farm.boot();
   for (int day = 0; day < 3; ++day) {
     farm.time.pass(days(1));
-    CHECK(farm.alerts(Kind::held_result).empty());
+    CHECK(farm.alerts(AlertKind::held_result).empty());
     restart(farm);
   }
   farm.time.pass(days(3));
   CHECK(farm.primenet.requests<ReportResult>().size() == std::min(refusals + 1, 5U));
   CHECK(farm.primenet.proofs.size() == (refusals < 5 ? 1 : 0));
-  CHECK(farm.alerts(Kind::held_result).size() == (refusals < 5 ? 0 : 1));
+  CHECK(farm.alerts(AlertKind::held_result).size() == (refusals < 5 ? 0 : 1));
 }
 
 TEST_CASE("a run until idle fails if the server has refused a result or a proof") {
@@ -97,6 +97,7 @@ TEST_CASE("a proof is kept until the server has it") {
   farm.boot();
   farm.time.pass(34h);
   CHECK(farm.folder.proofs == std::set{first});
+  CAPTURE(farm.primenet.uploads);
   CHECK((step == Step::hold ? farm.primenet.uploads == 4 : farm.primenet.uploads > 10 && farm.primenet.uploads < 30));
   farm.primenet.overrule_upload = nullptr;
   farm.ask({Verb::resend});

@@ -4,8 +4,8 @@
 #include "tests/daemon/service/practice_farm.h"
 
 using namespace scenario;
+using practice::Fault;
 using practice::Ledger;
-using practice::Mischief;
 using practice::Task;
 
 namespace {
@@ -17,7 +17,7 @@ long count(const PracticeFarm& farm, Task::State state) {
   return std::ranges::count(farm.ledger().tasks, state, &Task::state);
 }
 
-Mischief denial_of(const std::string& request) { return {Mischief::Kind::code, request, Mischief::always, 9}; }
+Fault denial_of(const std::string& request) { return {Fault::Kind::code, request, Fault::always, 9}; }
 
 }  // namespace
 
@@ -30,7 +30,7 @@ TEST_CASE("a denial of the computer or its options stops all contact for a day")
   farm.time.pass(23h);
   CHECK(farm.ledger().requests.back() == request);
   CHECK(farm.requests(request) == 1);
-  CHECK(farm.alerts(Kind::account).at(0).severity == alerts::Severity::critical);
+  CHECK(farm.alerts(AlertKind::account).at(0).severity == status::Severity::critical);
   farm.practice.behave();
   farm.time.pass(2h);
   CHECK(farm.running(0) == first);
@@ -50,12 +50,12 @@ TEST_CASE("a denial of any other request puts off only that one, with one alert"
   CHECK(farm.ledger().results.size() == (request == "ar" ? 0 : 4));
   CHECK(farm.requests(request) <= (request == "cert" ? 9 : 4 * 8));
   CHECK(farm.service().report().primenet.state == status::PrimeNetState::online);
-  CHECK(farm.passed_on(Kind::account) == 1);
+  CHECK(farm.passed_on(AlertKind::account) == 1);
 
   farm.practice.behave();
   farm.time.pass(25h);
   CHECK(farm.ledger().results.size() == 4);  // None was held meanwhile.
-  CHECK(farm.alerts(Kind::account).empty());
+  CHECK(farm.alerts(AlertKind::account).empty());
 }
 
 TEST_CASE("a denied request for work is tried again at a reload") {
@@ -66,12 +66,12 @@ TEST_CASE("a denied request for work is tried again at a reload") {
   farm.time.pass(10h);
   CHECK(farm.requests("ga") == 1);
   CHECK(farm.requests("cert") == 4);
-  CHECK_THAT(farm.alerts(Kind::account).at(0).message, contains("get work") && contains("access denied (9)"));
+  CHECK_THAT(farm.alerts(AlertKind::account).at(0).message, contains("get work") && contains("access denied (9)"));
   farm.practice.behave();
   farm.reload();
   farm.time.pass(1min);
   CHECK(farm.running(0) == first);
-  CHECK(farm.alerts(Kind::account).empty());
+  CHECK(farm.alerts(AlertKind::account).empty());
 }
 
 TEST_CASE("after three assignments in a row that cannot be run, none of that kind is asked for until a reload") {
@@ -89,12 +89,12 @@ TEST_CASE("after three assignments in a row that cannot be run, none of that kin
   CHECK(returns() == 3);
   CHECK(farm.requests(cause == "cert" ? "ga" : "cert") > 10);
   CHECK(count(farm, Task::State::done) == (cause == "cert" ? 1 : 0));
-  REQUIRE(farm.alerts(Kind::bad_work).size() == 1);
-  CHECK_THAT(farm.alerts(Kind::bad_work)[0].message, contains(cause == "cert" ? "no more cert" : "no more work"));
+  REQUIRE(farm.alerts(AlertKind::bad_work).size() == 1);
+  CHECK_THAT(farm.alerts(AlertKind::bad_work)[0].message, contains(cause == "cert" ? "no more cert" : "no more work"));
 
   farm.reload();
   farm.time.pass(10min);
-  CHECK(farm.alerts(Kind::bad_work).empty());
+  CHECK(farm.alerts(AlertKind::bad_work).empty());
   farm.time.pass(days(2));
   CHECK(returns() == 6);
 }
@@ -103,7 +103,7 @@ TEST_CASE("assignments that cannot be run stop nothing if others come between") 
   PracticeFarm farm;
   farm.offer(tests);
   const std::string ecm = "pnErrorResult=0\nk=" + std::string(32, 'A') + "\nw=5\nn=140000089\n==END==\n";
-  for (const unsigned after : {0U, 1U}) farm.practice.misbehave({Mischief::Kind::say, "ga", 2, 0, ecm, after});
+  for (const unsigned after : {0U, 1U}) farm.practice.misbehave({Fault::Kind::say, "ga", 2, 0, ecm, after});
   farm.boot();
   farm.time.pass(days(2));
   CHECK(farm.requests("au") == 4);
@@ -118,7 +118,7 @@ TEST_CASE("no test is fetched while a proof of power 5 would not fit") {
   farm.boot();
   farm.time.pass(2h);
   CHECK(farm.requests("ga") == 0);
-  CHECK_THAT(farm.alerts(Kind::low_disk).at(0).message, contains("power 5"));
+  CHECK_THAT(farm.alerts(AlertKind::low_disk).at(0).message, contains("power 5"));
   farm.folder.files.free_bytes += 200 * mib;
   farm.time.pass(2min);
   CHECK(farm.starts.at(0).proof_power == 5);
@@ -131,9 +131,9 @@ TEST_CASE("assigned tests take turns at power 5 rather than share the disk at a 
   farm.boot();
   farm.time.pass(1h);
   CHECK(farm.jobs.size() == 1);
-  CHECK(std::ranges::count(farm.alerts(Kind::low_disk),
+  CHECK(std::ranges::count(farm.alerts(AlertKind::low_disk),
                            "The disk has no room for a proof of power 5, so the test of M140000053 waits",
-                           &alerts::Alert::message) == 1);
+                           &status::Alert::message) == 1);
   farm.time.pass(30h);
   REQUIRE(farm.ledger().results.size() == 3);
   for (const primenet::Result& result : farm.ledger().results)
@@ -156,7 +156,7 @@ TEST_CASE("PrimeNet is told the device's own caches, and the hours that it works
   const auto host_kib = [](int name) { return static_cast<unsigned>(::sysconf(name) >> 10); };
   const auto told_of = [](const DeviceInfo& device) {
     PracticeFarm farm;
-    farm.setup.computer = service::describe_computer(farm.setup.settings.primenet, device);
+    farm.setup.computer = describe_computer(farm.setup.settings.primenet, device);
     farm.setup.devices[0].settings.pause_daily = {{22h, 6h}};
     farm.boot();
     farm.time.pass(1min);

@@ -58,7 +58,7 @@ TEST_CASE("a device that hangs is set aside across a restart, its job moves, and
   CHECK(farm.finished.contains(stuck));
   CHECK(std::count_if(farm.starts.begin() + static_cast<long>(before), farm.starts.end(),
                       [](const auto& start) { return start.device == 0; }) < 12);
-  CHECK(farm.passed_on(Kind::sick_device) == 1);
+  CHECK(farm.passed_on(AlertKind::sick_device) == 1);
 
   farm.devices[0].hangs = false;
   farm.time.pass(26h);
@@ -75,7 +75,8 @@ TEST_CASE("a stop saves the jobs and ends within ten seconds, even if a device h
   farm.service().stop();
   farm.time.pass(10s);
   CHECK(farm.ending() == (farm.devices[0].hangs ? Ending::failed : Ending::done));
-  CHECK((farm.running(1) == 0 && farm.folder.files.jobs.at("prp-140000053").fraction > 0));
+  CHECK(farm.running(1) == 0);
+  CHECK(farm.folder.files.jobs.at("prp-140000053").fraction > 0);
 }
 
 TEST_CASE("crashes are pinned on one device, which is tried again in time, with a new driver or on request") {
@@ -85,13 +86,15 @@ TEST_CASE("crashes are pinned on one device, which is tried again in time, with 
     farm.boot();
     for (int tenth = 0; tenth < 600 && farm.running(1) == 0; ++tenth) farm.time.pass(100ms);
     if (farm.running(1) == 0) break;
-    for (const auto& [seat, job] : farm.jobs)
-      farm.setup.devices[seat.device].crashed = farm.time.now() - job.started < 1s;
+    for (const auto& [slot, job] : farm.jobs)
+      farm.setup.devices[slot.device].crashed = farm.time.now() - job.started < 1s;
     farm.crash();
   }
   farm.time.pass(30min);
-  CHECK((farm.running(0) != 0 && farm.running(1) == 0 && farm.running(2) != 0));
-  CHECK_THAT(farm.alerts(Kind::sick_device).at(0).message, contains("device 1") && contains("3 starts"));
+  CHECK(farm.running(0) != 0);
+  CHECK(farm.running(1) == 0);
+  CHECK(farm.running(2) != 0);
+  CHECK_THAT(farm.alerts(AlertKind::sick_device).at(0).message, contains("device 1") && contains("3 starts"));
 
   const std::string cause = GENERATE("time", "driver", "request");
   if (cause == "driver") {
@@ -149,7 +152,7 @@ TEST_CASE("a device that is set aside and has no job returns by a self-test") {
   farm.devices[0].fails.reset();
   farm.time.pass(2h);
   CHECK(farm.running(0) == first);
-  CHECK(farm.alerts(Kind::sick_device).empty());
+  CHECK(farm.alerts(AlertKind::sick_device).empty());
 }
 
 TEST_CASE("a card that cannot start any plan is set aside at once, and no assignment is given back for that") {
@@ -160,7 +163,7 @@ TEST_CASE("a card that cannot start any plan is set aside at once, and no assign
   farm.boot();
   farm.time.pass(30s);
   CHECK(shown(farm, 0).state == DeviceState::set_aside);
-  CHECK(farm.alerts(Kind::sick_device).size() == 1);
+  CHECK(farm.alerts(AlertKind::sick_device).size() == 1);
   farm.time.pass(days(2));
   CHECK(farm.primenet.leases.size() == 1);
   CHECK(farm.primenet.count(State::held) == 1);
@@ -176,7 +179,7 @@ TEST_CASE("a fault of the host has an alert, and is not held against the card") 
   farm.devices[0].fails = GENERATE(Failure::host, Failure::disk);
   farm.boot();
   farm.time.pass(days(1));
-  CHECK(farm.passed_on(Kind::sick_device) == 0);
+  CHECK(farm.passed_on(AlertKind::sick_device) == 0);
   CHECK(shown(farm, 0).errors == 0);
   CHECK(shown(farm, 0).state != DeviceState::set_aside);
   CHECK(std::ranges::any_of(farm.webhook,
@@ -196,13 +199,13 @@ TEST_CASE("a speed that halves raises one alert, which ends when the speed is ba
   farm.setup.devices[0].info.driver = "updated";
   farm.boot();
   farm.time.pass(2h);
-  REQUIRE(farm.alerts(Kind::slow_device).size() == 1);
-  CHECK_THAT(farm.alerts(Kind::slow_device)[0].message, contains("device 0") && contains("50%"));
+  REQUIRE(farm.alerts(AlertKind::slow_device).size() == 1);
+  CHECK_THAT(farm.alerts(AlertKind::slow_device)[0].message, contains("device 0") && contains("50%"));
 
   farm.set_speed(0, 10h);
   farm.time.pass(1h);
-  CHECK(farm.alerts(Kind::slow_device).empty());
-  CHECK(farm.passed_on(Kind::slow_device) == 1);
+  CHECK(farm.alerts(AlertKind::slow_device).empty());
+  CHECK(farm.passed_on(AlertKind::slow_device) == 1);
 }
 
 TEST_CASE("failed checks go into the card's history, and many in a day raise an alert") {
@@ -211,13 +214,13 @@ TEST_CASE("failed checks go into the card's history, and many in a day raise an 
   farm.boot();
   for (int i = 0; i < 5; ++i) {
     farm.time.pass(10min);
-    CHECK(farm.alerts(Kind::sick_device).empty());
+    CHECK(farm.alerts(AlertKind::sick_device).empty());
     ++farm.devices[0].errors;
   }
   farm.time.pass(10min);
   restart(farm);
   CHECK(shown(farm, 0).errors == 5);
-  CHECK(farm.alerts(Kind::sick_device).size() == 1);
+  CHECK(farm.alerts(AlertKind::sick_device).size() == 1);
 }
 
 TEST_CASE("a hot device eases off and returns by itself") {
@@ -235,11 +238,12 @@ TEST_CASE("a hot device eases off and returns by itself") {
     }
   };
   run_with_full_load_at(95);
-  CHECK((celsius > 70 && celsius < 82));
+  CHECK(celsius > 70);
+  CHECK(celsius < 82);
   CHECK(farm.devices[1].share == 1);
   run_with_full_load_at(250);
   CHECK(shown(farm, 0).state == DeviceState::cooling);
-  CHECK(farm.passed_on(Kind::hot_device) == 1);
+  CHECK(farm.passed_on(AlertKind::hot_device) == 1);
   run_with_full_load_at(70);
   CHECK(farm.devices[0].share == 1);
   CHECK(farm.service().report().alerts.empty());

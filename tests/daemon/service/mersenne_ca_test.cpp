@@ -4,8 +4,8 @@
 #include "tests/daemon/service/practice_farm.h"
 
 using namespace scenario;
+using practice::Fault;
 using practice::Ledger;
-using practice::Mischief;
 using practice::Task;
 
 namespace {
@@ -60,7 +60,7 @@ TEST_CASE("lines that take a moment cost mersenne.ca few requests") {
 }
 
 TEST_CASE("no line or result is lost or done twice through failures, crashes and a lost worktodo.txt") {
-  using enum Mischief::Kind;
+  using enum Fault::Kind;
   const unsigned seed = GENERATE(1, 2, 3);
   CAPTURE(seed);
   std::mt19937 random(seed);
@@ -85,17 +85,17 @@ TEST_CASE("while mersenne.ca is down it is tried ever less often, with an alert,
   FactoringFarm farm(0);
   farm.write_worktodo("Factor=1000000007,73,74\nPRP=140000041\n");
   for (const char* request : {"ca_fetch", "ca_recover", "ca_report"})
-    farm.practice.misbehave({Mischief::Kind::outage, request, Mischief::always});
+    farm.practice.misbehave({Fault::Kind::outage, request, Fault::always});
   farm.boot();
   farm.time.pass(12h);
   CHECK(farm.requests("ca_fetch") + farm.requests("ca_recover") + farm.requests("ca_report") < 20);
   CHECK(farm.requests("ra") == 1);
   CHECK(farm.ledger().results.size() == 1);
-  CHECK_THAT(farm.alerts(Kind::outage).at(0).message, contains("mersenne.ca"));
+  CHECK_THAT(farm.alerts(AlertKind::outage).at(0).message, contains("mersenne.ca"));
   farm.practice.behave();
   farm.time.pass(4h);
   CHECK(farm.ledger().results.size() == 2);
-  CHECK(farm.alerts(Kind::outage).empty());
+  CHECK(farm.alerts(AlertKind::outage).empty());
 }
 
 TEST_CASE("a rejected result is offered again and then held, and so is a batch with an unknown line") {
@@ -104,7 +104,7 @@ TEST_CASE("a rejected result is offered again and then held, and so is a batch w
   const bool unknown = GENERATE(false, true);
   if (unknown) {
     const std::string reply = R"({"results":{"unknown":1,"rejected":0,"accepted":{"TF":9}}})";
-    farm.practice.misbehave({Mischief::Kind::say, "ca_report", Mischief::always, 0, reply});
+    farm.practice.misbehave({Fault::Kind::say, "ca_report", Fault::always, 0, reply});
   } else {
     farm.practice.edit(
         [](Ledger& ledger) { ledger.record({1'000'000'009, primenet::TrialFactoringResult{73, 74}}, ""); });
@@ -114,7 +114,8 @@ TEST_CASE("a rejected result is offered again and then held, and so is a batch w
   const auto open = farm.database.open_results();
   CHECK(open.size() == (unknown ? 3 : 1));
   CHECK(std::ranges::all_of(open, &store::ResultRecord::is_held));
-  CHECK_THAT(farm.alerts(Kind::held_result).at(0).message, contains(unknown ? "every line" : "M1000000009 is held"));
+  CHECK_THAT(farm.alerts(AlertKind::held_result).at(0).message,
+             contains(unknown ? "every line" : "M1000000009 is held"));
 }
 
 TEST_CASE("unreserve gives mersenne.ca's lines back, after the results") {
@@ -136,7 +137,7 @@ TEST_CASE("lines from mersenne.ca that cannot be run are given back, three times
   farm.boot();
   farm.time.pass(days(1));
   CHECK(farm.ledger().tasks.at(0).times_returned == 3);
-  CHECK_THAT(farm.alerts(Kind::bad_work).at(0).message, contains("95 bits"));
+  CHECK_THAT(farm.alerts(AlertKind::bad_work).at(0).message, contains("95 bits"));
 }
 
 TEST_CASE("with another url for PrimeNet, mersenne.ca is off and its results wait") {
@@ -146,7 +147,7 @@ TEST_CASE("with another url for PrimeNet, mersenne.ca is off and its results wai
   farm.boot();
   farm.time.pass(2h);
   CHECK(farm.ledger().requests == std::vector<std::string>{"uc", "po"});
-  CHECK(farm.alerts(Kind::bad_settings).size() == 1);
+  CHECK(farm.alerts(AlertKind::bad_settings).size() == 1);
   farm.setup.settings.primenet.mersenne_ca_url = "http://practice/";
   restart(farm);
   CHECK(farm.ledger().results.size() == 1);

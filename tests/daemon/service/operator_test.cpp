@@ -1,5 +1,5 @@
 // The operator's commands, and the alerts and figures that the operator is shown, played on a virtual clock.
-#include "daemon/service/chronicle.h"
+#include "daemon/service/monitoring/chart_recorder.h"
 #include "tests/daemon/service/scenario.h"
 
 using namespace scenario;
@@ -13,14 +13,16 @@ TEST_CASE("pause and finish hold for one device or all, survive a restart, and e
   CHECK(farm.ask({Verb::pause, {"1"}}).outcome == control::Reply::Outcome::done);
   farm.ask({Verb::finish});
   restart(farm);
-  CHECK((farm.running(0) != 0 && farm.running(1) == 0));
+  CHECK(farm.running(0) != 0);
+  CHECK(farm.running(1) == 0);
   farm.time.pass(days(5));
   CHECK(farm.primenet.leases.size() == 16);
   CHECK(farm.primenet.count(State::held) == 8);
   CHECK(farm.webhook.empty());
   farm.ask({Verb::resume});
   farm.time.pass(1min);
-  CHECK((farm.running(0) != 0 && farm.running(1) != 0));
+  CHECK(farm.running(0) != 0);
+  CHECK(farm.running(1) != 0);
 }
 
 TEST_CASE("add takes one good line, once, and says when it cannot be saved") {
@@ -31,7 +33,8 @@ TEST_CASE("add takes one good line, once, and says when it cannot be saved") {
   }
   CHECK_THAT(farm.ask({Verb::add, {"1"}, "PRP=140000041"}).text, contains("Added"));
   CHECK_THAT(farm.ask({Verb::add, {"1"}, "PRP=140000041"}).text, contains("already"));
-  CHECK((farm.running(0) == 0 && farm.running(1) == first));
+  CHECK(farm.running(0) == 0);
+  CHECK(farm.running(1) == first);
   farm.fill_disk(true);
   const control::Reply reply = farm.ask({Verb::add, {}, "PRP=140000053"});
   CHECK(reply.outcome == control::Reply::Outcome::failed);
@@ -65,13 +68,13 @@ TEST_CASE("a prime and its being held are each passed on once, through a failing
   farm.time.pass(2h);
   restart(farm);
   CHECK(farm.webhook.size() == 2);
-  CHECK_THAT(farm.alerts(Kind::prime).at(0).advice, contains("NOT a known"));
+  CHECK_THAT(farm.alerts(AlertKind::prime).at(0).advice, contains("NOT a known"));
   CHECK(farm.service().report().primenet.results_held == 1);
 
   CHECK_THAT(farm.ask({Verb::resend, {}, "", {first}}).text, contains("M140000041"));
   farm.time.pass(1h);
-  CHECK(farm.alerts(Kind::held_result).empty());
-  CHECK(farm.alerts(Kind::prime).size() == 1);
+  CHECK(farm.alerts(AlertKind::held_result).empty());
+  CHECK(farm.alerts(AlertKind::prime).size() == 1);
   CHECK(farm.service().report().results.at(0).delivery == status::Delivery::delivered);
 }
 
@@ -80,24 +83,25 @@ TEST_CASE("a known Mersenne prime is news for a day, and is not taken for a disc
   farm.primes = {136'279'841};
   farm.boot();
   farm.time.pass(12h);
-  CHECK((farm.alerts(Kind::known_prime).size() == 1 && farm.alerts(Kind::prime).empty()));
+  CHECK(farm.alerts(AlertKind::known_prime).size() == 1);
+  CHECK(farm.alerts(AlertKind::prime).empty());
   farm.time.pass(24h);
-  CHECK(farm.alerts(Kind::known_prime).empty());
+  CHECK(farm.alerts(AlertKind::known_prime).empty());
 }
 
 TEST_CASE("each trouble has an alert with advice, which is passed on once and ends with the trouble") {
   VirtualFarm farm(1);
   farm.primenet.tests_on_offer = 100;
   using Trouble = std::function<void(VirtualFarm&, bool)>;
-  const auto [kind, set] = GENERATE(table<Kind, Trouble>(
-      {{Kind::outage, [](VirtualFarm& f, bool on) { f.primenet.down = on; }},
-       {Kind::low_disk, [](VirtualFarm& f, bool on) { f.folder.files.free_bytes = on ? 1 << 29 : 1LL << 40; }},
-       {Kind::low_disk, [](VirtualFarm& f, bool on) { f.folder.files.free_bytes = on ? 1LL << 33 : 1LL << 40; }},
-       {Kind::low_disk, [](VirtualFarm& f, bool on) { f.fill_disk(on); }},
-       {Kind::stall, [](VirtualFarm& f, bool on) { f.set_speed(0, on ? Seconds(1e30) : 10h); }},
-       {Kind::bad_work,
+  const auto [kind, set] = GENERATE(table<AlertKind, Trouble>(
+      {{AlertKind::outage, [](VirtualFarm& f, bool on) { f.primenet.down = on; }},
+       {AlertKind::low_disk, [](VirtualFarm& f, bool on) { f.folder.files.free_bytes = on ? 1 << 29 : 1LL << 40; }},
+       {AlertKind::low_disk, [](VirtualFarm& f, bool on) { f.folder.files.free_bytes = on ? 1LL << 33 : 1LL << 40; }},
+       {AlertKind::low_disk, [](VirtualFarm& f, bool on) { f.fill_disk(on); }},
+       {AlertKind::stall, [](VirtualFarm& f, bool on) { f.set_speed(0, on ? Seconds(1e30) : 10h); }},
+       {AlertKind::bad_work,
         [](VirtualFarm& f, bool on) { f.write_worktodo(on ? "PRP=12\n" + f.worktodo() : f.worktodo().substr(7)); }},
-       {Kind::bad_settings, [](VirtualFarm& f, bool on) {
+       {AlertKind::bad_settings, [](VirtualFarm& f, bool on) {
           f.service().reload([&] { return on ? config::parse_settings("[", "file") : f.setup.settings; });
         }}}));
   CAPTURE(name(kind));
@@ -126,7 +130,9 @@ TEST_CASE("a result keeps its device and the energy of all its runs") {
   farm.time.pass(6h);
   restart(farm);
   const status::Result result = farm.service().report().results.at(0);
-  CHECK((result.exponent == first && result.device == "0" && result.delivery == status::Delivery::offline));
+  CHECK(result.exponent == first);
+  CHECK(result.device == "0");
+  CHECK(result.delivery == status::Delivery::offline);
   CHECK(std::abs(result.energy_joules.value() / (VirtualFarm::watts * 10 * 3600) - 1) < 0.02);
 }
 
@@ -135,22 +141,22 @@ TEST_CASE("the charts average each step, go on after a restart, and keep only th
   store::Database database(":memory:");
   status::Report report{.devices = {{.id = "card", .temperature_celsius = 60}}};
   const auto run = [&](std::time_t from, std::time_t to, std::time_t interval) {
-    service::Chronicle chronicle(database.chart_points());
-    for (report.time = from; report.time < to; report.time += interval) chronicle.sample(report);
-    database.save(chronicle.take_news());
+    service::ChartRecorder charts(database.chart_points());
+    for (report.time = from; report.time < to; report.time += interval) charts.sample(report);
+    database.save(charts.take_news());
   };
   run(0, 100, service::sample_seconds);
   report.devices[0] = {
       .id = "card", .temperature_celsius = 90, .jobs = {{.us_per_iteration = 300}, {.us_per_iteration = 300}}};
   run(100, 300, service::sample_seconds);
-  const status::Point point = service::Chronicle(database.chart_points()).history(Span::day).at(0).points.at(0);
+  const status::Point point = service::ChartRecorder(database.chart_points()).history(Span::day).at(0).points.at(0);
   CHECK(point.temperature_celsius == 80);
   CHECK(std::abs(point.us_per_iteration.value() - 150) < 1e-9);
   CHECK(std::abs(point.busy - 2.0 / 3) < 1e-9);
   CHECK_FALSE(point.power_watts);
 
   run(300, 40L * 86'400, 300);
-  const service::Chronicle chronicle(database.chart_points());
-  CHECK(chronicle.history(Span::day).at(0).points.size() == 289);
-  CHECK(chronicle.history(Span::month).at(0).points.size() == 360);
+  const service::ChartRecorder charts(database.chart_points());
+  CHECK(charts.history(Span::day).at(0).points.size() == 289);
+  CHECK(charts.history(Span::month).at(0).points.size() == 360);
 }

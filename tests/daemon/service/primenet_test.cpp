@@ -20,7 +20,8 @@ TEST_CASE("each queue is kept at its own days of work, from its own measured spe
   const auto options = farm.primenet.requests<SetOptions>();
   REQUIRE(options.size() == 4);
   CHECK(options[0].options == Options{.workers = 3, .days_of_work = 4, .memory_mib = 8000});
-  CHECK((options[2].worker == 1U && options[2].options.preference == 155U));
+  CHECK(options[2].worker == 1U);
+  CHECK(options[2].options.preference == 155U);
   for (const GetWork& request : farm.primenet.requests<GetWork>()) {
     CHECK(request.min_exponent.has_value() == (request.worker == 1));
   }
@@ -44,7 +45,8 @@ TEST_CASE("the range of bit levels goes into the requests for work") {
   farm.boot();
   farm.time.pass(1min);
   const auto request = farm.primenet.requests<primenet::GetWork>().at(0);
-  CHECK((!request.min_bits && request.max_bits == 77U));
+  CHECK(!request.min_bits);
+  CHECK(request.max_bits == 77U);
 }
 
 TEST_CASE("the progress and ETAs that the server sees match the real ones") {
@@ -214,7 +216,8 @@ TEST_CASE("a certification runs ahead of other work, and one that cannot start b
     farm.time.pass(3h);
     CHECK(farm.primenet.results == std::set{third});
     REQUIRE(farm.starts.size() == 4);
-    CHECK((farm.starts[2].device == 1 && farm.running(1) == second));
+    CHECK(farm.starts[2].device == 1);
+    CHECK(farm.running(1) == second);
   }
   SECTION("its start value never comes") {
     farm.primenet.start_values_fail = true;
@@ -345,7 +348,6 @@ TEST_CASE("an emptied worktodo.txt interrupts no job, and gets back all but what
 }
 
 TEST_CASE("a machine is known by a GPU, or else by its machine id, whatever its name") {
-  using service::Machine;
   const auto [before, after, same] = GENERATE(table<Machine, Machine, bool>({
       {{"1d old", {"a", "b"}}, {"2d new", {"b", "c"}}, true},
       {{"1d old", {"a"}}, {"1d new", {"c"}}, false},
@@ -368,9 +370,8 @@ TEST_CASE("a machine is known by a GPU, or else by its machine id, whatever its 
 
 TEST_CASE("a UUID that is made of the model and the PCI address does not tell a machine") {
   const auto gpu = [](const char* uuid) { return DeviceInfo{.kind = DeviceInfo::Kind::gpu, .uuid = uuid}; };
-  CHECK(
-      service::this_machine({gpu("8680a056-0800-0000-0300-000000000000"), gpu("5c1e0a7b-31d2-4f6e-9a80-77b4c2d9e013")})
-          .gpus == std::set<std::string>{"5c1e0a7b-31d2-4f6e-9a80-77b4c2d9e013"});
+  CHECK(this_machine({gpu("8680a056-0800-0000-0300-000000000000"), gpu("5c1e0a7b-31d2-4f6e-9a80-77b4c2d9e013")}).gpus ==
+        std::set<std::string>{"5c1e0a7b-31d2-4f6e-9a80-77b4c2d9e013"});
 }
 
 TEST_CASE("on another machine the folder computes but contacts nobody") {
@@ -384,5 +385,6 @@ TEST_CASE("on another machine the folder computes but contacts nobody") {
   farm.boot();
   farm.time.pass(days(1));
   CHECK(farm.folder.results.size() == 1);
-  CHECK((farm.primenet.visits.empty() && farm.primenet.uploads == 0));
+  CHECK(farm.primenet.visits.empty());
+  CHECK(farm.primenet.uploads == 0);
 }

@@ -1,5 +1,5 @@
 // The service with its real threads, jobs and files, on devices that go wrong.
-#include "daemon/service/runtime.h"
+#include "daemon/service/runtime/runtime.h"
 
 #include <fmt/core.h>
 #include <gmpxx.h>
@@ -11,9 +11,9 @@
 #include <mutex>
 #include <thread>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 #include "daemon/job/job.h"
-#include "daemon/log.h"
 #include "daemon/store/database.h"
 #include "daemon/tuning/timing_files.h"
 #include "engine/gmp/reference.h"
@@ -73,7 +73,7 @@ struct Host {
   }
   store::Database database() const { return store::Database(dir / "gimpsd.db"); }
   store::ResultRecord last_result() const { return database().recent_results(1).at(0); }
-  std::string alert(alerts::Kind kind) const {
+  std::string alert(status::AlertKind kind) const {
     for (const auto& [subject, note] : database().notes().alerts) {
       if (note.alert.kind == kind) return note.alert.message;
     }
@@ -116,13 +116,15 @@ TEST_CASE_METHOD(Host, "when every check fails, the tries are bounded, the devic
   const std::string lines = "[Worker #1]\nPRP=10007\nPRP=10009\n";
   CHECK(run({a}, lines) == Ending::failed);
   CHECK(a->opened.size() < 40);
-  CHECK_THAT(alert(alerts::Kind::sick_device), contains("keeps failing"));
+  CHECK_THAT(alert(status::AlertKind::sick_device), contains("keeps failing"));
   CHECK(database().notes().devices.at(a->info().id()).errors >= 6);
 
   a->about.number = "1";
   CHECK(run({b, a}, lines) == Ending::done);
-  for (const auto& record : database().recent_results(2))
-    CHECK((is_right(record) && record.notes.device == b->info().id()));
+  for (const auto& record : database().recent_results(2)) {
+    CHECK(is_right(record));
+    CHECK(record.notes.device == b->info().id());
+  }
   CHECK(database().recent_results(2).back().result.gerbicz_errors > 0);  // which only a checkpoint can tell
 }
 
@@ -137,7 +139,7 @@ TEST_CASE_METHOD(Host, "a card tests itself before its first job and after a cha
   a->opened.clear();
   CHECK(run({a}) == Ending::failed);
   CHECK(a->openings(exponent) == 0);
-  CHECK_THAT(alert(alerts::Kind::sick_device), contains("self-test"));
+  CHECK_THAT(alert(status::AlertKind::sick_device), contains("self-test"));
 }
 
 TEST_CASE_METHOD(Host, "a card is tuned at its first start, not at its second, and again after a change of driver") {
@@ -153,13 +155,15 @@ TEST_CASE_METHOD(Host, "a card is tuned at its first start, not at its second, a
     return plans;
   };
   const std::string at_first = plans_opened();
-  CHECK((at_first.starts_with("a") && at_first.ends_with("b")));
+  CHECK(at_first.starts_with("a"));
+  CHECK(at_first.ends_with("b"));
   CHECK(plans_opened() == "b");
 
   card->about.driver = "2";
   card->script[1].squaring *= 2;
   const std::string updated = plans_opened();
-  CHECK((updated.find('b') != std::string::npos && updated.ends_with("a")));
+  CHECK(updated.find('b') != std::string::npos);
+  CHECK(updated.ends_with("a"));
   CHECK(plans_opened() == "a");
 }
 
@@ -170,6 +174,7 @@ TEST_CASE_METHOD(Host, "the service's jobs save as often as its settings say") {
     if (a->squarings == 9000) saved = job::saved_fraction(primenet::parse_assignment("PRP=10007"), {dir.path()});
   };
   CHECK(run({a}) == Ending::done);
+  CAPTURE(settings.storage.checkpoint_seconds, saved);
   CHECK((settings.storage.checkpoint_seconds == 0 ? saved > 0.7 : saved == 0));
 }
 
@@ -180,7 +185,8 @@ TEST_CASE_METHOD(Host, "queue and history follow a card when twins change order 
   a->about.number = "2";
   REQUIRE(run({integrated, b, a}) == Ending::done);
   CHECK(a->opened == std::vector{self_test_exponent, exponent, exponent});
-  CHECK((b->opened.empty() && integrated->opened.empty()));
+  REQUIRE(b->opened.empty());
+  CHECK(integrated->opened.empty());
   CHECK(last_result().notes.device == a->info().id());
 }
 
@@ -191,7 +197,7 @@ TEST_CASE_METHOD(Host, "a fallback plan raises an alert, and a device with no pl
   };
   CHECK(run({a, b}) == Ending::done);
   CHECK(a->opened.size() == 1);
-  CHECK_THAT(alert(alerts::Kind::job), contains("slower plan"));
+  CHECK_THAT(alert(status::AlertKind::job), contains("slower plan"));
 }
 
 TEST_CASE_METHOD(Host, "a host without memory costs the card nothing") {
@@ -201,22 +207,23 @@ TEST_CASE_METHOD(Host, "a host without memory costs the card nothing") {
   CHECK(run({a}, "PRP=10007\nPRP=10009\n") == Ending::failed);  // The first has had its three tries.
   CHECK(is_right(last_result()));
   CHECK(database().notes().devices.at(a->info().id()).errors == 0);
-  CHECK(alert(alerts::Kind::sick_device).empty());
+  CHECK(alert(status::AlertKind::sick_device).empty());
 }
 
 TEST_CASE_METHOD(Host, "two jobs run on one device at once, and the second one's engine is told so") {
   settings.every_device.jobs = 2;
   std::map<uint32_t, bool> beside_another;
-  std::atomic<bool> has_company = false;
+  std::atomic<bool> shares_device = false;
   a->before_opening = [&](const EngineRequest& request) {
     beside_another[request.exponent] = request.beside_another;
-    if (request.exponent == 10'009) has_company = true;
+    if (request.exponent == 10'009) shares_device = true;
   };
   a->after_squaring = [&](const FaultyDevice::Product& product) {
-    if (product.exact.exponent() == exponent && !has_company) std::this_thread::sleep_for(2ms);
+    if (product.exact.exponent() == exponent && !shares_device) std::this_thread::sleep_for(2ms);
   };
   CHECK(run({a}, "PRP=10007\nPRP=10009\n") == Ending::done);
-  CHECK((!beside_another.at(exponent) && beside_another.at(10'009)));
+  CHECK(!beside_another.at(exponent));
+  CHECK(beside_another.at(10'009));
   CHECK(std::ranges::count_if(database().recent_results(2), is_right) == 2);
 }
 

@@ -12,10 +12,10 @@ namespace scenario {
 
 using namespace gimpsd;
 using namespace std::chrono_literals;
-using alerts::Kind;
 using control::Verb;
 using service::Ending;
 using service::Seconds;
+using status::AlertKind;
 using status::DeviceState;
 using std::chrono::days;
 using Failure = job::Failed::Kind;

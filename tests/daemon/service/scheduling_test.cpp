@@ -1,5 +1,5 @@
 // Which job runs where and when, and when it will end, played on a virtual clock.
-#include "daemon/service/timetable.h"
+#include "daemon/service/scheduling/timetable.h"
 #include "tests/daemon/service/scenario.h"
 
 using namespace scenario;
@@ -135,9 +135,9 @@ TEST_CASE("a daily pause stops a device, and its ETAs allow for that") {
   CHECK(shown(farm, 0).state == DeviceState::paused);
   farm.time.pass(GENERATE(2h, 6h));
   CHECK(worst_eta(farm) < 5min);
-  CHECK(farm.passed_on(Kind::stall) == 0);
+  CHECK(farm.passed_on(AlertKind::stall) == 0);
   farm.time.pass(12h);
-  CHECK(farm.passed_on(Kind::stall) == 1);  // since the work has run out
+  CHECK(farm.passed_on(AlertKind::stall) == 1);  // since the work has run out
 }
 
 TEST_CASE("two jobs share a device when that is asked for, or gains, and if they fit") {
@@ -160,7 +160,7 @@ TEST_CASE("two jobs share a device when that is asked for, or gains, and if they
   CHECK(farm.jobs.size() == c.expected);
   CHECK(worst_eta(farm) < 5min);
   for (const service::Start& start : farm.starts) CHECK(start.proof_power == 10);
-  CHECK(farm.passed_on(Kind::slow_device) == 0);
+  CHECK(farm.passed_on(AlertKind::slow_device) == 0);
 }
 
 TEST_CASE("every device has one job before any has two, and a reload can take the second away") {
@@ -168,12 +168,16 @@ TEST_CASE("every device has one job before any has two, and a reload can take th
   farm.devices[0].room_for_another = farm.devices[1].room_for_another = true;
   farm.boot();
   farm.time.pass(1min);
-  CHECK((farm.running(0) == first && farm.running(1) == second && farm.jobs.size() == 3));
+  CHECK(farm.running(0) == first);
+  CHECK(farm.running(1) == second);
+  CHECK(farm.jobs.size() == 3);
   config::Settings settings = farm.setup.settings;
   settings.every_device.jobs = 1;
   farm.service().reload([&] { return settings; });
   farm.time.pass(1min);
-  CHECK((farm.running(0) == first && farm.running(1) == second && farm.jobs.size() == 2));
+  CHECK(farm.running(0) == first);
+  CHECK(farm.running(1) == second);
+  CHECK(farm.jobs.size() == 2);
 }
 
 TEST_CASE("a job that only waits for the host lets the next begin, unless one job is asked for") {
@@ -197,6 +201,8 @@ TEST_CASE("work at a speed that is not yet known has no ETA, and nor has what fo
   farm.time.pass(1h);
   const auto queue = shown(farm, 0).queue;
   REQUIRE(queue.size() == 3);
-  CHECK((queue[0].eta_seconds && !queue[1].eta_seconds && !queue[2].eta_seconds));
+  CHECK(queue[0].eta_seconds);
+  CHECK(!queue[1].eta_seconds);
+  CHECK(!queue[2].eta_seconds);
   CHECK_FALSE(shown(farm, 0).queue_seconds);
 }

@@ -55,7 +55,7 @@ TEST_CASE("64 devices for 90 days, with outages, lost replies, expiries, crashes
   farm.time.pass(span);
   Seconds busy{0};
   for (const auto& device : farm.devices) busy += device.busy;
-  for (const auto& [seat, job] : farm.jobs) busy += farm.time.now() - job.started;
+  for (const auto& [slot, job] : farm.jobs) busy += farm.time.now() - job.started;
   const double busy_share = busy / (64 * span);
   farm.primenet.tests_on_offer = farm.primenet.certs_on_offer = 0;
   farm.time.pass(days(12));

@@ -120,8 +120,8 @@ TEST_CASE("openapi.json lists the words that the API uses") {
   const auto words = [&](const char* schema, const char* field) {
     return schemas[schema]["properties"][field]["enum"];
   };
-  CHECK(words("Alert", "kind") == Json(alerts::kind_names));
-  CHECK(words("Alert", "severity") == Json(alerts::severity_names));
+  CHECK(words("Alert", "kind") == Json(status::kind_names));
+  CHECK(words("Alert", "severity") == Json(status::severity_names));
   CHECK(words("Device", "state") == Json(device_states));
   CHECK(words("Result", "delivery") == Json(deliveries));
   CHECK(words("Result", "finding") == Json(findings));
@@ -139,7 +139,7 @@ TEST_CASE("outside text stays text, and shows no key") {
   CHECK_THAT(json, !contains(key) && contains("bad key 0123") && contains(factor));
   CHECK(Json::parse(json)["devices"][0]["name"] == "a\"b\\c\\nd\uFFFD");
   CHECK_THAT(metrics_of(report), contains("name=\"a\\\"b\\\\c\\\\nd\uFFFD\"} 1\n"));
-  const Json alert = Json::parse(json_of(alerts::Alert{.message = "<!channel> & co"}, "rack3"));
+  const Json alert = Json::parse(json_of(status::Alert{.message = "<!channel> & co"}, "rack3"));
   CHECK(alert["message"] == "<!channel> & co");
   CHECK_THAT(alert["text"].get<std::string>(), contains("&lt;!channel&gt; &amp; co"));
 }
@@ -167,11 +167,11 @@ TEST_CASE("history is laid out by steps, with gaps") {
 
 TEST_CASE("only a critical alert fails the health check") {
   Site site;
-  const auto severity = GENERATE(alerts::Severity::news, alerts::Severity::warning, alerts::Severity::critical);
+  const auto severity = GENERATE(status::Severity::news, status::Severity::warning, status::Severity::critical);
   site.report.alerts = {{.severity = severity, .message = "The disk is full"}};
   const net::HttpResponse health = site.get("healthz");
-  CHECK(health.status == (severity == alerts::Severity::critical ? 503U : 200U));
-  CHECK(health.body == (severity == alerts::Severity::critical ? "The disk is full\n" : "ok\n"));
+  CHECK(health.status == (severity == status::Severity::critical ? 503U : 200U));
+  CHECK(health.body == (severity == status::Severity::critical ? "The disk is full\n" : "ok\n"));
 }
 
 TEST_CASE("replies come from a cache, which goes stale") {

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/store/store.h"
 #include "tests/support/catch.h"

@@ -3,9 +3,9 @@
 
 #include <utility>
 
-#include "daemon/files.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
 #include "daemon/job/folder.h"
-#include "daemon/log.h"
 #include "tests/daemon/store/on_disk.h"
 
 using namespace gimpsd;
@@ -56,15 +56,19 @@ TEST_CASE_METHOD(SampleDatabase, "all that schema 3 adds is read") {
   CHECK(notes.devices.at("card") ==
         DeviceNotes{"580.65", true, 1, 2, 1'800'000'000, 7, true, false, {{"PRP/109", 4e-14}}});
   CHECK(notes.joules.at("prp-9973") == 1234.5);
-  CHECK(notes.alerts.at("sick card") ==
-        AlertNote{{alerts::Kind::sick_device, alerts::Severity::critical, "card", "it hung", "look", 1'700'000'000},
-                  true,
-                  0,
-                  {"command", "webhook"}});
+  CHECK(notes.alerts.at("sick card") == AlertNote{{status::AlertKind::sick_device, status::Severity::critical, "card",
+                                                   "it hung", "look", 1'700'000'000},
+                                                  true,
+                                                  0,
+                                                  {"command", "webhook"}});
   const ResultRecord record = database.open_results().at(0);
-  CHECK((record.notes.device == "card" && record.notes.joules == 9e6 && record.credit == 780.1234));
+  CHECK(record.notes.device == "card");
+  CHECK(record.notes.joules == 9e6);
+  CHECK(record.credit == 780.1234);
   const ChartPoint chart = database.chart_points().at(0);
-  CHECK((chart.span == status::Span::month && chart.point.time == 7200 && chart.point.power_watts == 300));
+  CHECK(chart.span == status::Span::month);
+  CHECK(chart.point.time == 7200);
+  CHECK(chart.point.power_watts == 300);
 }
 
 TEST_CASE_METHOD(SampleDatabase, "all that schema 4 adds is read") {
@@ -153,7 +157,8 @@ TEST_CASE_METHOD(OnDisk, "a result without a key counts only for its own kind of
   const primenet::Assignment search = primenet::parse_assignment("Factor=9973,20,21");
   const primenet::Assignment test = primenet::parse_assignment("PRP=1,2,9973,-1,99,1");
   store.commit(search, {9973, primenet::TrialFactoringResult{20, 21}}, "");
-  CHECK((store.has_result(search) && !store.has_result(test)));
+  CHECK(store.has_result(search));
+  CHECK(!store.has_result(test));
   store.commit(work, result, "");
   CHECK(Store(database, folder).has_result(test));
 }

@@ -5,14 +5,14 @@
 #include <cmath>
 #include <thread>
 
-#include "daemon/files.h"
-#include "daemon/log.h"
-#include "daemon/sealed_file.h"
-#include "daemon/service/runtime.h"
+#include "daemon/common/files.h"
+#include "daemon/common/log.h"
+#include "daemon/common/sealed_file.h"
+#include "daemon/service/runtime/runtime.h"
 #include "daemon/store/database.h"
-#include "daemon/tuning/company.h"
+#include "daemon/tuning/plan_switcher.h"
 #include "daemon/tuning/timing_files.h"
-#include "engine/work/pacer.h"
+#include "engine/work/common/pacer.h"
 #include "primenet/worktodo.h"
 #include "tests/daemon/tuning/scripted_card.h"
 #include "tests/support/catch.h"
@@ -83,11 +83,14 @@ bool is_right(const primenet::Result& result) {
 
 TEST_CASE_METHOD(Bench, "the fastest plan is found once and remembered, and until then the default serves") {
   card->script = {{"a"}, {"b", 0.012}, {"c", 0.008}, {"d", 0.009}};
-  CHECK((plan_for() == "a" && is_due()));
+  CHECK(plan_for() == "a");
+  CHECK(is_due());
   tune();
-  CHECK((plan_for() == "c" && !is_due()));
+  CHECK(plan_for() == "c");
+  CHECK(!is_due());
   CHECK(std::abs(tuner()->choice({p}).alone->seconds - 0.008) < 1e-9);
-  CHECK((plan_for({10'009}) == "c" && !is_due({10'009})));
+  CHECK(plan_for({10'009}) == "c");
+  CHECK(!is_due({10'009}));
 }
 
 TEST_CASE_METHOD(Bench, "a plan that is wrong is dropped however fast it is, be it the default") {
@@ -104,7 +107,8 @@ TEST_CASE_METHOD(Bench, "a plan that is wrong is dropped however fast it is, be 
 TEST_CASE_METHOD(Bench, "nothing is remembered of a card on which no plan works") {
   card->script = {{.name = "a", .flaw = Flaw::wrong_product}, {.name = "b", .flaw = Flaw::does_not_open}};
   CHECK(tune() == Names{"a", "b"});
-  CHECK((is_due() && plan_for() == "a"));
+  CHECK(is_due());
+  CHECK(plan_for() == "a");
 }
 
 TEST_CASE_METHOD(Bench, "a challenger has to win by more than the noise") {
@@ -181,7 +185,8 @@ TEST_CASE_METHOD(Bench, "timings follow the card, and lapse with its driver or t
   CHECK(plan_for() == "b");
   for (std::string* part : {&card->about.pci, &card->about.name, &card->about.driver, &kernels}) {
     const std::string before = std::exchange(*part, "other");
-    CHECK((is_due() && plan_for() == "a"));
+    CHECK(is_due());
+    CHECK(plan_for() == "a");
     *part = before;
   }
 }
@@ -207,7 +212,8 @@ TEST_CASE_METHOD(Bench, "a stopped search is made again, but one that a plan cou
   };
   CHECK_THROWS_AS(tune(), Stopped);
   CHECK(card->opened.back().second == "c");
-  CHECK((is_due() && !due_after_a_crash));
+  CHECK(is_due());
+  CHECK(!due_after_a_crash);
 }
 
 TEST_CASE_METHOD(Bench, "a damaged, newer or unwritable file costs only another search") {
@@ -226,7 +232,8 @@ TEST_CASE_METHOD(Bench, "a damaged, newer or unwritable file costs only another 
     CHECK(one_run->open({p})->method().plan == "b");
     timings = dir / "elsewhere";
   }
-  CHECK((is_due() && plan_for() == "a"));
+  CHECK(is_due());
+  CHECK(plan_for() == "a");
   tune();
   CHECK(plan_for() == "b");
 }
@@ -235,8 +242,11 @@ TEST_CASE("the sample of a file of timings is read") {
   const tuning::Timings timings = tuning::TimingFiles(GIMPSD_SOURCE_DIR "/tests/samples").load("timings-1");
   REQUIRE(timings.size() == 4);
   CHECK(timings[0].plan == "2048x2048,carry=32,roots=computed,exchange=whole,launch=chain,code=vendor");
-  CHECK((timings[1].jobs == 2 && timings[1].seconds == 0.00012 && timings[1].noise == 0.002));
-  CHECK((timings[2].verdict == Timing::Verdict::wrong && timings[3].verdict == Timing::Verdict::failed));
+  CHECK(timings[1].jobs == 2);
+  CHECK(timings[1].seconds == 0.00012);
+  CHECK(timings[1].noise == 0.002);
+  CHECK(timings[2].verdict == Timing::Verdict::wrong);
+  CHECK(timings[3].verdict == Timing::Verdict::failed);
 }
 
 TEST_CASE_METHOD(Bench, "there is room for a second job only if two gain clearly") {
@@ -245,7 +255,8 @@ TEST_CASE_METHOD(Bench, "there is room for a second job only if two gain clearly
   CHECK(!tuner()->choice({p}).room_for_another());
   tune();
   CHECK(tuner()->choice({p}).room_for_another() == room);
-  CHECK((plan_for() == "chain" && plan_for({.exponent = p, .beside_another = true}) == "pass"));
+  CHECK(plan_for() == "chain");
+  CHECK(plan_for({.exponent = p, .beside_another = true}) == "pass");
 }
 
 TEST_CASE_METHOD(Bench, "a second job does not get its default plan if that was wrong") {
@@ -287,9 +298,10 @@ TEST_CASE_METHOD(Bench, "a job that is left alone goes back to the plan for one,
     if (stages.empty() || stages.back() != progress.stage) stages.push_back(progress.stage);
   }};
   const job::Outcome outcome =
-      tuning::Company(0).run(1, primenet::parse_assignment("PRP=10007"), *tuner(),
-                             {.folders = {dir.path()}, .proof_power = 0, .beside_another = true}, observer, {});
+      tuning::PlanSwitcher(0).run(1, primenet::parse_assignment("PRP=10007"), *tuner(),
+                                  {.folders = {dir.path()}, .proof_power = 0, .beside_another = true}, observer, {});
   CHECK(is_right(std::get<job::Finished>(outcome).result));
   CHECK(stages == Names{"PRP", "tuning", "PRP"});
-  CHECK((opened_for(p).front() == "pass" && opened_for(p).back() == "chain"));
+  CHECK(opened_for(p).front() == "pass");
+  CHECK(opened_for(p).back() == "chain");
 }

@@ -202,7 +202,10 @@ TEST_CASE("the sieve deals out what a plain one leaves, each candidate once") {
     probe.run("distance_probe", shape.primes, 1, dealt, strikers, from);
     for (size_t j = 0; const cl_uint distance : probe.queue.read<cl_uint>(dealt, shape.primes)) {
       const uint32_t q = primes[j++];
-      if (q != p) REQUIRE((distance < q && window.at(uint64_t{from} + distance) % q == 0));
+      if (q != p) {
+        REQUIRE(distance < q);
+        REQUIRE(window.at(uint64_t{from} + distance) % q == 0);
+      }
     }
   }
 }

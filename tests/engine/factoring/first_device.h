@@ -1,6 +1,6 @@
 #pragma once
 
-#include "engine/factoring/kernel_searcher.h"
+#include "engine/opencl/factoring_searcher.h"
 #include "tests/support/catch.h"
 
 namespace gimpsd::factoring {

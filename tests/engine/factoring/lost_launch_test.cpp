@@ -3,9 +3,9 @@
 
 #include <random>
 
-#include "engine/factoring/search.h"
 #include "engine/opencl/api.h"
 #include "engine/opencl/devices.h"
+#include "engine/work/trial_factoring/search.h"
 #include "tests/support/catch.h"
 
 using namespace gimpsd;

@@ -9,12 +9,12 @@
 #include <string_view>
 #include <vector>
 
-#include "daemon/user_folders.h"
+#include "daemon/common/user_folders.h"
+#include "engine/math/numbers.h"
 #include "engine/opencl/capacity.h"
 #include "engine/opencl/devices.h"
 #include "engine/opencl/digits.h"
 #include "engine/opencl/transform_engine.h"
-#include "engine/work/numbers.h"
 #include "tests/engine/factoring/first_device.h"
 #include "tests/support/catch.h"
 
@@ -120,7 +120,7 @@ class AgainstGmp {
       }
       CAPTURE(signs);
       const Square square = square_of(base.number(digits));
-      CHECK((square.is_right || square.accuracy.failed));
+      if (!square.is_right) CHECK(square.accuracy.failed);
       if (square.accuracy.failed) ++failures;
     }
     return failures;

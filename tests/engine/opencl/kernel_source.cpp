@@ -6,7 +6,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "engine/factoring/kernel_searcher.h"
+#include "engine/opencl/factoring_searcher.h"
 #include "engine/opencl/program.h"
 
 using namespace gimpsd;

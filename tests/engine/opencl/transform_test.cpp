@@ -87,10 +87,10 @@ TEST_CASE("integer sums are as large as their limit assumes, and far past it eve
   for (int i = 0; i < squares; ++i) {
     mean_square += std::pow(at_limit.square_of_random().accuracy.mean_roundoff, 2) / squares;
     const auto [is_right, accuracy] = overloaded.square_of_random();
-    CHECK((is_right || accuracy.failed));
+    if (!is_right) CHECK(accuracy.failed);
     if (!is_right) ++wrong;
   }
-  CHECK(std::abs(std::sqrt(mean_square) - 0.044) < 0.004);  // docs/transform.md derives it.
+  CHECK(std::abs(std::sqrt(mean_square) - 0.044) < 0.004);  // docs/internals/transform.md derives it.
   CHECK(wrong > squares / 2);
   CHECK(at_limit.failures_among_extremes() > 0);
 }

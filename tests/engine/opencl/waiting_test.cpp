@@ -62,7 +62,7 @@ TEST_CASE("a queue sleeps while its device works, and leaves the driver no call 
   // One command and its answer, or so many that a driver's own queue would fill, which makes it spin too.
   const int commands = GENERATE(1, 1000);
   for (int i = 1; i <= commands; ++i) queue.fill(buffer, i);
-  CHECK((commands == 1 || !busy()));
+  if (commands != 1) CHECK(!busy());
   CHECK(queue.read<cl_int>(buffer, 1) == std::vector{commands});
   CHECK_FALSE(busy());
   CHECK(polls < 400);  // about one in a millisecond

@@ -3,8 +3,8 @@
 #include <thread>
 
 #include "engine/gmp/reference.h"
-#include "engine/work/loop_benchmark.h"
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
+#include "engine/work/benchmark/loop_benchmark.h"
 #include "tests/support/catch.h"
 #include "tests/support/faulty_device.h"
 #include "tests/support/known_answers.h"
@@ -42,5 +42,6 @@ TEST_CASE("a slow device is given fewer iterations of the other loops too") {
     if (device.squarings <= 3) std::this_thread::sleep_for(std::chrono::milliseconds(250));
   };
   const Benchmark timed = time_loop(device, {.engine = {10'007}}, Loop::lucas_lehmer);
-  CHECK((timed.iterations == 50 && timed.check_passed));
+  CHECK(timed.iterations == 50);
+  CHECK(timed.check_passed);
 }

@@ -2,13 +2,13 @@
 #include <sstream>
 
 #include "engine/gmp/reference.h"
-#include "engine/work/chain.h"
-#include "engine/work/hash.h"
-#include "engine/work/host_task.h"
-#include "engine/work/numbers.h"
-#include "engine/work/proof.h"
-#include "engine/work/prover.h"
-#include "engine/work/self_test.h"
+#include "engine/math/hash.h"
+#include "engine/math/numbers.h"
+#include "engine/work/common/gerbicz_chain.h"
+#include "engine/work/common/host_task.h"
+#include "engine/work/common/self_test.h"
+#include "engine/work/prp/proof.h"
+#include "engine/work/prp/prover.h"
 #include "tests/support/catch.h"
 #include "tests/support/faulty_device.h"
 #include "tests/support/known_answers.h"
@@ -27,8 +27,8 @@ mpz_class verified(const std::string& proof, const Device& device = *gmp::device
   std::istringstream file(proof);
   const ProofHeader header = read_proof_header(file);
   Pacer pacer;
-  Rig rig(device, {header.exponent}, {}, [](const auto&...) {});
-  return verify_proof(rig, pacer, header, file);
+  EngineSupervisor supervisor(device, {header.exponent}, {}, [](const auto&...) {});
+  return verify_proof(supervisor, pacer, header, file);
 }
 
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
@@ -96,7 +96,7 @@ TEST_CASE("powers agree with GMP's") {
 TEST_CASE("Gerbicz's product is the one that PRPLL saves") {
   const auto engine = gmp::open(523);
   Pacer pacer;
-  Chain chain(*engine, ChainState::start(3, 0, 200));
+  GerbiczChain chain(*engine, GerbiczState::start(3, 0, 200));
   chain.advance_to(400, pacer);
   CHECK(low_hex(chain.state().d, 64) == "1d885450f582918e");
   CHECK(low_hex(chain.state().x, 64) == "2ec7a164aa5e727d");
@@ -108,14 +108,14 @@ TEST_CASE("a check at any iteration passes a right chain, and finds a flip at an
   InjectedFault fault({}, 1);
   for (uint64_t end = 7; end < 24; ++end) {
     for (uint64_t flip = 7; flip <= end + 1; ++flip) {
-      Chain chain(*engine, ChainState::start(5, 7, 5));
+      GerbiczChain chain(*engine, GerbiczState::start(5, 7, 5));
       chain.advance_to(std::min(flip, end), pacer);
       if (flip <= end) chain.suffer(fault);
       chain.advance_to(end, pacer);
-      CHECK(Chain::check(*engine, chain.state(), pacer) == (flip > end));
+      CHECK(GerbiczChain::check(*engine, chain.state(), pacer) == (flip > end));
     }
   }
-  CHECK_FALSE(Chain::check(*engine, {.block = 5, .u_0 = 3, .iteration = 10, .x = 0, .d = 0}, pacer));
+  CHECK_FALSE(GerbiczChain::check(*engine, {.block = 5, .u_0 = 3, .iteration = 10, .x = 0, .d = 0}, pacer));
 }
 
 TEST_CASE("blocks and proof powers suit the exponent") {

@@ -1,13 +1,13 @@
 // The mathematics of P-1, and of splitting what it finds.
-#include "engine/work/p_minus_1.h"
+#include "engine/work/p_minus_1/p_minus_1.h"
 
 #include <cmath>
 #include <set>
 
 #include "engine/gmp/reference.h"
-#include "engine/work/bounds.h"
-#include "engine/work/host_task.h"
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
+#include "engine/work/common/host_task.h"
+#include "engine/work/p_minus_1/bounds.h"
 #include "tests/support/catch.h"
 
 using namespace gimpsd;
@@ -27,11 +27,11 @@ bool is_near(double value, double expected, double share) { return std::abs(valu
 TEST_CASE("stage 1 gives the published residues") {
   const auto [p, res64] =
       GENERATE(table<uint32_t, std::string>({{1217, "2d7fa351910e8b87"}, {1307, "1304e327cfc626b8"}}));
-  const Course course = stage_1_course(p, 1000);
+  const RunSpec spec = stage_1_spec(p, 1000);
   const auto engine = gmp::open(p);
   Pacer pacer;
-  Chain chain(*engine, course.start, course.triplings);
-  chain.advance_to(course.end, pacer);
+  GerbiczChain chain(*engine, spec.start, spec.triplings);
+  chain.advance_to(spec.end, pacer);
   CHECK(low_hex(chain.value(), 64) == res64);
 }
 
@@ -45,19 +45,19 @@ TEST_CASE("the Gerbicz-Li check passes any power at any iteration, and fails a w
     const Triplings triplings = triplings_for(e);
     Triplings other = triplings;
     other[3].flip();
-    Chain chain(*engine, ChainState::start(3, 0, block), triplings);
+    GerbiczChain chain(*engine, GerbiczState::start(3, 0, block), triplings);
     for (const uint64_t k : {5, 64, 100, 299, 300}) {
       CAPTURE(block, k);
       chain.advance_to(k, pacer);
-      ChainState state = chain.state();
+      GerbiczState state = chain.state();
       mpz_class expected;
       mpz_powm(expected.get_mpz_t(), mpz_class(3).get_mpz_t(), mpz_class(e >> (300 - k)).get_mpz_t(),
                mersenne(p).get_mpz_t());
       CHECK(state.x == expected);
-      CHECK(Chain::check(*engine, state, pacer, triplings));
-      CHECK_FALSE(Chain::check(*engine, state, pacer, other));
+      CHECK(GerbiczChain::check(*engine, state, pacer, triplings));
+      CHECK_FALSE(GerbiczChain::check(*engine, state, pacer, other));
       state.x ^= 1;
-      CHECK_FALSE(Chain::check(*engine, state, pacer, triplings));
+      CHECK_FALSE(GerbiczChain::check(*engine, state, pacer, triplings));
     }
   }
 }

@@ -1,9 +1,9 @@
 // How long runs carry on, without the files that tests/daemon/job/ gives them.
 #include <utility>
 
-#include "engine/work/checked_run.h"
-#include "engine/work/lucas_lehmer.h"
-#include "engine/work/numbers.h"
+#include "engine/math/numbers.h"
+#include "engine/work/common/checked_run.h"
+#include "engine/work/lucas_lehmer/lucas_lehmer.h"
 #include "tests/engine/exact_engine.h"
 #include "tests/support/catch.h"
 #include "tests/support/known_answers.h"
@@ -59,16 +59,17 @@ TEST_CASE("a run goes on after the device is lost at the end of a stride") {
   device.on_waiting = [&] {
     if (pacer.spent() > 50 && !std::exchange(lost, true)) throw DeviceError("lost");
   };
-  Rig rig(device, {p}, {}, [](const auto&...) {});
+  EngineSupervisor supervisor(device, {p}, {}, [](const auto&...) {});
 
   SECTION("under Gerbicz's check") {
     Impatient<Checkpoint> journal;
-    const Checkpoint last = run_checked(rig, pacer, journal, {ChainState::start(3, 0, 10), end});
-    CHECK((last.chain.x == iterate(p, end) && last.errors == 0));
+    const Checkpoint last = run_checked(supervisor, pacer, journal, {GerbiczState::start(3, 0, 10), end});
+    CHECK(last.chain.x == iterate(p, end));
+    CHECK(last.errors == 0);
   }
   SECTION("of Lucas and Lehmer") {
     Impatient<LucasCheckpoint> journal;
-    CHECK((run_lucas_lehmer(rig, pacer, journal, {.shift = 5, .end = end}).s == lucas(end)));
+    CHECK((run_lucas_lehmer(supervisor, pacer, journal, {.shift = 5, .end = end}).s == lucas(end)));
   }
   CHECK(lost);
 }
@@ -81,9 +82,9 @@ TEST_CASE("a Lucas-Lehmer test keeps the errors that it counted after its latest
     }
   } journal;
   const std::shared_ptr<Device> device = gmp::device();
-  Rig rig(*device, {p}, {}, [](const auto&...) {});
+  EngineSupervisor supervisor(*device, {p}, {}, [](const auto&...) {});
   Pacer pacer;
-  const LucasCheckpoint last = run_lucas_lehmer(rig, pacer, journal, {.end = 30});
+  const LucasCheckpoint last = run_lucas_lehmer(supervisor, pacer, journal, {.end = 30});
   CHECK((last.s == lucas(30)));
   CHECK(last.roundoff_errors == 3);
 }

@@ -1,0 +1,84 @@
+// `gimpsd import` and `gimpsd export`: work from and to other GIMPS programs, with an account of each thing.
+#include "daemon/import_export/import_export.h"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "daemon/cli/commands.h"
+#include "daemon/cli/json_line.h"
+#include "daemon/cli/owner_keeper.h"
+#include "daemon/common/log.h"
+#include "daemon/job/notice_log.h"
+
+namespace gimpsd::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using import_export::Fate;
+
+void refuse_the_state_folder(const CommonOptions& common, const fs::path& folder) {
+  if (std::error_code absent; fs::equivalent(folder, common.dir, absent)) {
+    throw std::invalid_argument(fmt::format("{} is gimpsd's own state folder", folder.string()));
+  }
+}
+
+// `verb` is for what is carried over.
+void at_home(const CommonOptions& common, const char* verb,
+             const std::function<void(const import_export::Home&)>& act) {
+  const config::Settings settings = read_settings(common);
+  const OwnerKeeper keeper(common.dir);
+  store::StateFolder folder(common.dir, settings);
+  store::Database database(common.dir / store::database_name);
+
+  Devices chosen;
+  const auto devices = [&] {
+    if (chosen.empty()) chosen = choose_devices(settings.use_devices, WithoutGpu::use_cpu);
+    return chosen;
+  };
+  const auto supervisor = [&](uint32_t p) {
+    const Device& device = *devices().front();
+    return std::make_unique<EngineSupervisor>(device, EngineRequest{p, arithmetic_for(settings, device.info())},
+                                              std::stop_token(), job::log_all);
+  };
+  const std::array labels{verb, "there", "left"};  // in the order of Fate
+  std::array<std::vector<std::string>, labels.size()> told;
+  const auto tell = [&](Fate fate, const std::string& what) {
+    const auto index = static_cast<size_t>(fate);
+    told.at(index).push_back(log::harmless(what));
+    if (!common.json) print_line(fmt::format("{:<7}{}", labels.at(index), told.at(index).back()));
+  };
+  act({folder, database, settings, common.settings_file(), devices, supervisor, tell});
+
+  const auto& [carried, present, left] = told;
+  common.json ? print_json({{"carried", carried}, {"present", present}, {"left", left}})
+              : print_line(fmt::format("{} carried over, {} there already, {} left", carried.size(), present.size(),
+                                       left.size()));
+}
+
+}  // namespace
+
+Exit import_work(const CommonOptions& common, const std::vector<fs::path>& folders) {
+  std::vector<import_export::PeerFolder> peers;
+  for (const fs::path& folder : folders) {
+    refuse_the_state_folder(common, folder);
+    peers.emplace_back(folder);
+  }
+  at_home(common, "took", [&](const import_export::Home& home) {
+    for (const import_export::PeerFolder& peer : peers) {
+      if (peer.empty()) home.tell(Fate::left, fmt::format("{}: it holds nothing to import", peer.path.string()));
+    }
+    import_folders(home, peers);
+  });
+  return Exit::done;
+}
+
+Exit export_work(const CommonOptions& common, const fs::path& folder) {
+  if (!exists(common.dir)) throw std::invalid_argument(fmt::format("there is no state folder {}", common.dir.string()));
+  refuse_the_state_folder(common, folder);
+  at_home(common, "wrote", [&](const import_export::Home& home) { export_folder(home, folder); });
+  log::info("gimpsd keeps its own copy of this work, so run only one of the two programs");
+  return Exit::done;
+}
+
+}  // namespace gimpsd::cli

@@ -1,0 +1,171 @@
+// One PRPLL drives one GPU, so each queue gets a working folder. What is for AutoPrimeNet goes into the first.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "daemon/common/append_lines.h"
+#include "daemon/common/files.h"
+#include "daemon/import_export/import_export.h"
+#include "daemon/import_export/known_work.h"
+#include "daemon/import_export/progress.h"
+
+namespace gimpsd::import_export {
+namespace fs = std::filesystem;
+using primenet::Assignment;
+using primenet::Worktodo;
+using store::Delivery;
+namespace {
+
+// PRPLL would take a cofactor's line for a test of the whole number.
+bool suits_prpll(const Assignment& line) {
+  using enum primenet::WorkKind;
+  const primenet::WorkKind kind = kind_of(steps(line).back());
+  return (kind == prp || kind == lucas_lehmer || kind == cert) && known_factors(line).empty();
+}
+
+// A working folder, which may be one that PRPLL has used before.
+class Destination {
+ public:
+  explicit Destination(const fs::path& path) : before_(path) {
+    for (const WorkLine& work : before_.work) {
+      if (work.line.kind == Worktodo::Line::Kind::runnable) known_.add(*work.line.assignment);
+    }
+  }
+
+  const fs::path& path() const { return before_.path; }
+  bool has(const Assignment& line) const { return known_.has(line); }
+  size_t load() const { return load_; }
+
+  void add(const Home& home, Assignment line) {
+    ++load_;
+    const char* name = suits_prpll(line) ? "worktodo-0.txt" : "worktodo.txt";
+    if (suits_prpll(line)) {
+      export_progress(home, line, path());
+      line.bounds = {};  // PRPLL would skip the line.
+    }
+    if (const bool goes_with_it = suits_prpll(line) && steps(line).size() == 1;
+        !goes_with_it && job::saved_fraction(line, home.folder.folders()) > 0) {
+      home.tell(Fate::left, fmt::format("the progress of the {}, which PRPLL does not do", describe_step(line)));
+    }
+    const std::string what = fmt::format("{}: the {}", (path() / name).string(), describe(line));
+    if (has(line)) return home.tell(Fate::present, what);
+    known_.add(line);
+    additions_[name] += to_line(line) + '\n';
+    home.tell(Fate::carried, what);
+  }
+
+  // A line left from before an import may be one that gimpsd has finished since.
+  void write_lines(const KnownWork& done) {
+    for (const char* name : {"worktodo-0.txt", "worktodo.txt"}) {
+      store::WorktodoFile(path() / name).edit([&](Worktodo& worktodo) {
+        const bool stale = worktodo.comment_out([&](const Assignment& line) { return done.has(line); });
+        worktodo.merge(Worktodo(additions_[name]));
+        return stale || !additions_[name].empty();
+      });
+    }
+  }
+
+  void add_results(const Home& home) const {
+    std::set<std::string> present, sent;
+    std::string more, more_sent;
+    bool unsent = false;
+    for (const ResultLine& line : before_.results) (line.sent ? sent : present).insert(line.text);
+    for (const store::ResultRecord& record : home.database.open_results()) {
+      if (record.delivery >= Delivery::uploaded) continue;
+      const bool only_proof = record.delivery >= Delivery::to_upload;
+      const bool is_new = !present.contains(record.line) && !sent.contains(record.line);
+      const bool has_proof = record.proof() && home.folder.repair_proof(record);
+      const fs::path proof = has_proof ? store::proof_path(home.folder.folders().state, record) : "";
+      if (record.proof() && !has_proof)
+        home.tell(Fate::left, fmt::format("the proof of M{}, which is missing or damaged", record.result.exponent));
+      if (is_new && has_proof) replace_file(store::proof_in(path() / "proof", record), read_file(proof));
+      if (only_proof && !sent.contains(record.line)) more_sent += record.line + '\n';
+      if (is_new) more += record.line + '\n';
+      home.tell(is_new ? Fate::carried : Fate::present,
+                fmt::format("{}: {}{}", (path() / "results-0.txt").string(), describe(record.result),
+                            only_proof  ? "; only its proof is still to send"
+                            : has_proof ? ", with its proof"
+                                        : ""));
+      unsent = unsent || !only_proof;
+    }
+    if (!more_sent.empty()) append_lines(path() / "results_sent-0.txt", more_sent);
+    if (!more.empty()) append_lines(path() / "results-0.txt", more);
+    if (unsent) log::info("AutoPrimeNet sends gimpsd's results from its version 2.0.2 on");
+  }
+
+ private:
+  PeerFolder before_;
+  KnownWork known_;
+  size_t load_ = 0;
+  std::map<std::string, std::string> additions_;  // by the name of the file
+};
+
+void export_identity(const Home& home, const fs::path& file) {
+  const store::Account account = home.database.account();
+  if (account.guid.empty()) return;
+  if (exists(file)) return home.tell(Fate::present, fmt::format("{}: an identity, which stays", file.string()));
+  const config::PrimeNetSettings& settings = home.settings.primenet;
+  replace_file(file,
+               to_file(Identity{account.user.empty() ? settings.user : account.user, settings.computer, account.guid,
+                                account.hardware_guid}),
+               Secrecy::secret);
+  home.tell(Fate::carried, fmt::format("{}: the PrimeNet identity", file.string()));
+}
+
+// PRPLL takes its lines from the top, so begun work comes first.
+std::vector<Worktodo::Line> lines_to_export(const Home& home) {
+  std::vector<Worktodo::Line> lines;
+  home.folder.merge_additions([](const auto&) {});
+  const auto worktodo = home.folder.worktodo();
+  if (!worktodo) return lines;
+  for (size_t number = 0; const Worktodo::Line& line : worktodo->lines()) {
+    ++number;
+    if (line.kind == Worktodo::Line::Kind::runnable) lines.push_back(line);
+    if (!line.reason.empty())
+      home.tell(Fate::left, fmt::format("{}:{}: {}", store::worktodo_name, number, line.reason));
+  }
+  std::ranges::stable_partition(lines, [&](const Worktodo::Line& line) {
+    return job::saved_fraction(*line.assignment, home.folder.folders()) > 0;
+  });
+  return lines;
+}
+
+}  // namespace
+
+void export_folder(const Home& home, const fs::path& folder) {
+  const std::vector<Worktodo::Line> lines = lines_to_export(home);
+  std::set<unsigned> workers;
+  for (const store::DeviceRecord& device : home.database.devices()) workers.insert(device.worker);
+  for (const Worktodo::Line& line : lines) {
+    if (line.worker) workers.insert(*line.worker);
+  }
+  if (workers.empty()) workers.insert(0);
+  store::make_state_folder(folder);  // It holds credentials too.
+  std::map<unsigned, Destination> destinations;
+  for (const unsigned worker : workers) {
+    const fs::path path = workers.size() == 1 ? folder : folder / fmt::format("worker-{}", worker + 1);
+    fs::create_directories(path);
+    destinations.emplace(worker, path);
+  }
+
+  KnownWork done;
+  for (const Assignment& assignment : home.database.finished_assignments()) {
+    if (!assignment.key.empty()) done.add(assignment);
+  }
+  for (const Worktodo::Line& line : lines) {
+    if (!line.assignment->key.empty() && done.has(*line.assignment)) continue;  // The service has yet to remove it.
+    // A line stays where an earlier export put it. One that is anybody's goes to the shortest queue.
+    const auto unsuitability = [&](const auto& each) {
+      return std::tuple(!each.second.has(*line.assignment), line.worker != each.first, each.second.load());
+    };
+    std::ranges::min_element(destinations, {}, unsuitability)->second.add(home, *line.assignment);
+  }
+  for (auto& [worker, destination] : destinations) destination.write_lines(done);
+  destinations.begin()->second.add_results(home);
+  export_identity(home, folder / identity_name);
+  home.database.save(std::vector<store::TrackedLine>());  // The user may now remove the lines that are handed over.
+}
+
+}  // namespace gimpsd::import_export

@@ -1,0 +1,38 @@
+// Work moves between a state folder and the folders of other GIMPS programs. Either way the source is only read, the
+// further progress wins, and a line of work is written after its files, so that an interrupted run can be repeated.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/devices/devices.h"
+#include "daemon/import_export/peer_folder.h"
+#include "daemon/store/database.h"
+#include "daemon/store/state_folder.h"
+#include "engine/work/common/engine_supervisor.h"
+
+namespace gimpsd::import_export {
+
+// What became of a thing: it was carried over, the other side had it already, or it stays behind.
+enum class Fate { carried, present, left };
+
+// Our side. Devices are asked for only when they are needed.
+struct Home {
+  store::StateFolder& folder;
+  store::Database& database;
+  const config::Settings& settings;
+  std::filesystem::path settings_file;
+  std::function<Devices()> devices;  // those that the service would use
+  std::function<std::unique_ptr<EngineSupervisor>(uint32_t exponent)> supervisor;
+  std::function<void(Fate, const std::string&)> tell;
+};
+
+void import_folders(const Home& home, const std::vector<PeerFolder>& peers);
+void export_folder(const Home& home, const std::filesystem::path& folder);
+
+}  // namespace gimpsd::import_export

@@ -1,0 +1,178 @@
+#include "daemon/import_export/import_results.h"
+
+#include <fmt/core.h>
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <fstream>
+#include <map>
+#include <sstream>
+#include <unordered_set>
+#include <utility>
+
+#include "daemon/common/append_lines.h"
+#include "daemon/common/files.h"
+#include "engine/factoring/searcher.h"
+#include "engine/math/hash.h"
+#include "engine/work/prp/proof_file.h"
+#include "primenet/overloaded.h"
+#include "primenet/server_text.h"
+
+namespace gimpsd::import_export {
+namespace fs = std::filesystem;
+using namespace primenet;
+using store::Delivery;
+using store::ResultRecord;
+namespace {
+
+constexpr size_t longest_result = 8192;
+
+// The line that would have given the result. With `goes_on` it has further steps, so that the result leaves the key
+// open.
+Assignment line_behind(const Result& result, bool goes_on) {
+  const auto work =
+      Overloaded{[&](const PrpResult&) -> Work { return Prp{.known_factors = result.known_factors}; },
+                 [](const LucasLehmerResult&) -> Work { return LucasLehmer{}; },
+                 [](const CertResult& cert) -> Work { return Cert{cert.squarings}; },
+                 [&](const Pminus1Result& search) -> Work {
+                   if (goes_on) return Prp{.tests_saved = 1, .known_factors = result.known_factors};
+                   return Pminus1{.b1 = search.b1, .b2 = search.b2, .known_factors = result.known_factors};
+                 },
+                 [&](const TrialFactoringResult& search) -> Work {
+                   return TrialFactoring{1.0 * search.from_bits,
+                                         1.0 * (goes_on ? factoring::most_bits : search.to_bits), result.known_factors};
+                 }};
+  // The database keeps it as text, so it has to read back.
+  return parse_assignment(to_line(Assignment{result.exponent, std::visit(work, result.outcome), result.key}));
+}
+
+// Whether the line has a step beyond the one that gave the result.
+bool asks_for_more(const Assignment& line, const Result& result) {
+  const Assignment last = steps(line).back();
+  const auto* search = std::get_if<TrialFactoringResult>(&result.outcome);
+  return kind_of(last) != kind_of(result) || (search != nullptr && search->to_bits < bit_range(last).to);
+}
+
+class Importer {
+ public:
+  Importer(const Home& home, const LinesByKey& outstanding) : home_(home), outstanding_(outstanding) {
+    for (const store::Sqlite::Row& row : home.database.files().get("results")) known_.insert(row[2]);
+  }
+
+  void take(const PeerFolder& peer) {
+    find_proofs(peer);
+    size_t not_json = 0;
+    for (const ResultLine& line : peer.results) {
+      try {
+        if (line.text.starts_with('{')) {
+          take(line, peer);
+        } else if (!line.sent) {
+          ++not_json;
+        }
+      } catch (const std::invalid_argument& bad) {
+        if (!line.sent) home_.tell(Fate::left, fmt::format("{}: {}", line.place, bad.what()));
+      }
+    }
+    if (not_json > 0) {
+      home_.tell(Fate::left, fmt::format("{}: {} lines of results in words; only those in JSON can be sent",
+                                         peer.path.string(), not_json));
+    }
+    for (const auto& [md5, file] : proofs_) {
+      home_.tell(Fate::left, fmt::format("{}: no result in the folder names this proof", file.string()));
+    }
+  }
+
+  // They are filed here, since the service's filing would clear away any job of the same name.
+  void commit() const {
+    if (records_.empty()) return;
+    const fs::path file = home_.folder.folders().state / store::results_name;
+    const std::string present = exists(file) ? read_file(file) : "";
+    std::unordered_set<std::string> lines;
+    std::istringstream text(present);
+    for (std::string line; std::getline(text, line);) lines.insert(line);
+    std::string more;
+    for (const ResultRecord& record : records_) {
+      if (!lines.contains(record.line)) more += record.line + '\n';
+    }
+    append_lines(file, more);
+    home_.database.files().transaction([&] {
+      for (const ResultRecord& record : records_) home_.database.add(record);
+    });
+  }
+
+ private:
+  void find_proofs(const PeerFolder& peer) {
+    proofs_.clear();
+    for (const fs::path& file : peer.proofs) {
+      try {
+        std::ifstream stream(file, std::ios::binary);
+        read_proof_header(stream);
+        proofs_[md5_hex(read_file(file))] = file;
+      } catch (const BadProof& bad) {
+        home_.tell(Fate::left, fmt::format("{}: {}", file.string(), bad.what()));
+      }
+    }
+  }
+
+  void take(const ResultLine& line, const PeerFolder& peer) {
+    if (line.text.size() > longest_result) throw BadResult("a result may hold at most 8 KiB");
+    ResultRecord record{.line = line.text, .filing = store::Filing::filed, .result = parse_result(line.text)};
+    record.assignment = line_behind(record.result, false);
+    const Assignment* its_line = outstanding_line(record.assignment);
+    if (its_line && asks_for_more(*its_line, record.result)) record.assignment = line_behind(record.result, true);
+    const auto proof = proofs_.extract(record.proof() ? boost::to_lower_copy(record.proof()->md5) : "");
+    if (line.sent && !proof && !(its_line && record.ends_assignment())) return;
+
+    std::string what = fmt::format("{}: {}", line.place, describe(record.result));
+    if (!known_.insert(line.text).second) return home_.tell(Fate::present, what);
+    if (proof) {
+      replace_file(store::proof_path(home_.folder.folders().state, record), read_file(proof.mapped()));
+      what += line.sent ? "; only its proof is still to send" : ", with its proof";
+    } else if (line.sent) {
+      what += "; it is sent, and ends its line of work";
+    } else if (record.proof()) {
+      what += fmt::format(", but its proof is not in {}", (peer.path / "proof").string());
+    }
+    if (line.sent) {
+      record.delivery = proof ? Delivery::to_upload : Delivery::delivered;
+      record.reporter = record.result.user.empty() && peer.identity ? peer.identity->user : record.result.user;
+    } else if (record.is_prime() && home_.settings.primenet.hold_primes) {
+      record.delivery = Delivery::held;
+      record.detail = store::held_as_a_prime;
+    }
+    keep(std::move(record));
+    home_.tell(Fate::carried, what);
+  }
+
+  const Assignment* outstanding_line(const Assignment& work) const {
+    const auto found = work.key.empty() ? outstanding_.end() : outstanding_.find(work.key);
+    return found != outstanding_.end() && found->second.exponent == work.exponent ? &found->second : nullptr;
+  }
+
+  // Of several results under one key, such as mfaktc's for each bit level, the earlier ones leave it open.
+  void keep(ResultRecord record) {
+    if (const std::string& key = record.assignment.key; !key.empty()) {
+      if (const auto [latest, is_first] = latest_of_key_.emplace(key, records_.size()); !is_first) {
+        ResultRecord& earlier = records_[std::exchange(latest->second, records_.size())];
+        earlier.assignment = line_behind(earlier.result, true);
+      }
+    }
+    records_.push_back(std::move(record));
+  }
+
+  const Home& home_;
+  const LinesByKey& outstanding_;
+  std::unordered_set<std::string> known_;   // lines
+  std::map<std::string, fs::path> proofs_;  // of the folder in hand that no result has named yet, by MD5
+  std::vector<ResultRecord> records_;
+  std::map<std::string, size_t> latest_of_key_;  // its place in the records
+};
+
+}  // namespace
+
+void import_results(const Home& home, const std::vector<PeerFolder>& peers, const LinesByKey& outstanding) {
+  Importer importer(home, outstanding);
+  for (const PeerFolder& peer : peers) importer.take(peer);
+  importer.commit();
+}
+
+}  // namespace gimpsd::import_export

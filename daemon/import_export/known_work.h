@@ -1,0 +1,28 @@
+// Tells whether a line is one that has been seen before, although either may since have got a key or lost some steps.
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+
+#include "daemon/job/name.h"
+
+namespace gimpsd::import_export {
+
+class KnownWork {
+ public:
+  void add(const primenet::Assignment& line) {
+    marks_.emplace(line.exponent, line.key);
+    marks_.emplace(line.exponent, job::last_name(line));
+  }
+
+  // The same job under another key is another assignment.
+  bool has(const primenet::Assignment& line) const {
+    return marks_.contains({line.exponent, line.key.empty() ? job::last_name(line) : line.key});
+  }
+
+ private:
+  std::set<std::pair<uint32_t, std::string>> marks_;
+};
+
+}  // namespace gimpsd::import_export

@@ -1,0 +1,53 @@
+// What the service is given. It is fixed for one run, but for the settings, which a reload changes in place.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "config/settings.h"
+#include "daemon/devices/machine.h"
+#include "daemon/service/common/clock.h"
+#include "daemon/store/records.h"
+#include "engine/device.h"
+#include "primenet/next_step.h"
+#include "primenet/request.h"
+
+namespace gimpsd::service {
+
+// A device is known by its place in Setup::devices.
+struct DeviceSetup {
+  std::string label;  // for the log
+  store::DeviceRecord record;
+  config::DeviceSettings settings;
+  DeviceInfo info;
+  bool crashed = false;  // the last run died while it was starting a job here
+
+  // Trial factoring of exponents that PrimeNet does not hold comes from mersenne.ca.
+  primenet::Site source_of_work() const {
+    const bool factors = settings.work == 2 || settings.work == 12;
+    return factors ? primenet::site_of(settings.min_exponent) : primenet::Site::primenet;
+  }
+};
+
+struct Setup {
+  config::Settings settings;
+  std::vector<DeviceSetup> devices;
+  std::vector<std::string> absent_devices;  // selectors that name none
+  bool until_idle = false;
+
+  unsigned workers = 1;                 // as PrimeNet counts them: absent devices keep their numbers
+  primenet::RegisterComputer computer;  // but for its hardware GUID, which is in the account
+  Machine machine;                      // tells this machine from one that has a copy of the state folder
+  uint32_t seed = 0;                    // of the jitter in waits
+
+  // After so many failures in a row, of a device, a channel or PrimeNet.
+  Seconds wait_after(unsigned failures, double jitter = 0, std::chrono::seconds retry_after = {}) const {
+    return primenet::backoff(first_wait(), failures, jitter, retry_after);
+  }
+  std::chrono::milliseconds first_wait() const {
+    return std::chrono::ceil<std::chrono::milliseconds>(Seconds(settings.primenet.retry_seconds));
+  }
+};
+
+}  // namespace gimpsd::service

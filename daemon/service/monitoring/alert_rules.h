@@ -1,0 +1,55 @@
+// What deserves an alert, and what the operator is told to do about it. docs/troubleshooting.md has a row for each.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "daemon/service/monitoring/alert_outbox.h"
+#include "daemon/service/monitoring/service_view.h"
+#include "daemon/service/servers/server_alerts.h"
+
+namespace gimpsd::service {
+
+class AlertRules final : public ServerAlerts {
+ public:
+  AlertRules(const Setup& setup, AlertOutbox& outbox) : setup_(setup), outbox_(outbox) {}
+
+  // Raises all that holds now, and lets the rest end.
+  void inspect(const ServiceView& view);
+
+  // A quick job can leave the recent results between two inspections, so this is also called for each new one.
+  void discoveries(const ServiceView& view);
+
+  // What the scene does not show.
+  void speed_changed(size_t device, double ratio_of_times);
+  void checks_keep_failing(size_t device, size_t count);
+  void job_troubled(size_t device, const std::string& message);
+  void store_troubled(const std::string& trouble);
+  void request_refused(size_t kind, const std::string& subject, const std::string& why) override;
+  void request_accepted(size_t kind, const std::string& subject) override;
+  void account_troubled(const std::string& subject, const std::string& message, const std::string& advice) override;
+  void mersenne_ca_failed(Seconds failing_for, const std::string& why, Seconds until_next_try) override;
+  void settings_read(const std::string& refusal) { settings_refusal_ = refusal; }  // empty if they were taken
+
+ private:
+  void devices(const ServiceView& view);
+  void stalls(const ServiceView& view);
+  void disk(const ServiceView& view);
+  void held_results(const ServiceView& view);
+  void primenet(const ServiceView& view);
+  void mersenne_ca(const ServiceView& view);
+  void returned_work(const ServiceView& view);
+  void input(const ServiceView& view);
+  void about_device(size_t device, const std::string& subject, status::AlertKind kind, status::Severity severity,
+                    const std::string& predicate, const std::string& advice, Seconds lasts = {});
+  std::string subject_of(size_t device, const std::string& subject) const {
+    return subject + " " + setup_.devices[device].record.id;
+  }
+
+  const Setup& setup_;
+  AlertOutbox& outbox_;
+  std::string settings_refusal_;
+  std::map<size_t, std::string> refused_subjects_;  // by the kind of request
+};
+
+}  // namespace gimpsd::service

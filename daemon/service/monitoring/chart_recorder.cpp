@@ -1,0 +1,105 @@
+#include "daemon/service/monitoring/chart_recorder.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace gimpsd::service {
+namespace {
+
+using status::Point;
+using status::Span;
+
+constexpr std::array spans{Span::day, Span::month};
+
+size_t index(Span span) { return static_cast<size_t>(span); }
+
+// The time for an iteration of any of its jobs, so that two jobs at once do not look like half the speed.
+std::optional<double> us_per_iteration(const status::Device& device) {
+  double rate = 0;
+  for (const status::Job& job : device.jobs) {
+    if (!job.us_per_iteration) return std::nullopt;
+    rate += 1 / *job.us_per_iteration;
+  }
+  return rate > 0 ? std::optional(1 / rate) : std::nullopt;
+}
+
+}  // namespace
+
+void ChartRecorder::Mean::add(std::optional<double> value, double weight) {
+  if (!value) return;
+  sum_ += *value * weight;
+  weight_ += weight;
+}
+
+void ChartRecorder::Step::add(const Point& point, double weight) {
+  busy.add(point.busy, weight);
+  us_per_iteration.add(point.us_per_iteration, weight);
+  celsius.add(point.temperature_celsius, weight);
+  watts.add(point.power_watts, weight);
+}
+
+ChartRecorder::ChartRecorder(const std::vector<store::ChartPoint>& stored) {
+  for (const auto& [device, span, point] : stored) devices_[device].by_span.at(index(span)).points[point.time] = point;
+}
+
+void ChartRecorder::sample(const status::Report& report) {
+  for (const status::Device& device : report.devices) {
+    DeviceCharts& charts = devices_[device.id];
+    const uint64_t errors = device.errors - std::exchange(charts.errors, device.errors).value_or(device.errors);
+    const Point sample{
+        report.time,        device.jobs.empty() ? 0.0 : 1.0, us_per_iteration(device), device.temperature_celsius,
+        device.power_watts, static_cast<unsigned>(errors)};
+    for (const Span span : spans) add(charts.by_span[index(span)], span, sample);
+  }
+  for (auto& [id, charts] : devices_) {
+    for (const Span span : spans) {
+      auto& points = charts.by_span[index(span)].points;
+      points.erase(points.begin(), points.lower_bound(report.time - span_seconds(span)));
+    }
+  }
+}
+
+void ChartRecorder::add(Chart& chart, Span span, const Point& sample) {
+  const std::time_t start = sample.time - sample.time % step_seconds(span);
+  const auto [place, is_new] = chart.points.try_emplace(start);
+  Point& point = place->second;
+  Step& step = chart.latest;
+  if (step.time != start) {
+    step = {start};
+    // What an earlier run saw of this step counts for the time that has passed.
+    if (!is_new) step.add(point, static_cast<double>(sample.time - start));
+  }
+  step.add(sample, sample_seconds);
+  point = {start,
+           *step.busy.value(),
+           step.us_per_iteration.value(),
+           step.celsius.value(),
+           step.watts.value(),
+           point.errors + sample.errors};
+  chart.news_from = std::min(chart.news_from.value_or(start), start);
+}
+
+std::vector<store::ChartPoint> ChartRecorder::take_news() {
+  std::vector<store::ChartPoint> news;
+  for (auto& [id, charts] : devices_) {
+    for (const Span span : spans) {
+      Chart& chart = charts.by_span[index(span)];
+      const auto from = std::exchange(chart.news_from, std::nullopt);
+      if (!from) continue;
+      for (auto point = chart.points.lower_bound(*from); point != chart.points.end(); ++point)
+        news.push_back({id, span, point->second});
+    }
+  }
+  return news;
+}
+
+status::History ChartRecorder::history(Span span) const {
+  status::History history;
+  for (const auto& [id, charts] : devices_) {
+    status::DeviceHistory& device = history.emplace_back(status::DeviceHistory{id});
+    for (const auto& [time, point] : charts.by_span[index(span)].points) device.points.push_back(point);
+  }
+  return history;
+}
+
+}  // namespace gimpsd::service

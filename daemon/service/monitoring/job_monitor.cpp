@@ -1,0 +1,92 @@
+#include "daemon/service/monitoring/job_monitor.h"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "daemon/common/log.h"
+
+namespace gimpsd::service {
+namespace {
+
+constexpr Seconds reading_lifetime = std::chrono::seconds(30);
+constexpr size_t too_many_failed_checks = 5;  // in a day
+
+// Its stage, and its exponent to within a fifth.
+std::string load_of(const Run& run) {
+  return fmt::format("{}/{:.0f}", run.progress.stage, 4 * std::log2(run.order.assignment.exponent));
+}
+
+}  // namespace
+
+std::optional<Slot> JobMonitor::tick(Time now) {
+  const Seconds elapsed = now - std::exchange(last_tick_, now);
+  for (size_t d = 0; d < managed_.size(); ++d) {
+    ManagedDevice& card = managed_[d];
+    if (now - card.sensed > reading_lifetime) card.reading = {};
+    const bool excused = scheduler_.off_duty(d) || card.notes.finishing || card.health.in_doubt();
+    if (excused && scheduler_.running(d) == 0) card.last_advance = now;
+  }
+
+  std::optional<Slot> hung;
+  for (auto& [slot, run] : scheduler_.runs()) {
+    if (const auto watts = managed_[slot.device].reading.power_watts; watts && run.order.has_job) {
+      joules_[run.name] += *watts * elapsed.count() / static_cast<double>(scheduler_.running(slot.device));
+    }
+    // A long gap between ticks means that the whole process was stopped, which is no fault of a device.
+    const Seconds limit(setup_.devices[slot.device].settings.hang_seconds);
+    run.silence += std::min(elapsed, limit / 10);
+    if (run.silence >= limit) hung = slot;
+  }
+  return hung;
+}
+
+void JobMonitor::progressed(Slot slot, Time now) {
+  Run& run = scheduler_.runs().at(slot);
+  ManagedDevice& card = managed_[slot.device];
+  run.silence = {};
+  if (run.progress.stage != job::stage::tuning) count_errors(run, now);
+
+  if (card.thermostat.easing()) run.speed_monitor.look_away();
+  if (!run.steady || !counts_squarings(run.progress)) return;
+  const Run* other = scheduler_.companion(slot);
+  const auto ratio =
+      run.speed_monitor.observe(load_of(run) + (other ? "+" + load_of(*other) : ""),
+                                cost_of(run.progress, run.order.assignment.exponent), card.notes.usual_costs, now);
+  if (ratio) alert_rules_.speed_changed(slot.device, *ratio);
+}
+
+// Those that a job has at its first report are from an earlier run, perhaps on another device.
+void JobMonitor::count_errors(Run& run, Time now) {
+  ManagedDevice& card = managed_[run.order.device];
+  const unsigned errors = run.progress.errors;
+  for (unsigned counted = std::exchange(run.errors_counted, errors).value_or(errors); counted < errors; ++counted) {
+    ++card.notes.errors;
+    card.failed_checks.push_back(now);
+    if (card.failed_checks.size() < too_many_failed_checks) continue;
+    if (now - card.failed_checks.front() < std::chrono::days(1))
+      alert_rules_.checks_keep_failing(run.order.device, too_many_failed_checks);
+    card.failed_checks.pop_front();
+  }
+}
+
+bool JobMonitor::sensed(size_t device, const sensors::Reading& reading, Time now) {
+  ManagedDevice& card = managed_[device];
+  card.reading = reading;
+  card.sensed = now;
+  const Thermostat before = card.thermostat;
+  card.thermostat.sensed(reading.temperature_celsius, setup_.devices[device].settings.max_celsius);
+  if (card.thermostat.easing() && !before.easing()) {
+    log::warning("{}: easing off at {:.0f} °C", setup_.devices[device].label, *reading.temperature_celsius);
+  } else if (before.easing() && !card.thermostat.easing()) {
+    log::info("{}: back at full speed", setup_.devices[device].label);
+  }
+  return card.thermostat.share() != before.share();
+}
+
+void JobMonitor::keep_energy_of_begun_jobs(const store::Survey& survey) {
+  std::erase_if(joules_,
+                [&](const auto& job) { return !scheduler_.claimed(job.first) && !survey.jobs.contains(job.first); });
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,28 @@
+// The whole service at one moment, for those that only look at it.
+#pragma once
+
+#include "daemon/service/scheduling/scheduler.h"
+#include "daemon/service/servers/outage_tracker.h"
+#include "daemon/service/servers/returned_work.h"
+#include "daemon/status/report.h"
+
+namespace gimpsd::service {
+
+struct ServiceView {
+  const Setup& setup;
+  const ManagedDevices& managed;
+  const Scheduler& scheduler;
+  const store::Snapshot& store;
+  const OutageTracker& outages;
+  const ReturnedWork& returned;
+  const std::map<std::string, double>& joules;  // by job
+  status::PrimeNetState primenet = status::PrimeNetState::offline;
+  Time started;
+  Time now;
+  Date date;
+};
+
+// All but the alerts.
+status::Report report_on(const ServiceView& view);
+
+}  // namespace gimpsd::service

@@ -1,0 +1,129 @@
+#include "daemon/service/runtime/process.h"
+
+#include <sys/auxv.h>
+#include <systemd/sd-daemon.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <mutex>
+#include <system_error>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "daemon/common/log.h"
+
+namespace gimpsd::service {
+namespace {
+
+struct Listener {
+  std::mutex mutex;
+  std::function<void()> on_stop;
+  std::function<void()> on_reload;
+};
+
+// Never destroyed, since the signals' thread outlives main().
+Listener& listener() {
+  static auto* const instance = new Listener;
+  return *instance;
+}
+
+sigset_t set_of(std::initializer_list<int> signals) {
+  sigset_t set;
+  ::sigemptyset(&set);
+  for (const int signal : signals) ::sigaddset(&set, signal);
+  return set;
+}
+
+[[noreturn]] void handle_signals(const sigset_t& all) {
+  for (int signal = SIGHUP; signal == SIGHUP;) {
+    ::sigwait(&all, &signal);
+    const std::scoped_lock lock(listener().mutex);
+    const auto& handler = signal == SIGHUP ? listener().on_reload : listener().on_stop;
+    if (handler) handler();
+    if (!handler && signal != SIGHUP) std::_Exit(EXIT_SUCCESS);
+  }
+  // A supervisor may repeat its SIGTERM, and a wrapper may pass on a Ctrl-C that we have had too. Only a later Ctrl-C
+  // shows that somebody will not wait.
+  std::this_thread::sleep_for(std::chrono::seconds(1));
+  const sigset_t interrupt = set_of({SIGINT});
+  const timespec at_once{};
+  ::sigtimedwait(&interrupt, nullptr, &at_once);
+  const timespec patience{.tv_sec = 8, .tv_nsec = 700'000'000};
+  int second = 0;
+  do second = ::sigtimedwait(&interrupt, nullptr, &patience);
+  while (second < 0 && errno == EINTR);
+  ::alarm(1);  // in case it is the log that is stuck
+  log::error("Ending at once, {}. Each job will resume from its last checkpoint",
+             second > 0 ? "at a second signal" : "since the time to stop is up");
+  std::_Exit(EXIT_FAILURE);
+}
+
+}  // namespace
+
+void take_signals() {
+  std::signal(SIGPIPE, SIG_IGN);  // The work matters more than a log that nobody reads any more.
+  const sigset_t all = set_of({SIGTERM, SIGINT, SIGHUP});
+  ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
+  std::thread(handle_signals, all).detach();
+}
+
+SignalListener::SignalListener(std::function<void()> on_stop, std::function<void()> on_reload) {
+  const std::scoped_lock lock(listener().mutex);
+  listener().on_stop = std::move(on_stop);
+  listener().on_reload = std::move(on_reload);
+}
+
+SignalListener::~SignalListener() {
+  const std::scoped_lock lock(listener().mutex);
+  listener().on_stop = listener().on_reload = nullptr;
+}
+
+ServiceManager::ServiceManager() {
+  uint64_t microseconds = 0;
+  if (::sd_watchdog_enabled(0, &microseconds) > 0) watchdog_ = std::chrono::microseconds(microseconds);
+}
+
+void ServiceManager::ready() const { ::sd_notify(0, "READY=1"); }
+
+void ServiceManager::reloading() const { ::sd_notify(0, "RELOADING=1"); }
+
+void ServiceManager::stopping() const { ::sd_notify(0, "STOPPING=1"); }
+
+void ServiceManager::status(const std::string& line) {
+  if (std::exchange(status_, line) != line) ::sd_notify(0, ("STATUS=" + log::harmless(line)).c_str());
+}
+
+void ServiceManager::alive() {
+  const auto now = std::chrono::steady_clock::now();
+  if (watchdog_.count() == 0 || now < next_sign_of_life_) return;
+  next_sign_of_life_ = now + watchdog_ / 4;
+  ::sd_notify(0, "WATCHDOG=1");
+}
+
+// The handler that is registered last runs first.
+void exit_without_cleanup() {
+  ::on_exit(
+      [](int status, void*) {
+        std::fflush(nullptr);
+        std::_Exit(status);
+      },
+      nullptr);
+}
+
+void execute_again() {
+  std::vector<std::string> words;
+  std::ifstream command_line("/proc/self/cmdline");
+  for (std::string word; std::getline(command_line, word, '\0');) words.push_back(word);
+  std::vector<char*> argv(words.size() + 1);
+  for (size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+  ::close_range(3, ~0U, CLOSE_RANGE_CLOEXEC);  // A driver's descriptor would keep its hung context alive.
+  ::execv(reinterpret_cast<const char*>(::getauxval(AT_EXECFN)), argv.data());  // NOLINT(performance-no-int-to-ptr)
+  throw std::system_error(errno, std::generic_category(), "cannot restart");
+}
+
+}  // namespace gimpsd::service

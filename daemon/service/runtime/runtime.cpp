@@ -1,0 +1,273 @@
+#include "daemon/service/runtime/runtime.h"
+
+#include <algorithm>
+#include <boost/asio/io_context.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/thread_pool.hpp>
+#include <random>
+
+#include "daemon/common/log.h"
+#include "daemon/control/socket.h"
+#include "daemon/devices/machine.h"
+#include "daemon/net/http_client.h"
+#include "daemon/service/monitoring/chart_recorder.h"
+#include "daemon/service/runtime/job_threads.h"
+#include "daemon/service/runtime/process.h"
+#include "daemon/status/server.h"
+#include "daemon/store/outside_delivery.h"
+#include "daemon/store/state_folder.h"
+
+namespace gimpsd::service {
+namespace {
+
+namespace asio = boost::asio;
+namespace fs = std::filesystem;
+
+constexpr Seconds chart_saving_interval{step_seconds(status::Span::day)};
+
+Time now() { return std::chrono::steady_clock::now(); }
+
+Date today() {
+  const std::time_t time = std::time(nullptr);
+  std::tm local{};
+  ::localtime_r(&time, &local);
+  return {time, Seconds(3600 * local.tm_hour + 60 * local.tm_min + local.tm_sec)};
+}
+
+Setup make_setup(const Launch& launch, store::Database& database) {
+  Setup setup{.settings = launch.settings,
+              .absent_devices = launch.absent_devices,
+              .until_idle = launch.until_idle,
+              .computer = describe_computer(launch.settings.primenet, launch.devices.front()->info()),
+              .seed = std::random_device()()};
+  std::vector<std::string> ids;
+  std::vector<DeviceInfo> infos;
+  for (const auto& device : launch.devices) {
+    const DeviceInfo& info = infos.emplace_back(device->info());
+    // One card can be present twice, through two drivers.
+    ids.push_back(std::ranges::count(ids, info.id()) == 0 ? info.id() : info.id() + "/" + info.number);
+  }
+  setup.machine = this_machine(infos);
+  for (const store::DeviceRecord& record : database.enroll(ids)) {
+    const DeviceInfo& info = launch.devices[setup.devices.size()]->info();
+    log::info("[Worker #{}] is {}", record.worker + 1, describe(info));
+    std::error_code absent;
+    const bool crashed = fs::remove(start_mark(launch.state, record.worker), absent);
+    if (crashed) log::warning("The last run ended abruptly while it was starting a job on device {}", info.number);
+    setup.devices.push_back({"device " + info.number, record, settings_for(launch.settings, info), info, crashed});
+  }
+  for (const store::DeviceRecord& record : database.devices())
+    setup.workers = std::max(setup.workers, record.worker + 1);
+  return setup;
+}
+
+// For `systemctl status`.
+std::string summary(const status::Report& report) {
+  const auto working = std::ranges::count_if(report.devices, [](const auto& device) { return !device.jobs.empty(); });
+  const std::string line =
+      fmt::format("Devices working: {} of {}. Results: {}", working, report.devices.size(), report.totals.results);
+  return report.alerts.empty() ? line : fmt::format("{}. Alert: {:.200}", line, report.alerts.front().message);
+}
+
+net::Background on(asio::thread_pool& thread, asio::io_context& loop) {
+  return [&thread, &loop](std::function<void()> work, std::function<void()> then) {
+    asio::post(thread, [&loop, work = std::move(work), then = std::move(then)]() mutable {
+      work();
+      asio::post(loop, std::move(then));
+    });
+  };
+}
+
+class RealServer final : public Server {
+ public:
+  RealServer(asio::io_context& loop, fs::path state, const config::Settings& settings)
+      : state_(std::move(state)),
+        http_(net::make_http_client(loop)),
+        client_(*http_, on(reader_, loop), net::site_in(settings)) {}
+
+  void send(const std::string& guid, const primenet::Request& request,
+            std::function<void(primenet::Reply)> done) override {
+    client_.send(guid, request, std::move(done));
+  }
+  void send_to_mersenne_ca(const std::string& user, const std::string& guid, const mersenne_ca::Request& request,
+                           std::function<void(mersenne_ca::Reply)> done) override {
+    client_.send_to_mersenne_ca(user, guid, request, std::move(done));
+  }
+  void upload_proof(const std::string& user, const store::ResultRecord& record,
+                    std::function<void(primenet::UploadOutcome)> done) override {
+    client_.upload_proof(proof_path(state_, record), {user, record.result.exponent, record.proof()->md5},
+                         std::move(done));
+  }
+  void download_start(const primenet::Assignment& cert, std::function<void(net::CertStart)> done) override {
+    client_.download_cert_start(cert.key, cert.exponent, std::move(done));
+  }
+
+ private:
+  fs::path state_;
+  std::unique_ptr<net::HttpClient> http_;
+  asio::thread_pool reader_{1};
+  net::PrimeNetClient client_;
+};
+
+class Runtime {
+ public:
+  explicit Runtime(const Launch& launch)
+      : launch_(launch),
+        folder_(launch.state, launch.settings),
+        database_(launch.state / store::database_name),
+        store_(database_, folder_),
+        charts_(database_.chart_points()),
+        server_(loop_, launch.state, launch.settings),
+        threads_(
+            launch.devices, folder_.folders(), [this]() -> const Setup& { return service_->setup(); },
+            [this](JobThreads::News news) { asio::post(loop_, [this, news = std::move(news)] { news(*service_); }); }) {
+    store_.attempt("note what AutoPrimeNet has sent", [&] {
+      store::note_what_autoprimenet_sent(database_, launch.state, launch.settings.primenet.user);
+      store_.read_records_again();
+    });
+    Setup setup = make_setup(launch, database_);
+    channels_.emplace(loop_, setup.computer.computer);
+    const auto messenger = [this](alerts::Channel channel, const status::Alert& alert, alerts::Channels::Done done) {
+      channels_->send(settings().alerts, channel, alert, std::move(done));
+    };
+    service_.emplace(std::move(setup),
+                     Surroundings{now, today, store_, on(store_thread_, loop_), threads_, server_, messenger});
+    open_doors();
+  }
+
+  Ending run() {
+    const SignalListener signals([this] { asio::post(loop_, [this] { stop(); }); },
+                                 [this] { asio::post(loop_, [this] { reload(); }); });
+    manager_.ready();
+    tick();
+    while (!service_->ending()) loop_.run_one();
+    if (service_->ending() != Ending::again && !stopped_) {
+      linger();
+      manager_.stopping();
+    }
+    save_charts();
+    store_thread_.join();
+    return stopped_ && service_->ending() == Ending::again ? Ending::done : *service_->ending();
+  }
+
+ private:
+  const config::Settings& settings() const { return service_->setup().settings; }
+
+  // Computing matters more than either.
+  void open_doors() {
+    const auto report = [this] { return service_->report(); };
+    try {
+      const auto obey = [this](const control::Command& command, const CommandHandler::Answer& answer) {
+        service_->obey(command, answer);
+      };
+      control_.emplace(loop_, launch_.state, control::Handlers{report, obey});
+    } catch (const std::runtime_error& error) {
+      log::warning("Commands such as `gimpsd pause` will not work: {}", error.what());
+    }
+    if (!settings().status_listen.empty()) serve_status(true);
+  }
+
+  void serve_status(bool first_try) {
+    try {
+      status_.emplace(loop_, settings().status_listen,
+                      status::Sources{[this] { return service_->report(); },
+                                      [this](status::Span span) { return charts_.history(span); },
+                                      [this] { return settings().status_hosts; }});
+      log::info("The status page is at {}", status_->url());
+    } catch (const std::runtime_error& error) {
+      if (first_try) log::warning("There is no status page for now: {}", error.what());
+    }
+  }
+
+  void tick() {
+    manager_.alive();
+    service_->tick();
+    if (is_due(next_sample_, Seconds(sample_seconds))) sample();
+    if (is_due(next_chart_saving_, chart_saving_interval)) save_charts();
+    if (!status_ && !settings().status_listen.empty() && is_due(next_listening_, std::chrono::minutes(1)))
+      serve_status(false);
+    const Seconds interval(service_->stopping() ? 0.05 : std::clamp(settings().primenet.retry_seconds, 0.05, 1.0));
+    ticker_.expires_after(std::chrono::ceil<std::chrono::milliseconds>(interval));
+    ticker_.async_wait([this](const boost::system::error_code&) { tick(); });
+  }
+
+  static bool is_due(Time& next, Seconds interval) {
+    if (now() < next) return false;
+    next = now() + interval;
+    return true;
+  }
+
+  void sample() {
+    const status::Report report = service_->report();
+    charts_.sample(report);
+    manager_.status(summary(report));
+    const config::AlertSettings& alerts = settings().alerts;
+    if (alerts.heartbeat.empty() || !report.healthy() || !is_due(next_beat_, Seconds(alerts.heartbeat_seconds))) return;
+    channels_->beat(alerts, [this](const std::string& failure) {
+      if (std::exchange(beat_failure_, failure) != failure && !failure.empty())
+        log::warning("Cannot call the heartbeat address: {}", failure);
+    });
+  }
+
+  void linger() {
+    if (launch_.linger.count() == 0 || !status_) return;
+    log::info("The work is done. {} stays up for {}, or until Ctrl-C", status_->url(),
+              log::duration(Seconds(launch_.linger).count()));
+    for (const Time end = now() + launch_.linger; !stopped_ && now() < end;) loop_.run_one();
+  }
+
+  void save_charts() {
+    asio::post(store_thread_, [this, points = charts_.take_news()] {
+      store_.attempt("save the charts", [&] { database_.save(points); });
+    });
+  }
+
+  void stop() {
+    stopped_ = true;
+    manager_.stopping();
+    service_->stop();
+  }
+
+  void reload() {
+    if (stopped_) return;
+    if (!launch_.reread) return stop();
+    manager_.reloading();
+    service_->reload(launch_.reread);
+    manager_.ready();
+  }
+
+  const Launch& launch_;
+  asio::io_context loop_{1};
+  asio::steady_timer ticker_{loop_};
+  ServiceManager manager_;
+  store::StateFolder folder_;
+  store::Database database_;
+  store::Store store_;
+  ChartRecorder charts_;
+  RealServer server_;
+  std::optional<alerts::Channels> channels_;
+  std::optional<Service> service_;
+  std::optional<control::Server> control_;
+  std::optional<status::Server> status_;
+  Time next_sample_;
+  Time next_beat_;
+  Time next_listening_;
+  Time next_chart_saving_ = now() + chart_saving_interval;
+  std::string beat_failure_;
+  bool stopped_ = false;  // by a signal
+  // Last, so that they end before what they use.
+  asio::thread_pool store_thread_{1};
+  JobThreads threads_;
+};
+
+}  // namespace
+
+Ending run(const Launch& launch) {
+  log::info("gimpsd {} starts in {}", primenet::program_version(), launch.state.string());
+  const Ending ending = Runtime(launch).run();
+  log::info("Stopped");
+  return ending;
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,374 @@
+#include "daemon/service/runtime/service.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "daemon/common/log.h"
+#include "daemon/devices/devices.h"
+#include "daemon/job/cost.h"
+#include "daemon/job/name.h"
+
+namespace gimpsd::service {
+namespace {
+
+using Depth = store::Store::Depth;
+
+constexpr Seconds survey_interval = std::chrono::minutes(1);
+constexpr Seconds sweep_interval = std::chrono::hours(1);
+constexpr Seconds energy_note_interval = std::chrono::minutes(10);
+constexpr Seconds time_to_save{7};   // of the ten seconds that a stop may take
+constexpr Seconds time_to_start{2};  // for a job that has nothing to save, and may be deep in a compiler
+
+ManagedDevices managed_devices_of(const Setup& setup, store::Notes& notes, Time now, Date date) {
+  ManagedDevices managed;
+  managed.reserve(setup.devices.size());
+  for (const DeviceSetup& device : setup.devices)
+    managed.emplace_back(setup, device, notes.devices[device.record.id], now, date);
+  return managed;
+}
+
+}  // namespace
+
+Service::Service(Setup setup, const Surroundings& surroundings)
+    : setup_(std::move(setup)),
+      clock_(surroundings.clock),
+      calendar_(surroundings.calendar),
+      started_(clock_()),
+      workers_(surroundings.workers),
+      outages_(surroundings.server, clock_, calendar_),
+      async_store_(surroundings.store, surroundings.store_thread,
+                   [this] {
+                     if (const store::Snapshot& view = async_store_.view();
+                         !view.troubles.empty() && view.worktodo_readable)
+                       alert_rules_.store_troubled(view.troubles.front());
+                     step();
+                   }),
+      managed_(managed_devices_of(setup_, async_store_.notes(), started_, calendar_())),
+      scheduler_(setup_, managed_, calendar_),
+      job_log_(setup_, clock_),
+      outbox_(setup_, async_store_.notes().alerts, surroundings.messenger, clock_, calendar_, [this] { step(); }),
+      alert_rules_(setup_, outbox_),
+      monitor_(setup_, managed_, scheduler_, alert_rules_, async_store_.notes().joules, started_),
+      commands_(setup_, managed_, scheduler_, async_store_) {
+  const store::Account& account = async_store_.view().account;
+  if (!setup_.settings.online()) {
+    log::info("Offline, since the settings {}: working from worktodo.txt",
+              setup_.settings.primenet.offline ? "say so" : "name no PrimeNet user");
+  } else if (account.guid.empty() || setup_.machine.is_same_as({account.machine, account.gpus})) {
+    primenet_session_.emplace(setup_, scheduler_, async_store_, outages_, returned_, alert_rules_, clock_, calendar_,
+                              [this] { step(); });
+    transfers_.emplace(setup_, async_store_, outages_, clock_, calendar_, [this] { step(); });
+    if (!setup_.settings.primenet.mersenne_ca().empty())
+      mersenne_ca_.emplace(setup_, scheduler_, async_store_, outages_, returned_, alert_rules_, clock_, calendar_,
+                           [this] { step(); });
+    recognize_machine();
+  }
+  hold_primes_if_asked();
+  warn_of_weak_proofs(setup_.settings);
+  for (size_t d = 0; d < managed_.size(); ++d) {
+    if (managed_[d].notes.paused) log::warning("{} is paused, until `gimpsd resume`", setup_.devices[d].label);
+  }
+  scheduler_.update(async_store_.view());
+  job_log_.held(*async_store_.view().open_results);
+  result_since_cert_request_ = !std::ranges::all_of(*async_store_.view().open_results, &store::ResultRecord::is_held);
+}
+
+// The folder remembers the machine as it is now, so that its name and its cards may change one after another.
+void Service::recognize_machine() {
+  if (async_store_.view().account.guid.empty()) return;
+  async_store_.change("note this machine", [machine = setup_.machine](store::Store& store) {
+    store.edit_account([&](store::Account& account) {
+      account.machine = machine.name;
+      if (!machine.gpus.empty()) account.gpus = machine.gpus;
+    });
+  });
+}
+
+// The setting may have come after a prime that is still unsent.
+void Service::hold_primes_if_asked() {
+  if (setup_.settings.primenet.hold_primes)
+    async_store_.change("hold a prime", [](store::Store& store) { store.hold_unsent_primes(); });
+}
+
+void Service::tick() {
+  if (ending_) return;
+  const Time now = clock_();
+  for (Unrecorded& waiting : unrecorded_) waiting.failed = false;
+  const std::optional<Slot> hung = monitor_.tick(now);
+  if (stopping_) leave_late_jobs();
+  if (hung && !stopping_) give_up_hung(*hung);
+  alert_rules_.inspect(view());
+  if (async_store_.busy()) return step();
+
+  if (now >= next_energy_note_) {
+    next_energy_note_ = now + energy_note_interval;
+    monitor_.keep_energy_of_begun_jobs(*async_store_.view().survey);
+    async_store_.notes().joules = monitor_.joules();
+  }
+  async_store_.save_new_notes(true);
+  if (now >= next_sweep_ && async_store_.view().worktodo_readable) {
+    next_sweep_ = now + sweep_interval;
+    async_store_.change("remove abandoned residues", [lines = async_store_.view().worktodo](store::Store& store) {
+      store.folder().remove_abandoned_residues(*lines);
+    });
+  }
+  const bool survey = now >= next_survey_;
+  if (survey) next_survey_ = now + survey_interval;
+  async_store_.look(survey ? Depth::survey : Depth::glance);
+}
+
+void Service::step() {
+  if (ending_) return;
+  const store::Snapshot& view = async_store_.view();
+  job_log_.read(view);
+  scheduler_.update(view);
+  if (!stopping_ && primenet_session_) talk_to_primenet();
+  if (!stopping_) outbox_.send_next();
+  record_results();
+  // A job that has just ended is filed first, so that the next one is given the room that it frees.
+  if (!stopping_ && !async_store_.busy()) run_devices();
+  consider_ending();
+}
+
+void Service::run_devices() {
+  for (const Order& order : scheduler_.decide(clock_())) {
+    if (const auto* start = std::get_if<Start>(&order)) {
+      job_log_.started(*start);
+      workers_.start(*start);
+      if (start->has_job) note_start(*start);
+    } else {
+      const Stop& stop = std::get<Stop>(order);
+      if (const Start& running = scheduler_.runs().at(stop).order; running.has_job)
+        job_log_.stopping(stop, running.assignment);
+      workers_.stop({stop.device, stop.place});
+    }
+  }
+}
+
+// Room is set aside for what the running jobs would write at a stop: a checkpoint each and one beside it, and the
+// database's last changes.
+void Service::note_start(const Start& order) {
+  uint64_t bytes = 1 << 20;
+  for (const auto& [slot, run] : scheduler_.runs()) {
+    if (run.order.has_job && kind_of(run.order.assignment) != primenet::WorkKind::trial_factoring)
+      bytes += job::disk_needed(run.order.assignment.exponent, 0).state / 2;
+  }
+  async_store_.change("note the start of a job", [work = order.assignment, bytes](store::Store& store) {
+    store.set_begun(work, true);
+    store.folder().reserve(bytes);
+  });
+}
+
+void Service::talk_to_primenet() {
+  primenet_session_->step();
+  if (primenet_session_->stopped()) return;
+  if (mersenne_ca_) mersenne_ca_->step();
+  transfers_->download_next();
+  if (!primenet_session_->busy()) transfers_->upload_next();
+}
+
+void Service::progressed(Slot slot, const job::Progress& progress) {
+  if (!scheduler_.runs().contains(slot)) return;
+  const bool was_measured = scheduler_.cost(slot.device) > 0;
+  scheduler_.progressed(slot, progress, clock_());
+  const Run& run = scheduler_.runs().at(slot);
+  job_log_.progressed(slot, run.order.assignment, run.progress);
+  if (!was_measured) save_speed(slot.device);
+  monitor_.progressed(slot, clock_());
+}
+
+void Service::sensed(size_t device, const sensors::Reading& reading) {
+  if (monitor_.sensed(device, reading, clock_())) workers_.ease(device, managed_[device].thermostat.share());
+}
+
+void Service::ended(Slot slot, const job::Outcome& outcome) {
+  if (!scheduler_.runs().contains(slot)) return;
+  const size_t device = slot.device;
+  const Start order = scheduler_.runs().at(slot).order;
+  const primenet::Assignment& assignment = order.assignment;
+  if (const auto* finished = std::get_if<job::Finished>(&outcome)) {
+    job_log_.finished(device, assignment, *finished);
+    scheduler_.finished(slot, clock_());
+    Unrecorded& waiting =
+        unrecorded_.emplace_back(Unrecorded{assignment, finished->result, {setup_.devices[device].record.id}});
+    waiting.result.user = setup_.computer.user;
+    const config::PrimeNetSettings& names = setup_.settings.primenet;
+    waiting.result.computer = names.user.empty() ? names.computer : setup_.computer.computer;
+    if (const auto used = monitor_.joules().find(job::name(assignment)); used != monitor_.joules().end())
+      waiting.notes.joules = used->second;
+  } else if (const auto* failed = std::get_if<job::Failed>(&outcome)) {
+    job_log_.failed(order, failed->message, scheduler_.failed(slot, *failed, clock_()));
+    if (stopping_ == Ending::done && order.has_job) stopping_ = Ending::failed;
+    // The user may well remove a line that does not start. The survey finds any that has saved progress.
+    async_store_.change("note a failed job", [assignment](store::Store& store) { store.set_begun(assignment, false); });
+  } else if (std::holds_alternative<job::Reached>(outcome)) {
+    log::info("{} is back in service", setup_.devices[device].label);
+    scheduler_.passed_self_test(slot, clock_());
+  } else {
+    scheduler_.interrupted(slot, clock_());
+  }
+  save_speed(device);
+  async_store_.look(Depth::survey);
+  step();
+}
+
+void Service::save_speed(size_t device) {
+  store::DeviceRecord record = setup_.devices[device].record;
+  record.cost = scheduler_.cost(device);
+  if (record.cost > 0)
+    async_store_.change("record a device's speed", [record](store::Store& store) { store.database().save(record); });
+}
+
+// Until this succeeds the job's last checkpoint stands in for its result.
+void Service::record_results() {
+  if (recording_) return;
+  const auto next = std::ranges::find_if(unrecorded_, [&](const Unrecorded& waiting) {
+    return !waiting.failed &&
+           (stopping_ || !primenet_session_ || !primenet_session_->about_to_register(waiting.assignment));
+  });
+  if (next == unrecorded_.end()) return;
+  recording_ = true;
+  const bool hold = setup_.settings.primenet.hold_primes && is_prime(next->result);
+  const auto commit = [waiting = *next, hold](store::Store& store) {
+    store.commit(waiting.assignment, waiting.result, hold ? store::held_as_a_prime : "", waiting.notes);
+  };
+  async_store_.change("record a result", commit, [this, next, hold](bool made) {
+    recording_ = false;
+    next->failed = !made;
+    if (!made) return;
+    if (hold) log::warning("The result for M{0} is held until `gimpsd resend {0}`", next->assignment.exponent);
+    alert_rules_.discoveries(view());
+    result_since_cert_request_ = true;
+    scheduler_.recorded(next->assignment);
+    monitor_.forget_energy(job::name(next->assignment));
+    unrecorded_.erase(next);
+  });
+}
+
+void Service::reload(const std::function<config::Settings()>& read) {
+  try {
+    config::Settings fresh = read();
+    const auto fixed = keep_fixed_settings(fresh, setup_.settings);
+    setup_.settings = std::move(fresh);
+    for (DeviceSetup& device : setup_.devices) device.settings = settings_for(setup_.settings, device.info);
+    returned_ = {};
+    if (primenet_session_) primenet_session_->settings_changed();
+    if (mersenne_ca_) mersenne_ca_->settings_changed();
+    warn_of_weak_proofs(setup_.settings);
+    hold_primes_if_asked();
+    alert_rules_.settings_read("");
+    if (!fixed.empty()) log::warning("These settings change only at a restart: {}", fmt::join(fixed, ", "));
+    log::info("The settings are reloaded");
+  } catch (const std::exception& error) {
+    log::error("Cannot reload the settings: {}", error.what());
+    alert_rules_.settings_read(error.what());
+  }
+  tick();
+}
+
+void Service::give_up_hung(Slot slot) {
+  const DeviceSetup& device = setup_.devices[slot.device];
+  log::error("{} has been silent for {}. It is set aside, and gimpsd restarts to free its job", device.label,
+             log::duration(device.settings.hang_seconds));
+  workers_.stop(slot);  // in case it wakes
+  scheduler_.interrupted(slot, clock_());
+  managed_[slot.device].health.hung(clock_(), calendar_());
+  stop_jobs(Ending::again);
+}
+
+void Service::stop() {
+  log::info("Stopping: every job saves a checkpoint");
+  stop_jobs(Ending::done);
+  step();
+}
+
+void Service::stop_jobs(Ending ending) {
+  if (!std::exchange(stopping_, ending)) stop_began_ = clock_();
+  async_store_.change(
+      "free the reserved room", [](store::Store& store) { store.folder().reserve(0); },
+      [this](bool) {
+        for (Unrecorded& waiting : unrecorded_) waiting.failed = false;
+      });
+  for (const auto& [slot, run] : scheduler_.runs()) workers_.stop(slot);
+}
+
+// Leaving a thread behind is as safe as any crash.
+void Service::leave_late_jobs() {
+  for (auto next = scheduler_.runs().begin(); next != scheduler_.runs().end();) {
+    const auto& [slot, run] = *next++;
+    if (clock_() < stop_began_ + (run.iterating_since ? time_to_save : time_to_start)) continue;
+    if (run.iterating_since) {
+      log::error("{}: the {} has not stopped in time; it will resume from its last checkpoint",
+                 setup_.devices[slot.device].label, describe(run.order.assignment));
+      if (stopping_ == Ending::done) stopping_ = Ending::failed;
+    }
+    scheduler_.interrupted(slot, clock_());
+  }
+}
+
+void Service::consider_ending() {
+  if (async_store_.busy() || !scheduler_.runs().empty()) return;
+  const std::optional<Ending> ending = stopping_ ? stopping_ : idle_ending();
+  if (!ending) return;
+  alert_rules_.inspect(view());
+  if (!stopping_) outbox_.send_next();
+  if (!stopping_ && outbox_.sending()) return;
+  async_store_.notes().joules = monitor_.joules();
+  async_store_.save_new_notes(false);
+  if (async_store_.busy()) return;
+
+  if (!stopping_) job_log_.held(*async_store_.view().open_results);
+  if (!stopping_ && setup_.settings.online()) job_log_.undelivered(*async_store_.view().open_results);
+  if (!stopping_ && scheduler_.has_work())
+    log::error("Work is left that {}",
+               scheduler_.test_waiting_for_disk() ? "has no room on the disk" : "no device could run");
+  ending_ = ending;
+}
+
+std::optional<Ending> Service::idle_ending() {
+  if (!scheduler_.idle(clock_()) || (primenet_session_ && primenet_session_->busy())) return std::nullopt;
+  if (!setup_.until_idle) {
+    job_log_.idle();
+    return std::nullopt;
+  }
+  const store::Snapshot& view = async_store_.view();
+  if (view.worktodo_readable && !view.open_results->unfiled().empty()) return std::nullopt;
+  const bool refused = primenet_session_ && primenet_session_->stopped();
+  if (primenet_session_ && !refused) {
+    if (!primenet_session_->settled() || !transfers_->settled() || (mersenne_ca_ && !mersenne_ca_->settled()))
+      return std::nullopt;
+    // What we have delivered may have put a certification on offer.
+    if (std::exchange(result_since_cert_request_, false)) {
+      primenet_session_->ask_for_cert_again();
+      step();
+      return std::nullopt;
+    }
+  }
+  if (!view.worktodo_readable) return Ending::bad_worktodo;
+  const bool undelivered =
+      setup_.settings.online() &&
+      (!primenet_session_ || refused || std::ranges::any_of(*view.open_results, &store::ResultRecord::is_owed));
+  return undelivered || scheduler_.has_work() ? Ending::failed : Ending::done;
+}
+
+ServiceView Service::view() const {
+  using enum status::PrimeNetState;
+  const auto primenet = [&] {
+    if (!primenet_session_) return setup_.settings.online() ? suspended : offline;
+    if (primenet_session_->stopped()) return refused;
+    if (outages_.failing_since()) return unreachable;
+    return outages_.last_answer() ? online : connecting;
+  };
+  return {setup_,     managed_, scheduler_, async_store_.view(), outages_, returned_, monitor_.joules(),
+          primenet(), started_, clock_(),   calendar_()};
+}
+
+status::Report Service::report() const {
+  status::Report report = report_on(view());
+  report.alerts = outbox_.standing();
+  return report;
+}
+
+}  // namespace gimpsd::service

@@ -1,0 +1,118 @@
+// The service on its event loop: it passes news between the scheduler, the store, the workers and PrimeNet.
+// It has no threads, sockets or timers of its own. runtime.cpp supplies real ones, and the tests virtual ones.
+#pragma once
+
+#include <list>
+#include <optional>
+#include <string>
+
+#include "daemon/service/common/async_store.h"
+#include "daemon/service/monitoring/job_log.h"
+#include "daemon/service/monitoring/job_monitor.h"
+#include "daemon/service/runtime/command_handler.h"
+#include "daemon/service/runtime/ending.h"
+#include "daemon/service/scheduling/scheduler.h"
+#include "daemon/service/servers/mersenne_ca_session.h"
+#include "daemon/service/servers/primenet_session.h"
+#include "daemon/service/servers/proof_transfers.h"
+
+namespace gimpsd::service {
+
+// A started job is answered, later and on the loop, by Service::progressed and at last by Service::ended.
+class Workers {
+ public:
+  virtual ~Workers() = default;
+  virtual void start(const Start& order) = 0;
+  virtual void stop(Slot slot) = 0;
+  virtual void ease(size_t device, double share) = 0;  // its jobs work only for that share of the time
+};
+
+struct Surroundings {
+  Clock clock;
+  Calendar calendar;
+  store::Store& store;
+  net::Background store_thread;
+  Workers& workers;
+  Server& server;  // never called while offline
+  Messenger messenger;
+};
+
+class Service {
+ public:
+  Service(Setup setup, const Surroundings& surroundings);
+  Service(const Service&) = delete;
+  Service& operator=(const Service&) = delete;
+
+  // To be called at the start and then regularly: waits end, and the user's edits are seen, at the next tick.
+  void tick();
+
+  // News of a job that has been given up for hung is ignored.
+  void progressed(Slot slot, const job::Progress& progress);
+  void troubled(Slot slot, const std::string& message) { alert_rules_.job_troubled(slot.device, message); }
+  void ended(Slot slot, const job::Outcome& outcome);
+  void sensed(size_t device, const sensors::Reading& reading);
+
+  void obey(const control::Command& command, const CommandHandler::Answer& answer) { commands_.obey(command, answer); }
+  void reload(const std::function<config::Settings()>& read);  // which throws if they are bad
+  void stop();
+
+  const Setup& setup() const { return setup_; }
+  status::Report report() const;
+  bool stopping() const { return stopping_.has_value(); }
+  // Set once every job has stopped or is given up, and the store has all there is to record.
+  std::optional<Ending> ending() const { return ending_; }
+
+ private:
+  struct Unrecorded {
+    primenet::Assignment assignment;
+    primenet::Result result;
+    store::ResultNotes notes;
+    bool failed = false;  // so the next try is at a tick
+  };
+
+  void step();
+  void recognize_machine();
+  void hold_primes_if_asked();
+  void run_devices();
+  void note_start(const Start& order);
+  void talk_to_primenet();
+  void record_results();
+  void save_speed(size_t device);
+  void give_up_hung(Slot slot);
+  void stop_jobs(Ending ending);
+  void leave_late_jobs();
+  void consider_ending();
+  std::optional<Ending> idle_ending();
+  ServiceView view() const;
+
+  Setup setup_;
+  Clock clock_;
+  Calendar calendar_;
+  const Time started_;
+  Workers& workers_;
+  OutageTracker outages_;
+  AsyncStore async_store_;
+  ManagedDevices managed_;
+  Scheduler scheduler_;
+  JobLog job_log_;
+  AlertOutbox outbox_;
+  AlertRules alert_rules_;
+  JobMonitor monitor_;
+  CommandHandler commands_;
+  ReturnedWork returned_;
+  std::optional<PrimeNetSession> primenet_session_;  // these two only while online
+  std::optional<ProofTransfers> transfers_;
+  std::optional<MersenneCaSession> mersenne_ca_;  // and this one only if that site is not turned off
+
+  std::list<Unrecorded> unrecorded_;
+  bool recording_ = false;
+  Time next_survey_;
+  Time next_sweep_;
+  Time next_energy_note_;
+  bool result_since_cert_request_ = false;
+  Time stop_began_;
+  std::optional<Ending> stopping_;  // how the run will end once the jobs have
+  std::optional<Ending> ending_;
+};
+
+}  // namespace gimpsd::service

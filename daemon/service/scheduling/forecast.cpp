@@ -1,0 +1,159 @@
+// Work is counted in the seconds that a job would take alone. Two jobs on a device go at one pace, each slower than
+// that; the timetable then turns time worked into time passed.
+#include "daemon/service/scheduling/forecast.h"
+
+#include <algorithm>
+#include <functional>
+#include <queue>
+#include <tuple>
+
+#include "daemon/service/scheduling/queues.h"
+#include "daemon/service/scheduling/timetable.h"
+
+namespace gimpsd::service {
+namespace {
+
+// One device, as it works its way into the future.
+class Outlook {
+ public:
+  Outlook(Forecast& forecast, size_t device, const Speed& speed, Timetable timetable, Seconds rest, Seconds time_of_day)
+      : forecast_(forecast),
+        queue_(forecast.queues[device]),
+        speed_(speed),
+        timetable_(timetable),
+        rest_(rest),
+        time_of_day_(time_of_day) {
+    queue_.length = rest;
+  }
+
+  size_t running() const { return running_.size(); }
+
+  void begin(Forecast::Job job, std::optional<Seconds> work) {
+    constexpr Seconds guess = std::chrono::days(7);  // as other clients report it
+    queue_.guessed |= !work;
+    job.guessed = job.claimed ? !work : queue_.guessed;
+    job.starts_in = queue_.length;
+    running_.emplace_back(work.value_or(guess), forecast_.jobs.size());
+    forecast_.jobs.push_back(job);
+    ++queue_.jobs;
+  }
+
+  // Goes forward until at most so many jobs run.
+  void run_down_to(size_t count) {
+    while (running() > count) {
+      const auto first = std::ranges::min_element(running_);
+      const auto [work, job] = *first;
+      worked_ += work * speed_.drag(running() > 1);
+      forecast_.jobs[job].ends_in = queue_.length = rest_ + timetable_.time_for(worked_, time_of_day_ + rest_);
+      running_.erase(first);
+      for (auto& other : running_) other.first -= work;
+    }
+  }
+
+ private:
+  Forecast& forecast_;
+  Forecast::Queue& queue_;
+  const Speed& speed_;
+  Timetable timetable_;
+  Seconds rest_;
+  Seconds time_of_day_;
+  Seconds worked_{0};
+  std::vector<std::pair<Seconds, size_t>> running_;  // the work left of each, and its place in the forecast
+};
+
+}  // namespace
+
+Forecast Scheduler::forecast(Time now, Extent extent) const {
+  Forecast forecast{.queues = std::vector<Forecast::Queue>(devices_.size())};
+  const Seconds time_of_day = calendar_().time_of_day;
+  std::vector<Outlook> outlooks;
+  outlooks.reserve(devices_.size());
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    const ManagedDevice& card = managed_[d];
+    forecast.queues[d] = {.places = wants_two(d, now) && !devices_[d].cramped ? 2U : 1U,
+                          .healthy = card.health.fit_for_more(now) && !card.notes.paused && !card.notes.finishing,
+                          .cut = std::ranges::any_of(cut_sections_, [&](const primenet::Worktodo::Worker& worker) {
+                            const auto owner = worker ? device_of_worker_.find(*worker) : device_of_worker_.end();
+                            return owner == device_of_worker_.end() || owner->second == d;
+                          })};
+    const Seconds rest = running(d) > 0 ? Seconds(0) : std::max(card.health.rests_until() - now, Seconds(0));
+    outlooks.emplace_back(forecast, d, devices_[d].speed, Timetable(setup_.devices[d].settings.pause_daily), rest,
+                          time_of_day);
+  }
+
+  const std::vector<Job> whole =
+      extent == Extent::whole && !cut_sections_.empty() ? waiting_jobs(all_jobs_.list(SIZE_MAX)) : std::vector<Job>();
+  const std::vector<Job>& jobs = whole.empty() ? jobs_ : whole;
+  forecast.is_whole = !whole.empty() || cut_sections_.empty();
+  forecast.jobs.reserve(jobs.size());
+  for (const Job& job : jobs) {
+    if (hopeless(job) && !claimed(job.name())) forecast.hopeless.push_back(&job.assignment());
+  }
+  for (const auto& [name, slot] : claimed_) {
+    const Run* run = run_in(slot);
+    if (run && run->name != name) run = nullptr;
+    const JobList::Job* listed = all_jobs_.find(name, run ? run->order.assignment.key : "");
+    if (!listed || unfiled_.contains(name)) continue;
+    const Job job{listed};
+    const size_t d = slot.device;
+    Forecast::Job entry{.assignment = &job.assignment(),
+                        .device = d,
+                        .worker = worker_of(job, d),
+                        .fraction = 1,
+                        .begun = true,
+                        .claimed = true};
+    if (run) {
+      entry.fraction = run->progress.stage == job::stage::proof ? 1 : run->progress.fraction;
+      entry.measured = run->progress.eta_seconds > 0;
+      entry.stage = run->progress.stage;
+      // The job's own ETA covers its step, and the device's speed those that follow.
+      const bool trusted = entry.measured && (run->progress.parked || run->steady);
+      const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(slot)) : 0);
+      const auto rest = devices_[d].speed.time_for(job.listed->workload, trusted ? 1 : entry.fraction);
+      outlooks[d].begin(entry, rest ? std::optional(step + *rest) : std::nullopt);
+    } else {  // It is finished, and its result is on its way to the store.
+      forecast.jobs.push_back(entry);
+    }
+  }
+
+  // Each device's turn comes when it has a free place. At one time, first jobs go before second ones.
+  using Turn = std::tuple<Seconds, size_t, size_t>;
+  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
+  const auto await_turn = [&](size_t d) {
+    outlooks[d].run_down_to(forecast.queues[d].places - 1);
+    turns.emplace(forecast.queues[d].length, outlooks[d].running(), d);
+  };
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    if (!managed_[d].health.out_of_service()) await_turn(d);
+  }
+  // Nobody knows when a paused device resumes, so it is given only the work that no other would take.
+  const bool all_paused = std::ranges::all_of(
+      managed_, [](const ManagedDevice& card) { return card.notes.paused || card.health.out_of_service(); });
+  for (Queues queues(*this, jobs, now); !turns.empty();) {
+    const size_t d = std::get<2>(turns.top());
+    turns.pop();
+    const Job* job = managed_[d].notes.paused && !all_paused ? queues.take_own(d) : queues.take(d);
+    if (!job) continue;
+    outlooks[d].begin({.assignment = &job->assignment(),
+                       .device = d,
+                       .worker = worker_of(*job, d),
+                       .fraction = job->fraction,
+                       .begun = job->fraction > 0},
+                      devices_[d].speed.time_for(job->listed->workload, job->fraction));
+    await_turn(d);
+  }
+  for (Outlook& outlook : outlooks) outlook.run_down_to(0);
+  return forecast;
+}
+
+bool Scheduler::hopeless(const Job& job) const {
+  return job.fraction == 0 &&
+         std::ranges::all_of(managed_, [&](const ManagedDevice& card) { return card.health.cannot_run(job.name()); });
+}
+
+unsigned Scheduler::worker_of(const Job& job, size_t device) const {
+  return job.listed->worker && *job.listed->worker < setup_.workers ? *job.listed->worker
+                                                                    : setup_.devices[device].record.worker;
+}
+
+}  // namespace gimpsd::service

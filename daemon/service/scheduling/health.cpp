@@ -1,0 +1,134 @@
+#include "daemon/service/scheduling/health.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <utility>
+
+namespace gimpsd::service {
+namespace {
+
+constexpr Seconds longest_rest = std::chrono::days(1);
+
+}  // namespace
+
+Health::Health(const Setup& setup, const DeviceSetup& device, store::DeviceNotes& notes, Time now, Date date)
+    : setup_(setup), notes_(notes) {
+  if (device.crashed && ++notes_.crashes >= tries) rest_long(notes_.crashes - tries, now, date);
+  if (std::exchange(notes_.driver, device.info.driver) != device.info.driver) {
+    notes_.tested = false;
+    forgive();
+  }
+  rests_until_ = now + std::min(Seconds(notes_.rests_until - date.unix_time), longest_rest);
+}
+
+void Health::started_well(bool self_tested) {
+  notes_.tested |= self_tested;
+  notes_.crashes = 0;
+  unfit_ = false;
+}
+
+void Health::worked_well() {
+  failures_ = host_failures_ = jobs_failed_ = notes_.hangs = 0;
+  no_fetching_until_ = {};
+  for (auto& [job, failures] : failed_jobs_) failures.count = 0;
+}
+
+void Health::passed_self_test() {
+  cleared_ = true;
+  unfit_ = false;
+  host_failures_ = 0;
+}
+
+// A card with too little free memory for its queue would pass a smaller test.
+uint32_t Health::exponent_to_test() const {
+  uint32_t least = 0;
+  for (const auto& [job, failures] : failed_jobs_) {
+    if (failures.unfit_exponent > 0 && (least == 0 || failures.unfit_exponent < least)) least = failures.unfit_exponent;
+  }
+  return least;
+}
+
+Setback Health::failed(const std::string& job, uint32_t exponent, const job::Failed& failure, Time now) {
+  using enum job::Failed::Kind;
+  const bool was_set_aside = set_aside();
+  const bool of_the_host = failure.kind == disk || failure.kind == host;
+  // A self-test that cannot even run must not be repeated at once.
+  const bool of_the_device = failure.kind == bad_device || failure.unfit_device || (job.empty() && !of_the_host);
+  Setback setback;
+  if (of_the_device) {
+    ++notes_.errors;
+    cleared_ = false;
+    unfit_ |= failure.unfit_device;
+  }
+  if (of_the_device || of_the_host) {
+    setback.rest = setup_.wait_after(++(of_the_device ? failures_ : host_failures_));
+    last_failure_ = failure.message;
+    rests_until_ = now + setback.rest;
+  }
+  setback.set_aside = set_aside() && !was_set_aside;
+  if (job.empty()) return setback;
+
+  // What is wrong with the job itself will not pass by trying again at once. A full disk is no fault of the job.
+  if (!failed_jobs_.contains(job)) slow_fetching(now);
+  Failures& failures = failed_jobs_[job];
+  if (failure.kind != disk) failures.count += of_the_device || of_the_host ? 1 : tries;
+  if (!of_the_device && (failure.kind == no_plan || failure.kind == bad_work)) ++failures.refusals;
+  failures.unfit_exponent = failure.unfit_device ? exponent : 0;
+  setback.given_up = failures.count >= tries;
+  if (setback.given_up) failures.barred_until = now + setback.rest + std::max(setup_.wait_after(UINT_MAX), good_run);
+  return setback;
+}
+
+// Work is fetched in the place of a job that has failed, and may fail in the same way. So after every three such jobs
+// the fetching pauses: not at all at first, and then for 3, 15, 63, ... times retry_seconds.
+void Health::slow_fetching(Time now) {
+  if (now < no_fetching_until_ || ++jobs_failed_ % tries != 0) return;
+  const unsigned earlier_pauses = std::min(jobs_failed_ / tries - 1, 20U);
+  no_fetching_until_ = now + std::min(setup_.wait_after(1) * (std::pow(4, earlier_pauses) - 1), longest_rest);
+}
+
+// A hang or a crash restarts the service and costs the other devices time, so these trials are further apart.
+void Health::rest_long(unsigned earlier_rests, Time now, Date date) {
+  const Seconds rest = std::min(setup_.wait_after(UINT_MAX) * std::exp2(earlier_rests), longest_rest);
+  notes_.rests_until = date.unix_time + std::lround(rest.count());
+  rests_until_ = now + rest;
+}
+
+void Health::hung(Time now, Date date) {
+  rest_long(notes_.hangs++, now, date);
+  ++notes_.errors;
+  cleared_ = false;
+}
+
+void Health::forgive() {
+  worked_well();
+  notes_.crashes = 0;
+  notes_.rests_until = 0;
+  unfit_ = false;
+  rests_until_ = {};
+  failed_jobs_.clear();
+}
+
+bool Health::barred(const std::string& job, Time now) const {
+  const auto failures = failed_jobs_.find(job);
+  return failures != failed_jobs_.end() && now < failures->second.barred_until;
+}
+
+bool Health::cannot_run(const std::string& job) const {
+  const auto failures = failed_jobs_.find(job);
+  return failures != failed_jobs_.end() && failures->second.refusals >= tries;
+}
+
+std::string Health::trouble() const {
+  if (notes_.crashes >= tries && !cleared_)
+    return fmt::format("crashed the service at {} starts in a row", notes_.crashes);
+  if (notes_.hangs > 0 && !cleared_) return "hung";
+  if (failures_ > 0 && !cleared_) return fmt::format("{}: {}", failing() ? "keeps failing" : "failed", last_failure_);
+  if (host_failures_ > 0) return "is held up by the host: " + last_failure_;
+  return "";
+}
+
+}  // namespace gimpsd::service

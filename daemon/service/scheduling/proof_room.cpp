@@ -1,0 +1,79 @@
+// The scheduler's decisions about proofs and the disk: which power a test gets, and when it must wait for room.
+#include <algorithm>
+#include <cmath>
+
+#include "daemon/job/cost.h"
+#include "daemon/service/scheduling/scheduler.h"
+
+namespace gimpsd::service {
+namespace {
+
+using primenet::Assignment;
+using primenet::WorkKind;
+
+// The least exponent that a test of the device's preference can be expected to have, as GIMPS stands. Nothing if the
+// preference brings work that needs no proof.
+std::optional<uint32_t> expected_test(const config::DeviceSettings& settings) {
+  static const std::map<unsigned, uint32_t> by_preference{{150, 136'000'000}, {152, 136'000'000}, {153, 332'000'000},
+                                                          {154, 136'000'000}, {155, 70'000'000},  {160, 10'000'000},
+                                                          {161, 10'000'000}};
+  const auto usual = by_preference.find(settings.work);
+  if (usual == by_preference.end()) return std::nullopt;
+  const uint32_t exponent = std::max(usual->second, settings.min_exponent);
+  return settings.max_exponent > 0 ? std::min(exponent, settings.max_exponent) : exponent;
+}
+
+}  // namespace
+
+// A test that began while the disk was short starts again once it has room. The residues that it has left out must then
+// be recomputed, which pays while it costs less than the final squarings of the lower power: see Prover.
+// In company it stays as it is, since it could only come back as a second job, which gets less room.
+bool Scheduler::gains_by_more_room(const Run& run) const {
+  const Start& order = run.order;
+  if (order.proof_power >= order.wanted_power || run.progress.stage != job::stage::prp || companion(order))
+    return false;
+  if (run.progress.fraction - run.fraction_at_start >= 2 / std::exp2(order.proof_power)) return false;
+  return budget_.power_that_fits(run.name, order.assignment.exponent, order.wanted_power, *snapshot_.survey,
+                                 sharers_of_disk()) > order.proof_power;
+}
+
+size_t Scheduler::sharers_of_disk() const {
+  return setup_.settings.online() ? devices_.size() : std::min(devices_.size(), jobs_.size());
+}
+
+unsigned Scheduler::wanted_power(uint32_t exponent) const {
+  const unsigned prescribed = snapshot_.account.proof_power;
+  return job::proof_power(exponent, prescribed > 0 ? prescribed : setup_.settings.proof.power);
+}
+
+// A line that is about to be registered counts as PrimeNet's. A lower power that the user has set is respected.
+unsigned Scheduler::least_power(const Assignment& assignment) const {
+  const bool is_assigned = !assignment.key.empty() || (setup_.settings.online() && awaits_key(assignment));
+  if (!is_assigned || kind_of(assignment) != WorkKind::prp) return 0;
+  return std::min(primenet::least_proof_power, wanted_power(assignment.exponent));
+}
+
+bool Scheduler::fits_on_disk(const Job& job) const {
+  const unsigned power = least_power(job.assignment());
+  return power == 0 || budget_.fits(job.name(), job.assignment().exponent, power, *snapshot_.survey);
+}
+
+std::optional<uint32_t> Scheduler::test_waiting_for_disk() const {
+  const JobList::Job* listed = passed_over_.empty() ? nullptr : all_jobs_.find(passed_over_, "");
+  if (!listed || claimed(passed_over_) || fits_on_disk({listed})) return std::nullopt;
+  return listed->assignment->exponent;
+}
+
+bool Scheduler::lacks_disk_for_more(size_t device) const {
+  const config::DeviceSettings& settings = setup_.devices[device].settings;
+  const std::optional<uint32_t> exponent = expected_test(settings);
+  const bool may_bring_tests = exponent || settings.work == 0 || settings.work == 151;
+  if (may_bring_tests && test_waiting_for_disk()) return true;
+  if (!exponent) return false;
+  // The next test inherits the room of the one that the device runs now.
+  const std::string predecessor = running(device) > 0 ? runs_.lower_bound({device})->second.name : "";
+  const unsigned power = std::min(primenet::least_proof_power, wanted_power(*exponent));
+  return !budget_.fits(predecessor, *exponent, power, *snapshot_.survey);
+}
+
+}  // namespace gimpsd::service

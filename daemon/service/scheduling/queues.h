@@ -1,0 +1,70 @@
+// The jobs that wait, handed out in the order in which devices take them. The scheduler's decisions and its forecast
+// both draw from this, so they cannot disagree.
+#pragma once
+
+#include <algorithm>
+#include <deque>
+#include <utility>
+#include <vector>
+
+#include "daemon/service/scheduling/scheduler.h"
+
+namespace gimpsd::service {
+
+class Scheduler::Queues {
+ public:
+  Queues(const Scheduler& scheduler, const std::vector<Job>& jobs, Time now)
+      : scheduler_(scheduler), now_(now), own_(scheduler.devices_.size()) {
+    for (const Job& job : jobs) {
+      if (!job.ready || scheduler.claimed(job.name())) continue;
+      const auto owner = scheduler.owner(job, now);
+      (owner ? own_[*owner] : common_).push_back(&job);
+    }
+  }
+
+  const Job* take(size_t device) {
+    return take_if(device, [](const Job&) { return true; });
+  }
+
+  // The device's next job, unless it is not wanted.
+  const Job* take_if(size_t device, const auto& wanted) {
+    const auto rank = [](const Job* job) { return std::pair(is_cert(job->assignment()), job->fraction > 0); };
+    Queue* queue = &common_;
+    auto first = std::ranges::find_if(common_, [&](const Job* job) { return !barred(device, *job); });
+    if (Queue& own = own_[device]; !own.empty() && (first == common_.end() || rank(own.front()) > rank(*first))) {
+      queue = &own;
+      first = own.begin();
+    }
+    return first != queue->end() && wanted(**first) ? remove(*queue, first) : nullptr;
+  }
+
+  const Job* take_own(size_t device) {
+    return own_[device].empty() ? nullptr : remove(own_[device], own_[device].begin());
+  }
+
+  // The job that would wait longest. A device that has lost its queue needs one to show that it works again.
+  const Job* borrow(size_t device) {
+    Queue& longest = *std::ranges::max_element(own_, {}, &Queue::size);
+    return longest.empty() || barred(device, *longest.back()) ? nullptr : remove(longest, longest.end() - 1);
+  }
+
+ private:
+  using Queue = std::deque<const Job*>;
+
+  bool barred(size_t device, const Job& job) const {
+    return scheduler_.managed_[device].health.barred(job.name(), now_);
+  }
+
+  static const Job* remove(Queue& queue, const Queue::iterator& place) {
+    const Job* job = *place;
+    queue.erase(place);
+    return job;
+  }
+
+  const Scheduler& scheduler_;
+  Time now_;
+  Queue common_;
+  std::vector<Queue> own_;
+};
+
+}  // namespace gimpsd::service

@@ -1,0 +1,324 @@
+#include "daemon/service/scheduling/scheduler.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "daemon/job/name.h"
+#include "daemon/service/scheduling/queues.h"
+#include "daemon/service/scheduling/timetable.h"
+
+namespace gimpsd::service {
+namespace {
+
+using primenet::Assignment;
+using primenet::WorkKind;
+using Reason = Stop::Reason;
+
+constexpr size_t front_depth = 1000;  // jobs of a section: the most that a queue is filled to
+constexpr Seconds warm_up{2};         // the first iterations, on small numbers, can be far faster than the rest
+constexpr Seconds speed_memory = std::chrono::minutes(1);  // over which a job measures its speed
+
+}  // namespace
+
+const char* Stop::why() const {
+  return std::array{"since its line is gone", "to run a certification first",   "since the device is paused",
+                    "for the daily pause",    "to leave the device to one job", "to go on with a higher proof power"}
+      .at(static_cast<size_t>(reason));
+}
+
+Scheduler::Scheduler(const Setup& setup, ManagedDevices& managed, Calendar calendar)
+    : setup_(setup), managed_(managed), calendar_(std::move(calendar)), budget_(setup.settings) {
+  for (const DeviceSetup& device : setup.devices) {
+    device_of_worker_[device.record.worker] = devices_.size();
+    devices_.push_back({.speed = {device.record.cost}});
+  }
+}
+
+void Scheduler::update(const store::Snapshot& snapshot) {
+  const store::Snapshot old = std::exchange(snapshot_, snapshot);
+  bool new_lines = snapshot.worktodo != old.worktodo;
+  if (new_lines) all_jobs_.update(*snapshot.worktodo);
+  if (snapshot.open_results != old.open_results) {
+    std::set<std::string> unfiled;
+    for (const store::ResultRecord& record : snapshot.open_results->unfiled())
+      unfiled.insert(job::name(record.assignment));
+    new_lines |= std::exchange(unfiled_, unfiled) != unfiled;
+  }
+  if (new_lines) return list_jobs();
+  if (snapshot.survey == old.survey) return;
+  for (Job& job : jobs_) job = with_files(*job.listed);
+}
+
+void Scheduler::list_jobs() {
+  size_t depth = front_depth + unfiled_.size();
+  for (ManagedDevice& card : managed_) {
+    card.health.keep_jobs(all_jobs_);
+    depth += card.health.failed_jobs();
+  }
+  JobList::Listing front = all_jobs_.list(depth);
+  jobs_ = waiting_jobs(front);
+  cut_sections_ = std::move(front.cut);
+  for (auto& [slot, run] : runs_) run.line_removed = run.order.has_job && !all_jobs_.contains(run.name);
+}
+
+Scheduler::Job Scheduler::with_files(const JobList::Job& job) const {
+  const auto files = snapshot_.survey->jobs.find(job.name);
+  const bool has_files = files != snapshot_.survey->jobs.end();
+  return {&job, has_files ? files->second.fraction : 0,
+          !is_cert(*job.assignment) || (has_files && files->second.has_cert_start)};
+}
+
+std::vector<Scheduler::Job> Scheduler::waiting_jobs(const JobList::Listing& listing) const {
+  std::vector<Job> jobs;
+  jobs.reserve(listing.jobs.size());
+  for (const JobList::Job* job : listing.jobs) {
+    if (!unfiled_.contains(job->name)) jobs.push_back(with_files(*job));
+  }
+  return jobs;
+}
+
+std::vector<Order> Scheduler::decide(Time now) {
+  std::vector<Order> orders;
+  for (auto& [slot, run] : runs_) {
+    const auto reason = reason_to_stop(run);
+    if (reason && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{slot, *reason});
+  }
+  bool has_room = false;
+  for (size_t d = 0; d < devices_.size(); ++d)
+    has_room |= running(d) == 0 ? may_start(d, now) : may_start_second(d, now);
+  if (!has_room && (jobs_.empty() || !is_cert(jobs_.front().assignment()))) return orders;
+
+  Queues queues(*this, jobs_, now);
+  start_first_jobs(queues, orders, now);
+  start_second_jobs(queues, orders, now);
+  make_way_for_certs(queues, orders);
+  return orders;
+}
+
+std::optional<Reason> Scheduler::off_duty(size_t device) const {
+  if (managed_[device].notes.paused) return Reason::paused;
+  const auto& pauses = setup_.devices[device].settings.pause_daily;
+  if (!pauses.empty() && Timetable(pauses).paused_at(calendar_().time_of_day)) return Reason::timetable;
+  return std::nullopt;
+}
+
+std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
+  if (run.line_removed) return Reason::line_removed;
+  const Slot& slot = run.order;
+  if (setup_.devices[slot.device].settings.jobs == 1U && running(slot.device) > 1 && companion(slot)->since < run.since)
+    return Reason::one_job;
+  if (const auto reason = off_duty(slot.device)) return reason;
+  return gains_by_more_room(run) ? std::optional(Reason::room_for_proof) : std::nullopt;
+}
+
+// A device that may have crashed the service starts while no other does.
+bool Scheduler::may_start(size_t device, Time now) const {
+  const Health& health = managed_[device].health;
+  if (now < health.rests_until() || off_duty(device)) return false;
+  return std::ranges::none_of(runs_, [&](const auto& other) {
+    return !other.second.iterating_since && (health.suspect() || managed_[other.first.device].health.suspect());
+  });
+}
+
+bool Scheduler::wants_two(size_t device, Time now) const {
+  const auto jobs = setup_.devices[device].settings.jobs;
+  return (jobs ? jobs == 2U : devices_[device].gains_by_two) && now >= devices_[device].alone_until;
+}
+
+bool Scheduler::may_start_second(size_t device, Time now) const {
+  if (running(device) != 1 || setup_.devices[device].settings.jobs == 1U || now < devices_[device].alone_until)
+    return false;
+  const Run& first = runs_.lower_bound({device})->second;
+  const ManagedDevice& card = managed_[device];
+  return (first.progress.parked || wants_two(device, now)) && first.progress.us_per_iteration > 0 && !first.stopping &&
+         !card.health.out_of_service() && !card.thermostat.easing() && may_start(device, now);
+}
+
+// A device that is set aside gets its trial only with what the others leave.
+void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
+  for (const bool aside : {false, true}) {
+    for (size_t d = 0; d < devices_.size(); ++d) {
+      if (running(d) > 0 || managed_[d].health.out_of_service() != aside || !may_start(d, now)) continue;
+      const Job* job = queues.take(d);
+      if (job && !fits_on_disk(*job)) passed_over_ = job->name();
+      while (job && !fits_on_disk(*job)) job = queues.take(d);
+      if (!job && aside) job = queues.borrow(d);
+      if (job && !fits_on_disk(*job)) job = nullptr;
+      if (job) orders.emplace_back(start(plan({d}, *job, sharers_of_disk()), *job, now));
+      if (!job && managed_[d].health.in_doubt()) orders.emplace_back(start_self_test(d, now));
+    }
+  }
+}
+
+// With no job to try, a device in doubt would stay so for ever.
+Start Scheduler::start_self_test(size_t device, Time now) {
+  Start order{{device}, {managed_[device].health.exponent_to_test()}};
+  order.self_test = true;
+  order.has_job = false;
+  runs_[order] = {order, "", now};
+  ++devices_[device].running;
+  return order;
+}
+
+void Scheduler::passed_self_test(Slot slot, Time now) {
+  release(slot, now);
+  managed_[slot.device].health.passed_self_test();
+}
+
+// A second job gains a tenth or so, which is not worth a weaker proof: it must fit as if every device ran two.
+void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    if (!may_start_second(d, now)) continue;
+    const Run& first = runs_.lower_bound({d})->second;
+    Start order;
+    const Job* job = queues.take_if(d, [&](const Job& next) {
+      order = plan({d, 1 - first.order.place}, next, 2 * devices_.size());
+      devices_[d].cramped = !fits_beside(first, order) || !fits_on_disk(next);
+      return !devices_[d].cramped;
+    });
+    if (job) orders.emplace_back(start(order, *job, now));
+  }
+}
+
+bool Scheduler::fits_beside(const Run& first, const Start& second) const {
+  const DeviceSetup& device = setup_.devices[second.device];
+  const auto memory = static_cast<double>(device.info.memory_bytes);  // 0 for GMP, which has the host's
+  // Stage 2 of P-1 takes all that it is allowed. Other work takes about 20 values of 8 bytes for each 18 bits.
+  const auto needed = [&](const Assignment& work) {
+    if (kind_of(work) != WorkKind::p_minus_1) return 20.0 * 8 * work.exponent / 18;
+    const double share = devices_[second.device].gains_by_two ? 0.4 : 0.8;
+    return device.settings.memory_gib ? *device.settings.memory_gib * (1 << 30) : share * memory;
+  };
+  return second.proof_power == second.wanted_power &&
+         (memory == 0 || first.progress.parked || needed(first.order.assignment) + needed(second.assignment) <= memory);
+}
+
+// Jobs that are stopping anyway come first, so that one certification never stops two.
+void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
+  for (const bool stopping : {true, false}) {
+    for (auto& [slot, run] : runs_) {
+      if (run.stopping != stopping || off_duty(slot.device)) continue;
+      if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == job::stage::proof)) continue;
+      const bool has_cert = queues.take_if(slot.device, [](const Job& job) { return is_cert(job.assignment()); });
+      if (has_cert && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{slot, Reason::certification});
+    }
+  }
+}
+
+Start Scheduler::plan(Slot slot, const Job& job, size_t sharers) const {
+  Start order{slot, job.assignment()};
+  const WorkKind kind = kind_of(order.assignment);
+  order.self_test = kind != WorkKind::trial_factoring && managed_[slot.device].health.needs_self_test();
+  order.beside_another = running(slot.device) > 0;
+  if (kind != WorkKind::prp) return order;
+  const uint32_t exponent = order.assignment.exponent;
+  order.wanted_power = wanted_power(exponent);
+  order.least_power = least_power(order.assignment);
+  order.proof_power = std::max(
+      order.least_power, budget_.power_that_fits(job.name(), exponent, order.wanted_power, *snapshot_.survey, sharers));
+  return order;
+}
+
+Start Scheduler::start(const Start& order, const Job& job, Time now) {
+  const Slot& slot = order;
+  claimed_[job.name()] = slot;
+  if (kind_of(order.assignment) == WorkKind::prp)
+    budget_.reserve(job.name(), order.assignment.exponent, order.proof_power);
+  runs_[slot] = {order, job.name(), now, job.fraction, {.fraction = job.fraction}};
+  ++devices_[slot.device].running;
+  sharing_changed(slot, now);
+  return order;
+}
+
+void Scheduler::progressed(Slot slot, job::Progress progress, Time now) {
+  Run& run = runs_.at(slot);
+  DeviceSlots& device = devices_[slot.device];
+  Health& health = managed_[slot.device].health;
+  if (progress.us_per_iteration > 0 && !run.iterating_since) {
+    run.iterating_since = now;
+    health.started_well(run.order.self_test);
+  }
+  if (now < run.iterating_since.value_or(now) + warm_up) progress.us_per_iteration = progress.eta_seconds = 0;
+  const bool advanced = progress.fraction != run.progress.fraction || progress.stage != run.progress.stage;
+  if (advanced) managed_[slot.device].last_advance = now;
+  if (advanced && now - run.since > Health::good_run) health.worked_well();
+  if (progress.parked != run.progress.parked) sharing_changed(slot, now);
+  if (progress.stage != run.progress.stage) run.us_alone = 0;
+  run.progress = std::move(progress);
+  run.steady = run.progress.us_per_iteration > 0 && !run.progress.parked && now >= run.steady_from;
+  if (!run.steady) return;
+  if (!shares(slot)) run.us_alone = run.progress.us_per_iteration;
+  if (shares(slot) && run.us_alone > 0) device.speed.learn_gain(run.us_alone, run.progress.us_per_iteration);
+  device.speed.learn(run.order.assignment, run.progress, shares(slot));
+  device.gains_by_two = run.progress.room_for_another;
+}
+
+Run Scheduler::release(Slot slot, Time now) {
+  Run run = std::move(runs_.extract(slot).mapped());
+  --devices_[slot.device].running;
+  claimed_.erase(run.name);
+  budget_.release(run.name);
+  sharing_changed(slot, now);
+  return run;
+}
+
+void Scheduler::sharing_changed(Slot slot, Time now) {
+  const auto other = runs_.find({slot.device, 1 - slot.place});
+  if (other == runs_.end()) return;
+  other->second.steady = false;
+  other->second.steady_from = now + speed_memory;
+}
+
+void Scheduler::finished(Slot slot, Time now) {
+  const Run run = release(slot, now);
+  claimed_[run.name] = slot;
+  managed_[slot.device].health.started_well(run.order.self_test);
+  managed_[slot.device].health.worked_well();
+}
+
+void Scheduler::recorded(const Assignment& assignment) { claimed_.erase(job::name(assignment)); }
+
+// In company the cause may be no more than a lack of memory, so the job gets a try alone before anything is blamed.
+Setback Scheduler::failed(Slot slot, const job::Failed& failure, Time now) {
+  const Run run = release(slot, now);
+  if (running(slot.device) > 0) {
+    devices_[slot.device].alone_until = now + std::chrono::days(1);
+    return {};
+  }
+  const Setback setback = managed_[slot.device].health.failed(run.name, run.order.assignment.exponent, failure, now);
+  if (!cut_sections_.empty()) list_jobs();
+  return setback;
+}
+
+const Run* Scheduler::run_in(Slot slot) const {
+  const auto found = runs_.find(slot);
+  return found == runs_.end() ? nullptr : &found->second;
+}
+
+// A section whose device is absent or cannot do the job is anybody's. A certification does not wait out a pause.
+std::optional<size_t> Scheduler::owner(const Job& job, Time now) const {
+  const auto found = job.listed->worker ? device_of_worker_.find(*job.listed->worker) : device_of_worker_.end();
+  if (found == device_of_worker_.end()) return std::nullopt;
+  const size_t device = found->second;
+  const Health& health = managed_[device].health;
+  if (health.out_of_service() || health.barred(job.name(), now) || (is_cert(job.assignment()) && off_duty(device)))
+    return std::nullopt;
+  return device;
+}
+
+bool Scheduler::idle(Time now) const {
+  if (!claimed_.empty()) return false;
+  Queues queues(*this, jobs_, now);
+  for (size_t d = 0; d < devices_.size(); ++d) {
+    if (managed_[d].health.has_used_its_tries()) continue;
+    while (const Job* job = queues.take(d)) {
+      if (fits_on_disk(*job)) return false;
+    }
+  }
+  return true;
+}
+
+bool Scheduler::has_work() const { return std::ranges::any_of(jobs_, &Job::ready); }
+
+}  // namespace gimpsd::service

@@ -1,0 +1,173 @@
+// Which job runs on which device, and when each will end: a state machine without I/O.
+//
+// A free device takes a certification if there is one, then work that is begun, then a line from before any section,
+// then one of its own section. The forecast plays that same rule forward at the measured speeds.
+// A job is claimed by its name from its start until its result is in the store, so that it never runs twice.
+// Decisions look only at the front of each section, so that they take no longer for tens of thousands of lines.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "daemon/job/job.h"
+#include "daemon/service/common/clock.h"
+#include "daemon/service/common/setup.h"
+#include "daemon/service/scheduling/disk_budget.h"
+#include "daemon/service/scheduling/forecast.h"
+#include "daemon/service/scheduling/job_list.h"
+#include "daemon/service/scheduling/managed_device.h"
+#include "daemon/service/scheduling/speed.h"
+#include "daemon/service/scheduling/speed_monitor.h"
+#include "daemon/store/store.h"
+
+namespace gimpsd::service {
+
+// Where a job runs. A device has two places.
+struct Slot {
+  size_t device = 0;
+  size_t place = 0;
+  bool operator==(const Slot&) const = default;
+  bool operator<(const Slot& other) const { return std::pair(device, place) < std::pair(other.device, other.place); }
+};
+
+struct Start : Slot {
+  primenet::Assignment assignment;
+  unsigned proof_power = 0;
+  unsigned wanted_power = 0;  // higher if the disk is short
+  unsigned least_power = 0;   // the test waits for the disk rather than have less
+  bool self_test = false;     // of the device, first
+  bool beside_another = false;
+  bool has_job = true;  // or else there is only the self-test, at the assignment's exponent, and it ends as Reached
+};
+
+struct Stop : Slot {
+  enum class Reason { line_removed, certification, paused, timetable, one_job, room_for_proof };
+  Reason reason = Reason::line_removed;
+  const char* why() const;  // for the log
+};
+
+using Order = std::variant<Start, Stop>;
+
+// A job in its seat.
+struct Run {
+  Start order;
+  std::string name;
+  Time since;
+  double fraction_at_start = 0;
+  job::Progress progress;  // without a speed, until that rests on some seconds of work
+  std::optional<Time> iterating_since;
+  Time steady_from;     // until then its speed still shows the company that it had before
+  bool steady = false;  // its latest report has a speed to go by
+  double us_alone = 0;  // for an iteration of this stage, when it last had the device to itself
+  bool line_removed = false;
+  bool stopping = false;
+
+  // For the watch.
+  Seconds silence{0};
+  std::optional<unsigned> errors_counted;
+  SpeedMonitor speed_monitor;
+};
+
+class Scheduler {
+ public:
+  Scheduler(const Setup& setup, ManagedDevices& managed, Calendar calendar);
+
+  void update(const store::Snapshot& snapshot);
+  std::vector<Order> decide(Time now);  // which are taken as carried out
+
+  void progressed(Slot slot, job::Progress progress, Time now);
+  void interrupted(Slot slot, Time now) { release(slot, now); }
+  Setback failed(Slot slot, const job::Failed& failure, Time now);
+  void passed_self_test(Slot slot, Time now);
+  void finished(Slot slot, Time now);                     // the job stays claimed
+  void recorded(const primenet::Assignment& assignment);  // until this
+
+  using Runs = std::map<Slot, Run>;
+  Runs& runs() { return runs_; }
+  const Runs& runs() const { return runs_; }
+  const Run* companion(const Slot& slot) const { return run_in({slot.device, 1 - slot.place}); }
+  size_t running(size_t device) const { return devices_[device].running; }
+  bool claimed(const std::string& job) const { return claimed_.contains(job); }
+  std::optional<Stop::Reason> off_duty(size_t device) const;
+
+  enum class Extent { front, whole };
+  Forecast forecast(Time now, Extent extent) const;
+  double cost(size_t device) const { return devices_[device].speed.cost; }
+  uint64_t disk_share() const { return budget_.capacity(*snapshot_.survey) / devices_.size(); }
+
+  // The exponent of a test that a free device has passed over, since its least proof power does not fit the disk.
+  std::optional<uint32_t> test_waiting_for_disk() const;
+  // Whether the next test that PrimeNet would assign to the device could not start, for the same reason.
+  bool lacks_disk_for_more(size_t device) const;
+
+  // Nothing runs, and nothing will without new work or a device's recovery.
+  bool idle(Time now) const;
+  // Work that could run is left.
+  bool has_work() const;
+
+ private:
+  struct Job {
+    const std::string& name() const { return listed->name; }
+    const primenet::Assignment& assignment() const { return *listed->assignment; }
+
+    const JobList::Job* listed = nullptr;
+    double fraction = 0;
+    bool ready = true;  // a certification is not until it has its start value
+  };
+  struct DeviceSlots {
+    Speed speed;
+    size_t running = 0;
+    bool gains_by_two = false;  // as its latest job said
+    bool cramped = false;       // the latest second job did not fit
+    Time alone_until;           // after a failure in company
+  };
+  class Queues;
+
+  void list_jobs();
+  Job with_files(const JobList::Job& job) const;
+  std::vector<Job> waiting_jobs(const JobList::Listing& listing) const;
+  const Run* run_in(Slot slot) const;
+  std::optional<Stop::Reason> reason_to_stop(const Run& run) const;
+  bool gains_by_more_room(const Run& run) const;
+  size_t sharers_of_disk() const;
+  unsigned wanted_power(uint32_t exponent) const;
+  unsigned least_power(const primenet::Assignment& assignment) const;
+  bool fits_on_disk(const Job& job) const;
+  bool may_start(size_t device, Time now) const;
+  bool wants_two(size_t device, Time now) const;
+  bool may_start_second(size_t device, Time now) const;
+  void start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now);
+  Start start_self_test(size_t device, Time now);
+  void start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now);
+  void make_way_for_certs(Queues& queues, std::vector<Order>& orders);
+  bool fits_beside(const Run& first, const Start& second) const;
+  Start plan(Slot slot, const Job& job, size_t sharers) const;
+  Start start(const Start& order, const Job& job, Time now);
+  Run release(Slot slot, Time now);
+  void sharing_changed(Slot slot, Time now);
+  bool hopeless(const Job& job) const;
+  std::optional<size_t> owner(const Job& job, Time now) const;
+  unsigned worker_of(const Job& job, size_t device) const;
+  bool shares(Slot slot) const { return companion(slot) && !companion(slot)->progress.parked; }  // the device's time
+
+  const Setup& setup_;
+  ManagedDevices& managed_;
+  Calendar calendar_;
+  DiskBudget budget_;
+  store::Snapshot snapshot_;
+  JobList all_jobs_;
+  std::set<std::string> unfiled_;                      // the jobs that have results but still have lines
+  std::vector<Job> jobs_;                              // the others at the front of each section; certifications first
+  std::set<primenet::Worktodo::Worker> cut_sections_;  // which go on behind that
+  std::vector<DeviceSlots> devices_;
+  Runs runs_;
+  std::map<unsigned, size_t> device_of_worker_;
+  std::string passed_over_;              // the name of the first job that did not fit the disk, when one last did not
+  std::map<std::string, Slot> claimed_;  // by the job's name
+};
+
+}  // namespace gimpsd::service

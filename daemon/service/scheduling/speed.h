@@ -1,0 +1,76 @@
+// How fast a device is, with one job and with two, and so how long any work would take it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <optional>
+#include <variant>
+#include <vector>
+
+#include "daemon/job/cost.h"
+#include "daemon/job/progress.h"
+#include "daemon/service/common/clock.h"
+#include "primenet/steps.h"
+
+namespace gimpsd::service {
+
+// A squaring by transforms takes time in proportion to p log p, so this is much the same at every exponent.
+inline double cost_of(const job::Progress& progress, uint32_t p) {
+  return progress.us_per_iteration / progress.products_per_iteration / 1e6 / (p * std::log2(p));
+}
+
+inline bool counts_squarings(const job::Progress& progress) {
+  using namespace job::stage;
+  return progress.stage == prp || progress.stage == cert || progress.stage == lucas_lehmer ||
+         progress.stage == p_minus_1_first;
+}
+
+// The effort of a line's steps. Every forecast needs it for every line, so it is worked out once.
+struct Workload {
+  explicit Workload(const primenet::Assignment& work) : exponent(work.exponent), first(job::effort(work)) {
+    const std::vector<primenet::Assignment> all = steps(work);
+    for (size_t i = 1; i < all.size(); ++i) {
+      const job::Effort effort = job::effort(all[i]);
+      later.squarings += effort.squarings;
+      later.candidates += effort.candidates;
+    }
+  }
+
+  uint32_t exponent;
+  job::Effort first;
+  job::Effort later;
+};
+
+// The first two are of a job alone, and 0 until they are measured.
+struct Speed {
+  double cost = 0;
+  double seconds_per_candidate = 0;  // of trial factoring
+  double gain = 1;                   // the work that two jobs do together, over that of one alone
+
+  // How many times longer a job takes than it would alone.
+  double drag(bool shared) const { return shared ? 2 / gain : 1; }
+
+  void learn_gain(double us_alone, double us_shared) { gain = std::clamp(2 * us_alone / us_shared, 0.5, 2.0); }
+
+  void learn(const primenet::Assignment& work, const job::Progress& progress, bool shared) {
+    if (counts_squarings(progress)) {
+      cost = cost_of(progress, work.exponent) / drag(shared);
+    } else if (const double left = job::effort(work).candidates * (1 - progress.fraction);
+               left > 0 && progress.eta_seconds > 0) {
+      seconds_per_candidate = progress.eta_seconds / left / drag(shared);
+    }
+  }
+
+  // For all the steps of the work alone, when that fraction of the first is done. Nothing if a speed is unknown.
+  std::optional<Seconds> time_for(const Workload& work, double fraction) const {
+    const job::Effort left{(1 - fraction) * work.first.squarings + work.later.squarings,
+                           (1 - fraction) * work.first.candidates + work.later.candidates};
+    // Beside a test, trial factoring is too little to make the whole unknown.
+    if (left.squarings > 0 ? cost == 0 : left.candidates > 0 && seconds_per_candidate == 0) return std::nullopt;
+    return Seconds(cost * work.exponent * std::log2(work.exponent) * left.squarings +
+                   seconds_per_candidate * left.candidates);
+  }
+};
+
+}  // namespace gimpsd::service

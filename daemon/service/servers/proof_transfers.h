@@ -1,0 +1,42 @@
+// Carries the large files: proofs to the server, and the start values of certifications from it. Each direction has one
+// transfer at a time and its own back-off, so a slow or failing one holds up neither the other nor any transaction.
+#pragma once
+
+#include "daemon/service/common/async_store.h"
+#include "daemon/service/servers/retries.h"
+#include "daemon/service/servers/server.h"
+
+namespace gimpsd::service {
+
+class ProofTransfers {
+ public:
+  // `wake` asks the service for another step.
+  ProofTransfers(const Setup& setup, AsyncStore& async_store, Server& server, const Clock& clock, Calendar calendar,
+                 std::function<void()> wake);
+
+  void upload_next();
+  void download_next();
+  bool settled() const { return uploads_.settled() && downloads_.settled(); }
+
+ private:
+  struct Direction {
+    Retries retries;
+    bool busy = false;
+    bool settled() const { return !busy && !retries.pending(); }
+  };
+
+  void uploaded(const store::ResultRecord& record, const primenet::UploadOutcome& outcome);
+  void repair(const store::ResultRecord& record, const std::string& damage);
+  void downloaded(const primenet::Assignment& cert, net::CertStart start);
+  void download_failed(const primenet::Assignment& cert, const std::string& why, std::chrono::seconds retry_after);
+
+  const Setup& setup_;
+  AsyncStore& async_store_;
+  Server& server_;
+  Calendar calendar_;
+  std::function<void()> wake_;
+  Direction uploads_;
+  Direction downloads_;
+};
+
+}  // namespace gimpsd::service

@@ -1,0 +1,23 @@
+// What the sessions with PrimeNet and mersenne.ca report, so that the operator can be alerted.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "daemon/service/common/clock.h"
+
+namespace gimpsd::service {
+
+class ServerAlerts {
+ public:
+  virtual ~ServerAlerts() = default;
+
+  // PrimeNet has turned down a request, and the rest go on. One alert stands for all requests of a kind, for a day or
+  // until that same request is accepted.
+  virtual void request_refused(size_t kind, const std::string& subject, const std::string& why) = 0;
+  virtual void request_accepted(size_t kind, const std::string& subject) = 0;
+  virtual void account_troubled(const std::string& subject, const std::string& message, const std::string& advice) = 0;
+  virtual void mersenne_ca_failed(Seconds failing_for, const std::string& why, Seconds until_next_try) = 0;
+};
+
+}  // namespace gimpsd::service

@@ -1,0 +1,15 @@
+#include "engine/math/fingerprint.h"
+
+namespace gimpsd {
+
+uint64_t fingerprint_of(const mpz_class& n, uint64_t position) {
+  constexpr uint64_t prime = UINT64_MAX - 58;
+  const mpz_class rest = (mpz_class(mpz_fdiv_ui(n.get_mpz_t(), prime)) << 64) + position;
+  return mpz_fdiv_ui(rest.get_mpz_t(), prime);
+}
+
+void require_fingerprint(uint64_t fingerprint, const mpz_class& n, uint64_t position) {
+  if (fingerprint_of(n, position) != fingerprint) throw HostFault();
+}
+
+}  // namespace gimpsd

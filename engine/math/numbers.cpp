@@ -1,0 +1,77 @@
+#include "engine/math/numbers.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cassert>
+#include <cstring>
+
+#include "engine/math/hash.h"
+
+namespace gimpsd {
+
+// GMP's limbs are then the byte form already. Exporting byte by byte is thirty times slower.
+static_assert(std::endian::native == std::endian::little && sizeof(mp_limb_t) == sizeof(uint64_t));
+
+bool is_exponent(uint64_t p) {
+  return p >= 3 && p <= (uint64_t{1} << 31) && mpz_probab_prime_p(mpz_class(p).get_mpz_t(), 25) != 0;
+}
+
+mpz_class mersenne(uint32_t p) { return (mpz_class(1) << p) - 1; }
+
+// Since 2^p = 1, the bits from p upwards are added back in at the bottom.
+mpz_class reduced(mpz_class n, uint32_t p) {
+  while (n < 0 || mpz_sizeinbase(n.get_mpz_t(), 2) > p) {
+    const mpz_class high = n >> p;
+    mpz_fdiv_r_2exp(n.get_mpz_t(), n.get_mpz_t(), p);
+    n += high;
+  }
+  if (mpz_scan0(n.get_mpz_t(), 0) == p) n = 0;
+  return n;
+}
+
+std::string to_bytes(const mpz_class& x, uint32_t p) {
+  assert(x >= 0 && mpz_sizeinbase(x.get_mpz_t(), 2) <= p);
+  std::string bytes(byte_size(p), '\0');
+  const size_t used = std::min(bytes.size(), mpz_size(x.get_mpz_t()) * sizeof(mp_limb_t));
+  std::memcpy(bytes.data(), mpz_limbs_read(x.get_mpz_t()), used);
+  return bytes;
+}
+
+mpz_class from_bytes(std::string_view bytes) {
+  mpz_class x;
+  const auto size = static_cast<mp_size_t>(bytes.size() / sizeof(mp_limb_t) + 1);
+  mp_limb_t* const limbs = mpz_limbs_write(x.get_mpz_t(), size);
+  limbs[size - 1] = 0;
+  std::ranges::copy(bytes, reinterpret_cast<char*>(limbs));
+  mpz_limbs_finish(x.get_mpz_t(), size);
+  return x;
+}
+
+uint64_t low64(const mpz_class& x) { return x.get_ui(); }
+
+std::string low_hex(const mpz_class& x, unsigned bits) {
+  return fmt::format("{:0>{}}", mpz_class(x & mersenne(bits)).get_str(16), bits / 4);
+}
+
+mpz_class fermat_residue(const mpz_class& x_p, uint32_t p) {
+  const mpz_class m = mersenne(p);
+  mpz_class n = x_p;
+  while (mpz_divisible_ui_p(n.get_mpz_t(), 9) == 0) n += m;
+  return n / 9;
+}
+
+// With M = F C, M - 1 = F (C - 1) + F - 1. So if C is prime, 3^(M-1) = 3^(F-1) modulo C.
+bool is_probable_prime(const mpz_class& fermat_residue, uint32_t p, const std::vector<mpz_class>& known_factors) {
+  mpz_class f = 1;
+  for (const mpz_class& factor : known_factors) f *= factor;
+  const mpz_class c = mersenne(p) / f;
+  mpz_class expected;
+  mpz_powm(expected.get_mpz_t(), mpz_class(3).get_mpz_t(), mpz_class(f - 1).get_mpz_t(), c.get_mpz_t());
+  return fermat_residue % c == expected;
+}
+
+std::string cert_hash(const mpz_class& y, uint32_t p) { return low_hex(from_bytes(sha3({to_bytes(y, p)})), 256); }
+
+}  // namespace gimpsd

@@ -1,0 +1,76 @@
+#include "engine/work/benchmark/benchmark.h"
+
+#include <list>
+
+#include "engine/gmp/reference.h"
+#include "engine/math/numbers.h"
+#include "engine/work/common/timed_job.h"
+
+namespace gimpsd {
+namespace {
+
+constexpr uint64_t usual_iterations = 20'000;
+
+// Even the least gets well past the short first values.
+uint64_t iterations_for(double seconds_per_iteration) {
+  for (const uint64_t iterations : std::initializer_list<uint64_t>{usual_iterations, 10'000, 2000, 1000, 200, 100}) {
+    if (static_cast<double>(iterations) * seconds_per_iteration <= 10) return iterations;
+  }
+  return 50;
+}
+
+}  // namespace
+
+uint64_t warm_up(Engine& engine, Pacer& pacer, const BenchmarkRequest& request) {
+  const Stopwatch stopwatch;
+  const uint32_t p = engine.exponent();
+  const uint64_t most = request.iterations.value_or(usual_iterations);
+  GerbiczChain scratch(engine, GerbiczState::start(dense_value(p), 0, block_size(p, most)));
+  while (scratch.iteration() < 3 || (scratch.iteration() < most && stopwatch.seconds() < 0.5)) {
+    scratch.advance_to(scratch.iteration() + pacer.room(), pacer);
+  }
+  engine.take_accuracy();
+  return request.iterations.value_or(iterations_for(pacer.seconds_per_product() * request.jobs));
+}
+
+Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request) {
+  Benchmark result;
+  std::list<TimedJob> runners;
+  uint64_t spent_warming_up = 0;
+  const auto block = [&] { return block_size(request.engine.exponent, result.iterations); };
+  const auto report = [&] {
+    if (!runners.front().chain || !request.after_stride) return;
+    request.after_stride(runners.front().pacer.spent() - spent_warming_up,
+                         result.iterations + squarings_to_check(result.iterations, block()));
+  };
+  EngineRequest of_each = request.engine;
+  of_each.beside_another = request.jobs > 1;
+  while (runners.size() < request.jobs) {
+    runners.push_back({open_engine(device, of_each)});
+    runners.back().engine->watch_every_squaring(request.watch_every_squaring);
+  }
+  runners.front().pacer = Pacer({}, report);
+  for (TimedJob& runner : runners) result.iterations = warm_up(*runner.engine, runner.pacer, request);
+  spent_warming_up = runners.front().pacer.spent();
+  for (TimedJob& runner : runners) {
+    runner.chain.emplace(*runner.engine, GerbiczState::start(3, 0, block()));
+    runner.engine->wait();
+  }
+
+  const Stopwatch stopwatch;
+  advance_together(runners, result.iterations);
+  result.seconds_per_squaring = stopwatch.seconds() / static_cast<double>(result.iterations * request.jobs);
+
+  for (TimedJob& runner : runners) {
+    const GerbiczState state = runner.chain->state();
+    const bool holds = GerbiczChain::check(*runner.engine, state, runner.pacer);
+    result.method = runner.engine->method();
+    result.res64 = low64(state.x);
+    result.accuracy = runner.engine->take_accuracy();
+    result.check_passed = holds && !result.accuracy.failed;
+    if (!result.check_passed) break;
+  }
+  return result;
+}
+
+}  // namespace gimpsd

@@ -1,0 +1,81 @@
+#include "engine/work/common/engine_supervisor.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "engine/gmp/reference.h"
+#include "engine/work/common/self_test.h"
+
+namespace gimpsd {
+
+EngineSupervisor::EngineSupervisor(const Device& device, EngineRequest request, std::stop_token stop, Notify notify)
+    : device_(device), request_(std::move(request)), stop_(std::move(stop)), notify_(std::move(notify)) {
+  request_.on_fallback = [this](const std::string& why) { notify_(NoticeLevel::alert, "using a slower plan: " + why); };
+}
+
+Engine& EngineSupervisor::engine() {
+  if (!engine_) {
+    parked_ = false;
+    Pacer pacer(stop_, {});
+    pacer.stop_if_asked();
+    std::unique_ptr<Engine> opened = open_engine(device_, request_);
+    quick_self_test(*opened, pacer);
+    engine_ = std::move(opened);
+    if (const Method method = engine_->method(); method.length > 0) {
+      arithmetics_[method.length] = method.arithmetic;
+      notify_(NoticeLevel::news, fmt::format("plan {}: {} words of {:.2f} bits", method.plan, method.length,
+                                             exponent() / static_cast<double>(method.length)));
+      sharing_ = device_.sharing(request_);
+    }
+  }
+  return *engine_;
+}
+
+Method EngineSupervisor::method() {
+  Method method = with_engine([](Engine& engine) { return engine.method(); });
+  method.room_for_another = sharing_.room_for_another;
+  return method;
+}
+
+std::string EngineSupervisor::arithmetic_of(uint64_t length) {
+  if (length > 0 && arithmetics_.empty()) method();
+  const auto found = arithmetics_.find(length);
+  return found == arithmetics_.end() ? "" : found->second;
+}
+
+void EngineSupervisor::park() {
+  renew();
+  parked_ = true;
+}
+
+void EngineSupervisor::recover_from(const DeviceError& error) {
+  constexpr unsigned most_losses = 3;
+  renew();
+  if (++losses_ >= most_losses) throw DeviceError(fmt::format("{} ({} tries)", error.what(), losses_));
+  notify_(NoticeLevel::warning, fmt::format("{}; starting the device again", error.what()));
+}
+
+bool EngineSupervisor::lengthen() {
+  const uint64_t length = method().length;
+  if (length == 0) return false;
+  const EngineRequest before = request_;
+  request_.plan.clear();
+  request_.longer_than = length;
+  renew();
+  try {
+    notify_(NoticeLevel::warning, fmt::format("{} words are too few; moved up to {}", length, method().length));
+    return true;
+  } catch (const NoUsablePlan&) {
+    request_ = before;
+    return false;
+  }
+}
+
+void EngineSupervisor::recall_too_short(uint64_t length) {
+  if (!request_.plan.empty() || length <= request_.longer_than) return;
+  request_.longer_than = length;
+  renew();
+}
+
+}  // namespace gimpsd

@@ -1,0 +1,84 @@
+// Keeps a job supplied with a working engine: a tested one at first, a new one when the device is lost, and a longer
+// one when the transform proves too short.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <stop_token>
+#include <string>
+
+#include "engine/device.h"
+#include "engine/work/common/injected_fault.h"
+
+namespace gimpsd {
+
+// How work tells its user what it is doing. An alert is a trouble that a person should look into.
+enum class NoticeLevel { news, warning, alert };
+using Notify = std::function<void(NoticeLevel, const std::string&)>;
+
+class EngineSupervisor {
+ public:
+  EngineSupervisor(const Device& device, EngineRequest request, std::stop_token stop, Notify notify);
+  EngineSupervisor(const EngineSupervisor&) = delete;
+  EngineSupervisor& operator=(const EngineSupervisor&) = delete;
+
+  uint32_t exponent() const { return request_.exponent; }
+  const EngineRequest& request() const { return request_; }
+  void notify(NoticeLevel level, const std::string& message) const { notify_(level, message); }
+  // The fault to inject into the work on this rig; by default there is none.
+  InjectedFault& fault() { return fault_; }
+
+  // Calls step(engine), and again with a new engine after a DeviceError. A device that is lost several times with no
+  // call to note_progress() is given up. The step must let none of the engine's values outlive it.
+  template <typename Step>
+  auto with_engine(Step step) {
+    for (;;) {
+      try {
+        return step(engine());
+      } catch (const NoUsablePlan&) {
+        throw;
+      } catch (const DeviceError& error) {
+        recover_from(error);
+      }
+    }
+  }
+  void note_progress() { losses_ = 0; }
+  void renew() { engine_.reset(); }
+
+  // Frees the device while only the host has work left.
+  void park();
+  bool parked() const { return parked_; }
+
+  // The engine's, with what timing has shown of a second job.
+  Method method();
+  // The arithmetic of this rig's transform of that length, as in Method. Empty if it has none of that length, as when
+  // an earlier run finished the work on another kind of device.
+  std::string arithmetic_of(uint64_t length);
+  bool room_for_another() const { return engine_ ? sharing_.room_for_another : parked_; }
+  // Whether it would have another plan if a second job came or went.
+  bool has_other_plan_when_shared() const { return engine_ && sharing_.has_other_plan_when_shared; }
+
+  // Moves to a longer transform. False if there is none.
+  bool lengthen();
+  // The greatest length that has proved too short, in this run or an earlier one. A plan that the user chose wins.
+  uint64_t too_short() const { return request_.longer_than; }
+  void recall_too_short(uint64_t length);
+
+ private:
+  Engine& engine();
+  void recover_from(const DeviceError& error);
+
+  const Device& device_;
+  EngineRequest request_;
+  std::stop_token stop_;
+  Notify notify_;
+  std::unique_ptr<Engine> engine_;
+  std::map<uint64_t, std::string> arithmetics_;  // of the engines so far, by length
+  InjectedFault fault_;
+  unsigned losses_ = 0;
+  bool parked_ = false;
+  Sharing sharing_;
+};
+
+}  // namespace gimpsd

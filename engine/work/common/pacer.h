@@ -1,0 +1,47 @@
+// Devices take from microseconds to seconds for a product, and work that has been queued cannot be called back. So
+// long computations go in strides of about a second: long enough to keep a device busy, short enough to stop in time.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <stop_token>
+
+#include "engine/engine.h"
+#include "engine/stopwatch.h"
+
+namespace gimpsd {
+
+// Unwinds a computation that was asked to stop.
+struct Stopped : std::exception {};
+
+class Pacer {
+ public:
+  Pacer() = default;
+  Pacer(std::stop_token stop, std::function<void()> after_stride);
+
+  // How many products may be queued before the next call to spend().
+  uint64_t room() const { return stride_ - queued_; }
+  // Counts products that were queued, and waits for them at the end of a stride. Throws Stopped on request.
+  void spend(Engine& engine, uint64_t products);
+  void stop_if_asked() const;
+  // In place of a stride, while the host works.
+  void idle();
+
+  void square(Engine& engine, Residue& x, uint64_t times);  // x <- x^(2^times)
+  void raise(Engine& engine, Residue& x, uint64_t h);       // x <- x^h
+
+  uint64_t spent() const { return spent_; }
+  double seconds_per_product() const { return seconds_per_product_; }  // 0 until a stride has ended
+
+ private:
+  std::stop_token stop_;
+  std::function<void()> after_stride_;
+  Stopwatch this_stride_;
+  uint64_t stride_ = 1;
+  uint64_t queued_ = 0;
+  uint64_t spent_ = 0;
+  double seconds_per_product_ = 0;
+};
+
+}  // namespace gimpsd

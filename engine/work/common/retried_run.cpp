@@ -1,0 +1,61 @@
+#include "engine/work/common/retried_run.h"
+
+#include <fmt/core.h>
+
+namespace gimpsd {
+namespace {
+
+constexpr size_t failures_to_give_up = 5;
+
+void prepare_to_retry(EngineSupervisor& supervisor, const Pacer& pacer, const FailedCheck& failure,
+                      const Rollback& rollback) {
+  if (rollback.in_a_row >= failures_to_give_up) {
+    throw DeviceError(fmt::format("{} checks in a row failed at {}", rollback.in_a_row, rollback.place));
+  }
+  supervisor.notify(NoticeLevel::warning, fmt::format("the {} failed at {}; going back to {}",
+                                                      failure.inaccurate ? "round-off check" : rollback.check,
+                                                      rollback.place, rollback.back_to));
+  pacer.stop_if_asked();
+  // Tables on the device may be what is damaged, so any second failure gets a new engine.
+  if (rollback.in_a_row > 1 && !(rollback.blames_the_length && supervisor.lengthen())) supervisor.renew();
+}
+
+}  // namespace
+
+void RetriedRun::attempt_until_done(EngineSupervisor& supervisor, const Pacer& pacer) {
+  try {
+    while (!is_done()) {
+      try {
+        attempt();
+      } catch (const FailedCheck& failure) {
+        prepare_to_retry(supervisor, pacer, failure, roll_back(failure));
+      }
+    }
+  } catch (...) {
+    save();
+    throw;
+  }
+  save();
+}
+
+Pacer hurried_pacer(double seconds, const Pacer* to_heed) {
+  const auto after_stride = [seconds, to_heed, stopwatch = Stopwatch()] {
+    if (to_heed != nullptr) to_heed->stop_if_asked();
+    if (stopwatch.seconds() > seconds) throw Stopped();
+  };
+  return {{}, after_stride};
+}
+
+void announce_start(EngineSupervisor& supervisor, uint64_t start, uint64_t from) {
+  if (from <= start) return;
+  supervisor.notify(NoticeLevel::news, fmt::format("resuming at iteration {}", from));
+  if (supervisor.fault().is_due_by(from - 1)) cancel_injected_fault(supervisor);
+}
+
+void cancel_injected_fault(EngineSupervisor& supervisor) {
+  if (supervisor.fault().at())
+    supervisor.notify(NoticeLevel::warning, "no fault is injected: this run does not pass its iteration");
+  supervisor.fault().cancel();
+}
+
+}  // namespace gimpsd

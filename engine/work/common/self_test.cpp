@@ -1,0 +1,125 @@
+#include "engine/work/common/self_test.h"
+
+#include <fmt/core.h>
+
+#include "engine/math/numbers.h"
+
+namespace gimpsd {
+namespace {
+
+// Compares, with operands that are the same in every run.
+class Examiner {
+ public:
+  Examiner(Engine& engine, Pacer& pacer) : engine_(engine), pacer_(pacer) {}
+
+  mpz_class random_residue() { return reduced(random_.get_z_bits(engine_.exponent()), engine_.exponent()); }
+
+  void expect(const char* operation, bool right) const {
+    if (!right) {
+      throw DeviceError(fmt::format("the self-test failed: {} is wrong at M{} with plan {}", operation,
+                                    engine_.exponent(), engine_.method().plan));
+    }
+    pacer_.stop_if_asked();
+  }
+
+  void expect(const char* operation, const Residue& x, mpz_class expected) const {
+    expect(operation, engine_.value(x) == reduced(std::move(expected), engine_.exponent()));
+  }
+
+ private:
+  Engine& engine_;
+  Pacer& pacer_;
+  gmp_randclass random_{gmp_randinit_default};
+};
+
+}  // namespace
+
+void quick_self_test(Engine& engine, Pacer& pacer) {
+  Examiner examiner(engine, pacer);
+  const uint32_t p = engine.exponent();
+  const mpz_class a = examiner.random_residue();
+  const mpz_class b = 0x9e37'79b9'7f4a'7c15;
+
+  Residue x = engine.make(a);
+  Residue y = engine.clone(x);
+  examiner.expect("comparison", engine.equal(x, y) && !engine.equal(x, engine.make(a + 1)));
+  examiner.expect("the zero test", engine.is_zero(engine.make(0)) && engine.is_zero(x) == (a == 0));
+  engine.multiply(x, engine.prepare(engine.make(b)));
+  examiner.expect("multiplication", x, a * b);
+  examiner.expect("copying", y, a);
+
+  // Only proofs raise to powers, in which squarings alternate with products by one multiplier.
+  constexpr uint64_t h = 0b100111;
+  const uint64_t shift = p / 3;
+  mpz_class power;
+  mpz_pow_ui(power.get_mpz_t(), b.get_mpz_t(), h);
+  y = engine.make(b << shift);
+  pacer.raise(engine, y, h);
+  examiner.expect("raising to a power", y, power << (shift * h % p));
+}
+
+void lucas_lehmer_self_test(Engine& engine, Pacer& pacer) {
+  const uint32_t p = engine.exponent();
+  const uint64_t shift = p / 3;
+  Residue x = engine.make(mpz_class(4) << shift);
+  engine.watch_every_squaring(true);
+  engine.square(x, 3, {.addend = -2, .shift = static_cast<uint32_t>(2 * shift % p)});
+  Examiner(engine, pacer).expect("the Lucas-Lehmer step", x, mpz_class(37634) << (8 * shift % p));
+}
+
+void stage_2_self_test(Engine& engine, Pacer& pacer) {
+  Examiner examiner(engine, pacer);
+  const mpz_class a = examiner.random_residue();
+  const mpz_class b = 0x9e37'79b9'7f4a'7c15;
+  const uint32_t shift = engine.exponent() / 3;
+  const Multiplier by_b = engine.prepare(engine.make(b));
+  const Multiplier by_c = engine.prepare(engine.make(mpz_class(1) << shift));
+  const auto times_b_minus_c = [&](const mpz_class& n) { return reduced(n * b - (n << shift), engine.exponent()); };
+  Residue x = engine.make(a);
+  engine.multiply_by_difference(x, by_b, by_c);
+  engine.multiply_by_difference(x, by_c, by_b);
+  examiner.expect("multiplication by differences", x, -times_b_minus_c(times_b_minus_c(a)));
+}
+
+void full_self_test(Engine& engine, Pacer& pacer) {
+  quick_self_test(engine, pacer);
+  lucas_lehmer_self_test(engine, pacer);
+  stage_2_self_test(engine, pacer);
+  Examiner examiner(engine, pacer);
+  const uint32_t p = engine.exponent();
+  const mpz_class a = examiner.random_residue();
+  const mpz_class b = examiner.random_residue();
+  const mpz_class c = examiner.random_residue();
+  const Multiplier by_b = engine.prepare(engine.make(b));
+  const Multiplier by_c = engine.prepare(engine.make(c));
+  const uint64_t checksum = engine.checksum(by_b);
+  const auto of_a = [&](auto operation) {
+    Residue x = engine.make(a);
+    operation(x);
+    return x;
+  };
+
+  const mpz_class a_2 = reduced(a * a, p);
+  for (const bool watched : {true, false}) {
+    engine.watch_every_squaring(watched);
+    examiner.expect("squaring", of_a([&](Residue& x) { engine.square(x, 2); }), a_2 * a_2);
+  }
+  examiner.expect("multiplication", of_a([&](Residue& x) { engine.multiply(x, by_b); }), a * b);
+  examiner.expect("multiplication by a difference",
+                  of_a([&](Residue& x) { engine.multiply_by_difference(x, by_b, by_c); }), a * (b - c));
+
+  examiner.expect("squaring and tripling", of_a([&](Residue& x) { engine.square_and_triple(x, {false, true}); }),
+                  3 * a_2 * a_2);
+
+  const Affine then{.factor = 3, .addend = -2, .shift = p - 1};
+  const mpz_class once = reduced(3 * a_2 - (mpz_class(2) << (p - 1)), p);
+  examiner.expect("squaring with a factor and an addend", of_a([&](Residue& x) { engine.square(x, 2, then); }),
+                  3 * once * once - (mpz_class(2) << (p - 2)));
+  examiner.expect("multiplication with a factor and an addend",
+                  of_a([&](Residue& x) { engine.multiply(x, by_b, {.factor = 2, .addend = 1}); }), 2 * a * b + 1);
+
+  examiner.expect("the checksum", engine.checksum(by_b) == checksum && (engine.checksum(by_c) == checksum) == (b == c));
+  examiner.expect("the round-off", !engine.take_accuracy().failed);
+}
+
+}  // namespace gimpsd

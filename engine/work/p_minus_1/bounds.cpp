@@ -1,0 +1,133 @@
+#include "engine/work/p_minus_1/bounds.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+#include <vector>
+
+#include "engine/work/common/timed_job.h"
+
+namespace gimpsd {
+namespace {
+
+constexpr size_t rho_points = 64;  // for each unit of u
+
+// u rho(u) is the integral of rho from u - 1 to u. Unlike the differential equation, that keeps small values accurate.
+std::vector<double> tabulate_rho() {
+  constexpr size_t largest_u = 24;
+  std::vector<double> rho(rho_points + 1, 1);
+  while (rho.size() <= largest_u * rho_points) {
+    const double sum = std::reduce(rho.end() - rho_points, rho.end()) - *(rho.end() - rho_points) / 2;
+    rho.push_back(sum / (static_cast<double>(rho.size()) - 0.5));
+  }
+  return rho;
+}
+
+// The chance that a number B1^alpha is smooth to B1, but for at most one prime up to B1^beta.
+double chance_of_smoothness(double alpha, double beta) {
+  constexpr int points = 8;
+  const double width = (beta - 1) / points;
+  double chance = dickman_rho(alpha);
+  for (int i = 0; i < points; ++i) {
+    const double t = 1 + (i + 0.5) * width;
+    chance += width * dickman_rho(alpha - t) / t;
+  }
+  return std::min(chance, 1.0);
+}
+
+// Those of the form 1, 1.2, 1.5, 2, ... times a power of ten. If there is none, the least bound stands in.
+std::vector<uint64_t> round_numbers(uint64_t least, uint64_t most) {
+  std::vector<uint64_t> numbers;
+  for (uint64_t unit = 1; 10 * unit <= most; unit *= 10) {
+    for (const uint64_t tenths : {10, 12, 15, 20, 25, 30, 40, 50, 60, 80}) {
+      if (tenths * unit >= least && tenths * unit <= most) numbers.push_back(tenths * unit);
+    }
+  }
+  return numbers.empty() ? std::vector{least} : numbers;
+}
+
+double expected_work(const Prospect& prospect, double bits, SmoothBounds bounds) {
+  const double p_1 = chance_of_a_factor(prospect.exponent, bits, {bounds.b1, 0});
+  const double p_2 = chance_of_a_factor(prospect.exponent, bits, bounds) - p_1;
+  const double w_1 = prospect.stage_1_cost * std::numbers::log2e * static_cast<double>(bounds.b1);
+  const double w_2 = prospect.stage_2_cost(bounds);
+  return w_1 + (1 - p_1) * (p_2 * w_2 / 2 + (1 - p_2) * (w_2 + prospect.tests_saved * prospect.exponent));
+}
+
+// The first call may compile a kernel, and the rest double until one is long enough to be timed.
+double seconds_for_each(Engine& engine, const Pacer& pacer, const std::function<void(size_t)>& products) {
+  for (size_t count = 1;; count *= 2) {
+    pacer.stop_if_asked();
+    const Stopwatch stopwatch;
+    products(count);
+    engine.wait();
+    if (count > 1 && (stopwatch.seconds() > 0.05 || count == 512))
+      return stopwatch.seconds() / static_cast<double>(count);
+  }
+}
+
+}  // namespace
+
+double dickman_rho(double u) {
+  static const std::vector<double> table = tabulate_rho();
+  if (u < 0 || u * rho_points >= static_cast<double>(table.size() - 1)) return 0;
+  const auto i = static_cast<size_t>(u * rho_points);
+  return std::lerp(table[i], table[i + 1], u * rho_points - static_cast<double>(i));
+}
+
+// M has on average dz / z factors of z to z + dz bits, and in each it is k = (f - 1) / 2p that has to be smooth.
+double chance_of_a_factor(uint32_t p, double bits, SmoothBounds bounds) {
+  constexpr double dz = 0.5;
+  constexpr int slices = 200;
+  const double log_2p = std::log2(2.0 * p);
+  const double log_b1 = std::log2(static_cast<double>(bounds.b1));
+  const double beta = std::log2(static_cast<double>(std::max(bounds.b1, bounds.b2))) / log_b1;
+  double expected = 0;
+  for (int i = 0; i < slices; ++i) {
+    const double z = std::max(bits, log_2p) + (i + 0.5) * dz;
+    expected += chance_of_smoothness((z - log_2p) / log_b1, beta) * dz / z;
+  }
+  return 1 - std::exp(-expected);
+}
+
+// A busy host can spoil a timing, so the ratios are held to what is plausible.
+ProductCosts measure_costs(Engine& engine, const Pacer& pacer) {
+  Residue x = engine.make(dense_value(engine.exponent()));
+  const Multiplier a = engine.prepare(x);
+  const double squaring = seconds_for_each(engine, pacer, [&](size_t count) { engine.square(x, count); });
+  const Multiplier b = engine.prepare(x);
+  const auto in_squarings = [&](const std::function<void(size_t)>& products) {
+    return std::clamp(seconds_for_each(engine, pacer, products) / squaring, 1.0, 4.0);
+  };
+  const auto triple = [&](size_t count) { engine.square_and_triple(x, std::vector<bool>(count, true)); };
+  const auto multiply = [&](size_t count) {
+    for (; count > 0; --count) engine.multiply_by_difference(x, a, b);
+  };
+  const ProductCosts costs{in_squarings(triple), in_squarings(multiply)};
+  engine.take_accuracy();  // None of this is work whose errors count.
+  return costs;
+}
+
+SmoothBounds best_bounds(const Prospect& prospect) {
+  constexpr uint64_t least_b1 = 100;
+  const auto [given_b1, given_b2] = prospect.given;
+  const double bits = prospect.bits > 0 ? prospect.bits : 3 * std::log2(prospect.exponent);  // about the usual depth
+  const auto most_b1 = static_cast<uint64_t>(std::min(prospect.tests_saved * prospect.exponent / 20, 1e9));
+  const std::vector<uint64_t> choices_of_b1 =
+      given_b1 > 0 ? std::vector{std::max<uint64_t>(given_b1, 2)} : round_numbers(least_b1, most_b1);
+
+  SmoothBounds best;
+  double least_work = INFINITY;
+  for (const uint64_t b1 : choices_of_b1) {
+    for (const uint64_t b2 : given_b2 > 0 ? std::vector{given_b2} : round_numbers(20 * b1, 100 * b1)) {
+      if (const double work = expected_work(prospect, bits, {b1, b2}); work < least_work) {
+        best = {b1, b2};
+        least_work = work;
+      }
+    }
+  }
+  return best;
+}
+
+}  // namespace gimpsd

@@ -1,0 +1,188 @@
+#include "engine/work/prp/prover.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <istream>
+
+#include "engine/math/hash.h"
+#include "engine/work/common/checked_run.h"
+#include "engine/work/prp/proof.h"
+
+namespace gimpsd {
+namespace {
+
+struct DamagedResidue : std::exception {};
+
+// x^(2^times), under Gerbicz's check.
+mpz_class squared(EngineSupervisor& supervisor, Pacer& pacer, const mpz_class& x, uint64_t times) {
+  Journal none;
+  const RunSpec spec{.start = GerbiczState::start(x, 0, block_size(supervisor.exponent(), times)), .end = times};
+  return run_checked(supervisor, pacer, none, spec).chain.x;
+}
+
+// The squarings from a point to the next, where the next is missing.
+struct Gap {
+  uint64_t from;
+  uint64_t to;
+};
+
+class Prover {
+ public:
+  Prover(EngineSupervisor& supervisor, Pacer& pacer, ProofStore& store, const mpz_class& x_p,
+         const std::vector<mpz_class>& known_factors)
+      : supervisor_(supervisor),
+        pacer_(pacer),
+        store_(store),
+        x_p_(x_p),
+        known_factors_(known_factors),
+        p_(supervisor.exponent()) {}
+
+  // Each trouble is given one more try at the same power. After that the power drops, which halves the points used.
+  std::optional<MadeProof> prove(unsigned power, unsigned lowest) {
+    bool audited = false;
+    bool rebuilt = false;
+    while (power >= lowest) {
+      power = cheapest_power(power, lowest);
+      store_.expect(squarings_to_fill(power) + products_to_build(power) + products_to_verify(p_, power));
+      try {
+        fill_gaps(power);
+        return build_and_verify(power);
+      } catch (const DamagedResidue&) {
+        audit(power);
+        if (std::exchange(audited, true)) --power;
+      } catch (const BadProof& error) {
+        supervisor_.notify(NoticeLevel::alert,
+                           fmt::format("the proof of power {} did not verify: {}", power, error.what()));
+        if (std::exchange(rebuilt, true)) --power;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  std::vector<Gap> gaps(unsigned power) {
+    const std::vector<uint64_t> points = proof_points(p_, power);
+    std::vector<Gap> found;
+    for (size_t i = 1; i + 1 < points.size(); ++i) {
+      if (!store_.has(points[i])) found.push_back({points[i - 1], points[i]});
+    }
+    return found;
+  }
+
+  uint64_t squarings_to_fill(unsigned power) {
+    uint64_t squarings = 0;
+    for (const Gap& gap : gaps(power)) squarings += gap.to - gap.from;
+    return squarings;
+  }
+
+  // A lower power needs fewer points, but doubles the final squarings, which we do once and a CERT does again.
+  unsigned cheapest_power(unsigned highest, unsigned lowest) {
+    const auto cost = [&](unsigned power) { return squarings_to_fill(power) + 2 * (uint64_t{p_} >> power); };
+    unsigned best = highest;
+    for (unsigned power = highest - 1; power >= lowest; --power) {
+      if (cost(power) < cost(best)) best = power;
+    }
+    if (best < highest) {
+      supervisor_.notify(NoticeLevel::alert, fmt::format("residues are missing, so the proof gets power {}", best));
+    }
+    return best;
+  }
+
+  void fill_gaps(unsigned power) {
+    const std::vector<Gap> missing = gaps(power);
+    if (!missing.empty())
+      supervisor_.notify(NoticeLevel::warning, fmt::format("recomputing {} of the residues", missing.size()));
+    for (const Gap& gap : missing)
+      store_.store(gap.to, squared(supervisor_, pacer_, iterate(gap.from), gap.to - gap.from));
+  }
+
+  // Where one residue is damaged, others may be. Finding them all now saves building the proof again for each.
+  void audit(unsigned power) {
+    for (const uint64_t point : proof_points(p_, power)) {
+      pacer_.stop_if_asked();
+      store_.load(point);
+    }
+  }
+
+  mpz_class iterate(uint64_t point) {
+    if (point == 0) return 3;
+    if (point == p_) return x_p_;
+    std::optional<mpz_class> x = store_.load(point);
+    if (!x) throw DamagedResidue();
+    return std::move(*x);
+  }
+
+  // For an injected fault, each residue of the proof counts as an iteration. Those of its verification follow.
+  std::optional<uint64_t> point_of_injected_fault(unsigned power) {
+    const std::vector<uint64_t> points = proof_points(p_, power);
+    InjectedFault& fault = supervisor_.fault();
+    if (fault.is_due_by(points.size() - 1)) return points[std::max<uint64_t>(*fault.at(), 1)];
+    fault.end_stage(points.size() - 1);
+    return std::nullopt;
+  }
+
+  MadeProof build_and_verify(unsigned power) {
+    MadeProof made{.power = power};
+    std::unique_ptr<std::istream> draft;
+    {
+      const ProofHeader header{.exponent = p_, .power = power, .known_factors = known_factors_};
+      const std::optional<uint64_t> struck = point_of_injected_fault(power);
+      const auto residue = [&](uint64_t k) {
+        return k == struck ? supervisor_.fault().flipped(iterate(k), p_) : iterate(k);
+      };
+      const std::string proof =
+          supervisor_.with_engine([&](Engine& engine) { return build_proof(engine, header, residue, pacer_); });
+      made.md5 = md5_hex(proof);
+      draft = store_.write_draft(proof);
+    }
+    const ProofHeader header = read_proof_header(*draft);
+    if (verify_proof(supervisor_, pacer_, header, *draft) != x_p_) throw BadProof("it proves another residue");
+    return made;
+  }
+
+  EngineSupervisor& supervisor_;
+  Pacer& pacer_;
+  ProofStore& store_;
+  const mpz_class& x_p_;
+  const std::vector<mpz_class>& known_factors_;
+  uint32_t p_;
+};
+
+}  // namespace
+
+// An error cannot make a bad proof pass, but it can make a good one fail. The final squarings have Gerbicz's check. The
+// rounds have none, so a false claim counts only when a fresh engine, with its round-off in bounds, arrives at it too.
+mpz_class verify_proof(EngineSupervisor& supervisor, Pacer& pacer, const ProofHeader& header, std::istream& file) {
+  constexpr unsigned most_tries = 4;
+  const std::streampos body = file.tellg();
+  std::optional<Claim> refuted;
+  for (unsigned tries = 0; tries < most_tries; ++tries) {
+    bool inaccurate = false;
+    Claim claim = supervisor.with_engine([&](Engine& engine) {
+      engine.watch_every_squaring(true);
+      Claim left = reduce_proof(engine, header, file.seekg(body), pacer);
+      engine.watch_every_squaring(false);
+      inaccurate = engine.take_accuracy().failed;
+      return left;
+    });
+    if (inaccurate) {
+      if (!supervisor.lengthen()) supervisor.renew();
+      continue;
+    }
+    if (claim == refuted) {
+      throw BadProof(claim.b == 0 ? "the rounds end in zero" : "the final squarings do not give the value claimed");
+    }
+    if (squared(supervisor, pacer, claim.a, claim.squarings) == claim.b) return std::move(claim.x_p);
+    refuted = std::move(claim);
+    supervisor.renew();
+  }
+  throw DeviceError("the device is too unreliable to say whether the proof is valid");
+}
+
+std::optional<MadeProof> prove(EngineSupervisor& supervisor, Pacer& pacer, ProofStore& store, const mpz_class& x_p,
+                               unsigned power, const std::vector<mpz_class>& known_factors, unsigned least_power) {
+  return Prover(supervisor, pacer, store, x_p, known_factors).prove(power, std::max(std::min(least_power, power), 1U));
+}
+
+}  // namespace gimpsd
