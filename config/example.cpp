@@ -1,5 +1,6 @@
-// The settings file that `gimpsd init` writes. A line that starts with '#' and a letter or '[' is a setting at its
-// default, or at a likely value where the comment says so.
+// The settings file that `gimpsd init` writes. In it, a line that starts with "# " is an explanation. A line that
+// starts with '#' and then a letter or '[' is a commented-out setting, shown with its default value unless the
+// explanation says otherwise.
 #include <fmt/core.h>
 
 #include "config/settings.h"

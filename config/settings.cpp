@@ -1,4 +1,5 @@
-// Each section is a list of keys, and each key knows how to check its value and where to put it.
+// Parses and validates the settings file, which is TOML. sections() maps every key to a Reader, a function that checks
+// the key's value and stores it in the right member of Settings.
 #include "config/settings.h"
 
 #include <fmt/format.h>
@@ -38,14 +39,14 @@ using Keys = std::map<std::string, Reader>;
 
 std::string lower(std::string_view text) { return boost::to_lower_copy(std::string(text)); }
 
-// A whole number or a text as it was written; anything else is empty.
+// The text of a string or an integer value. A value of any other type gives "".
 std::string spelling(const toml::node& value) {
   return value.is_integer() ? std::to_string(value.value_or(int64_t{0})) : value.value_or(std::string());
 }
 
 std::string word(const toml::node& value) { return lower(spelling(value)); }
 
-// Levenshtein's distance, a row of the table at a time.
+// The Levenshtein distance, computed one row of the table at a time.
 size_t distance(std::string_view a, std::string_view b) {
   std::vector<size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -58,6 +59,7 @@ size_t distance(std::string_view a, std::string_view b) {
   return row.back();
 }
 
+// The key of `valid` that is most like the name, for suggesting a correction.
 template <typename Map>
 std::string nearest(std::string_view name, const Map& valid) {
   name = name.substr(0, 100);
@@ -149,7 +151,7 @@ Reader one_of(std::string& target, std::vector<std::string> choices) {
 
 Reader work(unsigned& target) {
   return [&target](const std::string& name, const toml::node& value) {
-    // "prp-dc" is not 151, which often yields Lucas-Lehmer tests.
+    // "prp-dc" maps to 155 and not to 151, for which PrimeNet often assigns Lucas-Lehmer tests.
     static const std::map<std::string, unsigned> named{{"prp", 150},    {"record", 152}, {"100m-digit", 153},
                                                        {"prp-dc", 155}, {"ll-dc", 101},  {"cofactor", 160},
                                                        {"p-1", 4},      {"tf", 12}};
@@ -167,7 +169,7 @@ Reader work(unsigned& target) {
   };
 }
 
-// `read` makes an item of a text or a whole number, unless it is wrong.
+// Reads an array of strings or integers. `read` converts one element, and returns nullopt if the element is invalid.
 template <typename Item>
 Reader list(std::vector<Item>& target, const char* expected, std::optional<Item> (*read)(const std::string&)) {
   return [&target, expected, read](const std::string& name, const toml::node& value) {
@@ -185,7 +187,7 @@ std::optional<std::string> unless_empty(const std::string& text) {
   return text.empty() ? std::nullopt : std::optional(text);
 }
 
-// An IPv6 address has no brackets here.
+// Accepts a host name or address without a port. An IPv6 address must be written without brackets.
 std::optional<std::string> host_name(const std::string& text) {
   const bool has_port = std::ranges::count(text, ':') == 1;
   return has_port || text.find_first_of("/[* ") != text.npos ? std::nullopt : unless_empty(lower(text));
@@ -275,7 +277,7 @@ std::map<std::string, Keys> sections(Settings& settings) {
                        host_name)}}}};
 }
 
-// For a key that is spelled right but stands in the wrong place.
+// The advice for an unknown name: its proper section if it is a key of another section, or else the nearest valid name.
 std::string hint(const std::string& name, const std::string& nearest_here) {
   Settings unused;
   for (const auto& [section, keys] : sections(unused)) {
@@ -321,7 +323,7 @@ void read_device_sections(const toml::node& node, Settings& settings) {
   }
 }
 
-// Each dot in a key nests a table, and toml++ follows them by recursion without a limit of its own.
+// Guards against a stack overflow: each dot in a key nests a table, and toml++ recurses into them without a limit.
 void check_dots(std::string_view text, const std::string& file_name) {
   for (size_t line = 1, dots = 0; const char c : text) {
     if (c == '.' && ++dots > 256)
@@ -354,7 +356,8 @@ Settings parse_settings(std::string_view text, const std::string& file_name) {
   const toml::table file = parse_toml(text, file_name);
   Settings settings;
   const auto known = sections(settings);
-  const toml::node* devices = nullptr;  // read last, since they inherit from the rest
+  // The [device."..."] sections are read last, because they inherit from the other sections.
+  const toml::node* devices = nullptr;
   for (const auto& [key, node] : file) {
     const std::string name = lower(key.str());
     if (!known.contains(name)) {

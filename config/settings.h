@@ -1,4 +1,4 @@
-// The settings file as a checked struct. Every member holds its default until the file says otherwise.
+// The settings file (gimpsd.toml) as validated structs. A member keeps its default unless the file sets it.
 #pragma once
 
 #include <chrono>
@@ -12,16 +12,16 @@
 
 namespace gimpsd::config {
 
-// A part of each day, from its midnight. One that ends before it starts runs through the next midnight.
+// A daily period, as times since midnight. If `to` is before `from`, as in 22:30-01:00, the period crosses midnight.
 struct Period {
   std::chrono::minutes from{0};
   std::chrono::minutes to{0};
   bool operator==(const Period&) const = default;
 };
 
-// What may differ from one device to the next.
+// The settings that may differ from one device to the next.
 struct DeviceSettings {
-  unsigned work = 150;  // PrimeNet's number for the preference
+  unsigned work = 150;  // PrimeNet's number for the work preference
   double days_of_work = 3;
   unsigned max_assignments = 1000;
   uint32_t min_exponent = 0;  // 0: no limit
@@ -31,8 +31,8 @@ struct DeviceSettings {
   bool cert = true;
   std::string arithmetic = "auto";   // or "fp64" or "integer"
   std::string ll_check = "twice";    // or "jacobi"
-  std::optional<double> memory_gib;  // of the device's, for one job
-  std::optional<unsigned> jobs;      // at once; unset: two where that finishes more work
+  std::optional<double> memory_gib;  // the most device memory that one job may take
+  std::optional<unsigned> jobs;      // jobs at once; unset: two where that finishes more work
   std::optional<double> max_celsius;
   std::vector<Period> pause_daily;  // in local time
   double hang_seconds = 600;
@@ -41,7 +41,7 @@ struct DeviceSettings {
 
 struct DeviceSection {
   std::string selector;
-  DeviceSettings settings;  // the common ones, with the section's own laid over them
+  DeviceSettings settings;  // the settings for all devices, with this section's overrides applied
 };
 
 inline constexpr const char* live_primenet_url = "https://v5.mersenne.org/v5server/";
@@ -58,14 +58,14 @@ struct PrimeNetSettings {
   std::optional<std::string> mersenne_ca_url;
   double retry_seconds = 60;
 
-  // The address in force, which is empty if mersenne.ca is turned off. Settings that name a stand-in for PrimeNet must
-  // not reach the real site by default.
+  // The address to use for mersenne.ca, or "" if it is turned off. It is off by default when `url` is not the real
+  // PrimeNet, so that a setup with a test server never contacts the real mersenne.ca by accident.
   std::string mersenne_ca() const {
     return mersenne_ca_url.value_or(url == live_primenet_url ? "https://www.mersenne.ca/" : "");
   }
 };
 
-// In these two, a relative folder is within the state folder, and an empty one is not set.
+// In ProofSettings and StorageSettings, a relative path is relative to the state folder, and an empty path means unset.
 struct ProofSettings {
   std::optional<unsigned> power;  // 0: no proof; unset: the best that fits the disk
   std::filesystem::path archive_dir;
@@ -79,7 +79,7 @@ struct StorageSettings {
   double keep_free_gib = 1;
 };
 
-// An empty one is not used.
+// A channel whose setting is empty is turned off.
 struct AlertSettings {
   std::string webhook;
   std::vector<std::string> command;  // a program and its arguments
@@ -96,12 +96,12 @@ struct Settings {
   StorageSettings storage;
   AlertSettings alerts;
   std::string status_listen = "127.0.0.1:8719";  // empty: no status server
-  std::vector<std::string> status_hosts;         // further names that it answers for on loopback, in lower case
+  std::vector<std::string> status_hosts;         // extra Host names accepted on loopback, in lower case
 
   bool online() const { return !primenet.user.empty() && !primenet.offline; }
 };
 
-// The message starts with the file and, where there is one, the line.
+// The message starts with the file's name and, where it is known, the line number.
 struct BadSettings : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
@@ -111,15 +111,15 @@ Settings parse_settings(std::string_view text, const std::string& file_name);
 // A file that does not exist gives the defaults.
 Settings load_settings(const std::filesystem::path& file);
 
-// For a service that reloads: gives the keys that only a restart can change their running values, and returns the
-// names of those that differed.
+// Some settings can change only with a restart. When the service reloads its settings, this resets those in `fresh` to
+// their values in `running`, and returns the names of the ones that differed.
 std::vector<std::string> keep_fixed_settings(Settings& fresh, const Settings& running);
 
-// Of a user or a computer.
+// Whether PrimeNet accepts this as the name of a user or a computer.
 bool is_primenet_name(std::string_view name);
 inline constexpr const char* name_rule = "at most 20 letters, digits, dots, dashes and underscores";
 
-// A settings file that explains every key. With a user, which must be a PrimeNet name, it is online.
+// The text of a settings file that explains every key. `user` is a valid PrimeNet name, or empty for working offline.
 std::string example_settings(const std::string& user);
 
 }  // namespace gimpsd::config

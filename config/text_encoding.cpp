@@ -10,7 +10,7 @@ namespace {
 
 std::string convert(std::string bytes, const std::string& from, const std::string& to) {
   if (from == to) return bytes;
-  std::string converted(4 * bytes.size(), '\0');  // as from ASCII to UTF-32
+  std::string converted(4 * bytes.size(), '\0');  // The worst case is ASCII to UTF-32.
   UErrorCode status = U_ZERO_ERROR;
   const int32_t size = ucnv_convert(to.c_str(), from.c_str(), converted.data(), static_cast<int32_t>(converted.size()),
                                     bytes.data(), static_cast<int32_t>(bytes.size()), &status);

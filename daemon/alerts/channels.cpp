@@ -13,7 +13,7 @@
 namespace gimpsd::alerts {
 namespace {
 
-// The failure never repeats the address, whose path is often a secret.
+// The failure message never includes the URL's path, which is often a secret token.
 void call(net::HttpClient& http, net::HttpRequest request, Channels::Done done) {
   http.fetch(std::move(request), {.response_bytes = 64 << 10},
              [done = std::move(done)](const net::HttpOutcome& outcome) {

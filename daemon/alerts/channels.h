@@ -1,5 +1,5 @@
-// The ways out of the machine: a webhook and a command for alerts, and a heartbeat address for "all is well".
-// An alert travels as data only, and no shell ever sees it.
+// Delivers alerts to the operator through a webhook or a command, and sends the heartbeat that shows the service is
+// healthy. The command gets an alert as JSON on standard input and in environment variables, never through a shell.
 #pragma once
 
 #include <chrono>
@@ -23,17 +23,18 @@ inline std::string_view name(Channel channel) { return channel == Channel::webho
 
 std::vector<Channel> configured_channels(const config::AlertSettings& settings);
 
-// Lives on the event loop and never blocks it. Each call is one try, of at most `patience`. The settings come with the
-// call, so that they can be reloaded.
+// Runs on the event loop and never blocks it. Each call makes a single attempt, which is limited by `timeout`. The
+// settings are passed with every call, because they may have been reloaded.
 class Channels {
  public:
-  // Called once, on the loop and never from within the call that takes it, unless the loop ends first.
+  // The callback runs once on the event loop, unless the loop ends first. It never runs inside send() or beat().
   using Done = std::function<void(std::string failure)>;  // empty on success
 
   Channels(boost::asio::io_context& loop, std::string computer,
            std::chrono::milliseconds patience = std::chrono::seconds(30));
 
   void send(const config::AlertSettings& settings, Channel channel, const status::Alert& alert, Done done);
+  // Sends one heartbeat.
   void beat(const config::AlertSettings& settings, Done done);
 
  private:

@@ -29,8 +29,8 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-// The child leads a process group, and inherits none of our files and none of our ways with signals. Its input is a
-// file in memory, which unlike a pipe cannot hold us up if it is not read.
+// Starts the child in a new process group, with default signal handling and none of our file descriptors but standard
+// error. Its standard input is an in-memory file, because writing to a pipe could block if the child does not read it.
 pid_t spawn(Invocation& invocation) {
   for (char** entry = environ; *entry != nullptr; ++entry) invocation.environment.emplace_back(*entry);
   const int input = ::memfd_create("alert", MFD_CLOEXEC);
@@ -75,7 +75,7 @@ class Child : public std::enable_shared_from_this<Child> {
   Child& operator=(const Child&) = delete;
   ~Child() { kill(); }
 
-  // Looking now and then leaves SIGCHLD alone, which is the whole process's.
+  // Polling for the child's exit avoids a SIGCHLD handler, which would affect the whole process.
   void watch() {
     timer_.expires_after(std::chrono::milliseconds(50));
     timer_.async_wait([self = shared_from_this()](boost::system::error_code) { self->look(); });
@@ -107,7 +107,7 @@ class Child : public std::enable_shared_from_this<Child> {
   Clock::time_point deadline_;
   asio::steady_timer timer_;
   std::function<void(std::string)> done_;
-  pid_t id_;  // 0 once it is reaped, when the number may become another's
+  pid_t id_;  // 0 once the child is reaped, since its process id may then be reused
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Runs another program beside the event loop, with a time limit. No shell is involved.
+// Runs another program with a time limit, without blocking the event loop. No shell is involved.
 #pragma once
 
 #include <chrono>
@@ -16,8 +16,8 @@ struct Invocation {
   std::string input;
 };
 
-// Its output goes to our standard error. It is killed, with its own children, when patience or the loop runs out.
-// `done` is called as Channels::Done is.
+// The program's output goes to our standard error. Its whole process group is killed when the timeout expires or the
+// event loop is destroyed. `done` follows the rules of Channels::Done.
 void run_child(boost::asio::io_context& loop, Invocation invocation, std::chrono::milliseconds patience,
                std::function<void(std::string failure)> done);
 

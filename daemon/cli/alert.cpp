@@ -1,4 +1,4 @@
-// `gimpsd alert --test`: tries each channel of the settings, from this process.
+// `gimpsd alert --test`: sends a test message through each configured channel. It does not need the service to run.
 #include <fmt/core.h>
 
 #include <boost/asio/io_context.hpp>

@@ -1,4 +1,4 @@
-// `gimpsd init`: a first settings file.
+// `gimpsd init`: writes a first settings file.
 #include <fmt/core.h>
 
 #include "daemon/cli/commands.h"
@@ -16,7 +16,7 @@ Exit init(const CommonOptions& common, const std::string& user) {
   if (common.config.empty()) store::make_state_folder(common.dir);
   replace_file(file, config::example_settings(user));
   print_line(fmt::format("Wrote {}", file.string()));
-  // Settings that are kept elsewhere may be for another user's service, whose state folder is not known here.
+  // A file named with --config may be meant for another user's service, whose state folder is not known here.
   const std::string worktodo =
       common.config.empty() ? (common.dir / store::worktodo_name).string() : "worktodo.txt in its state folder";
   print_line(user.empty() ? fmt::format("gimpsd is offline until it names a PrimeNet user, and works from {}", worktodo)

@@ -1,4 +1,4 @@
-// The output of --json: one value on one line, with its members in the order given.
+// Prints the output of --json: one value on one line, with its members in the order of their insertion.
 #pragma once
 
 #include <nlohmann/json.hpp>
@@ -9,7 +9,7 @@ namespace gimpsd::cli {
 
 using Json = nlohmann::ordered_json;
 
-// A driver's names need not be UTF-8.
+// Invalid UTF-8 is replaced instead of causing an exception, because names that come from a driver may contain it.
 inline void print_json(const Json& json) { print_line(json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
 
 }  // namespace gimpsd::cli

@@ -13,14 +13,17 @@
 namespace gimpsd::cli {
 namespace {
 
-// The folder may be a home that holds other things too, and the settings may be root's on purpose.
+// Whether an entry of the state folder was made by gimpsd. The folder may be a home directory that holds other files
+// too. The settings file is excluded, because root may own it on purpose.
 bool is_ours(std::string_view name) {
   constexpr std::array<std::string_view, 6> names{"work", "proofs", "parity", "primes", "starting", "results.json.txt"};
   if (name.starts_with("gimpsd.toml")) return false;
   return name.starts_with("gimpsd.") || name.starts_with("worktodo.") || std::ranges::count(names, name) > 0;
 }
 
-// The owner may rearrange the folder meanwhile. So each entry is opened first, and no link of either kind is followed.
+// Changes the owner of root's files, recursively. The folder's owner could swap entries meanwhile, to be given some
+// other file of root's. So each entry is opened before it is examined, and symbolic links and files with several hard
+// links are skipped.
 void give_entries(int folder, const struct stat& owner, bool is_top) {
   const std::unique_ptr<DIR, int (*)(DIR*)> entries(
       ::fdopendir(::openat(folder, ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC)), ::closedir);

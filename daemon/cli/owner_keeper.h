@@ -1,5 +1,5 @@
-// What root writes in another user's state folder would be closed to that user's service. When this ends, gimpsd's
-// files there that root owns are given to the folder's owner.
+// Lets root run commands on another user's state folder. That user's service could not open the files that root creates
+// there, so the destructor of OwnerKeeper transfers gimpsd's root-owned files to the owner of the folder.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,5 @@
-// How a command finds the service: in the folder that --dir names, or else in the user's own and then the system's.
+// Finds the service that a command should talk to. It is looked for in the folder that --dir names, or without --dir in
+// the user's own state folder and then in the system-wide one.
 #pragma once
 
 #include <unistd.h>
@@ -21,17 +22,17 @@ inline std::vector<std::filesystem::path> service_folders(const CommonOptions& c
   return {common.dir, common.system_dir};
 }
 
-// The folder in which the service has run, or will.
+// The state folder that the service has used, or will use if it has never run.
 inline std::filesystem::path folder_of_service(const CommonOptions& common) {
   const std::vector<std::filesystem::path> folders = service_folders(common);
   const auto used = std::ranges::find_if(folders, store::has_database);
   if (used != folders.end()) return *used;
-  // The package makes the system's folder, and its service may not have started yet.
+  // The package creates the system-wide folder, which has no database until the service first starts.
   return !std::filesystem::exists(common.dir) && ::access(folders.back().c_str(), W_OK) == 0 ? folders.back()
                                                                                              : common.dir;
 }
 
-// The reply of the first service that runs, if any does.
+// Sends the command to the first running service that is found. Returns nullopt if none is running.
 inline std::optional<control::Reply> ask_service(const CommonOptions& common, const control::Command& command) {
   for (const std::filesystem::path& folder : service_folders(common)) {
     if (auto reply = control::ask(folder, command)) return reply;
@@ -39,7 +40,7 @@ inline std::optional<control::Reply> ask_service(const CommonOptions& common, co
   return {};
 }
 
-// The text of a reply. The lack of one is thrown, and so is a refusal.
+// The text of a successful reply. Throws if there is no reply, or if the service refused the command or failed.
 inline std::string text_of(const std::optional<control::Reply>& reply, const CommonOptions& common) {
   if (!reply) {
     std::string places;

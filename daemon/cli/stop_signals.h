@@ -1,5 +1,6 @@
-// Turns SIGINT and SIGTERM into a stop request. It must exist before any other thread does, so that they all inherit
-// the blocked signals; a driver's own handlers then never see them either.
+// Turns SIGINT and SIGTERM into a stop request, by blocking them and waiting for them on a thread. Construct
+// StopSignals before any other thread starts, so that all threads inherit the signal mask. Then no handler that a GPU
+// driver installs can receive these signals either.
 #pragma once
 
 #include <pthread.h>
@@ -13,7 +14,8 @@ namespace gimpsd::cli {
 class StopSignals {
  public:
   StopSignals() {
-    std::signal(SIGPIPE, SIG_IGN);  // It would end the work unsaved when the reader of the log goes.
+    // If the reader of the log exits, SIGPIPE would kill the process before it could save its work.
+    std::signal(SIGPIPE, SIG_IGN);
     ::sigemptyset(&signals_);
     ::sigaddset(&signals_, SIGINT);
     ::sigaddset(&signals_, SIGTERM);

@@ -1,4 +1,4 @@
-// A folder for a command that keeps out of the state folder.
+// A scratch folder for commands that must not touch the state folder. The destructor removes it with its contents.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// Adding to a text file that a person or another program may have left without its last line end.
+// Appends lines to a text file whose last line may lack its newline, as after a person has edited it.
 #pragma once
 
 #include <filesystem>
@@ -8,8 +8,8 @@
 
 namespace gimpsd {
 
-// As append_file, but the first of the lines never joins the file's last. Lines of work and of results hold
-// keys, so the file is secret.
+// Like append_file(), but adds the missing newline first. The file is treated as secret, because worktodo lines and
+// results contain assignment IDs (AIDs).
 inline void append_lines(const std::filesystem::path& path, const std::string& lines) {
   const std::string present = exists(path) ? read_file(path) : "";
   append_file(path, present.empty() || present.ends_with('\n') ? lines : '\n' + lines, Secrecy::secret);

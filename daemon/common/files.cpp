@@ -32,7 +32,7 @@ class OpenFile {
   OpenFile& operator=(const OpenFile&) = delete;
   ~OpenFile() { ::close(fd_); }
 
-  // Of this file, even if another has been renamed over it since.
+  // The size of the open file, even if another file has since been renamed to its path.
   size_t size() const {
     struct stat status{};
     check(::fstat(fd_, &status), "cannot read");

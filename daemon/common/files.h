@@ -1,5 +1,5 @@
-// Whole files, read and replaced so that a crash or a full disk leaves the old content or the new.
-// Failures throw std::filesystem::filesystem_error, which names the path and the cause.
+// Reads and writes whole files. Replacing a file is atomic: a crash or a full disk leaves either the old content or the
+// new. Failures throw std::filesystem::filesystem_error, which names the path and the cause.
 #pragma once
 
 #include <cstdint>
@@ -10,20 +10,22 @@
 
 namespace gimpsd {
 
-// A file that holds assignment keys or the GUID is secret. Others may not use it, and its group only if its folder
-// allows the group more than others, as modes 0750 and 0775 do and 0755 does not.
+// A file is secret if it holds assignment IDs (AIDs) or the computer's GUID. It gets mode 0600, or 0660 if its folder
+// gives the group more rights than others, which shows that the group is trusted. For example, a folder with mode 0750
+// or 0775 gives 0660, and one with 0755 gives 0600.
 enum class Secrecy { none, secret };
 
-// Takes from a file the permissions that a secret one may not have. One that is absent or another user's is left.
+// Removes the permissions that a secret file must not have. Does nothing if the file is missing or is another user's.
 void make_secret(const std::filesystem::path& path);
 
-// From the offset to the end.
+// Reads from the offset to the end of the file.
 std::string read_file(const std::filesystem::path& path, uint64_t offset = 0);
 
-// Writes beside the path, syncs, renames and syncs the folder, which it creates if need be.
+// Writes and syncs a temporary file beside the path, renames it and syncs the folder. Creates the folder if necessary.
 void replace_file(const std::filesystem::path& path, std::string_view content, Secrecy secrecy = Secrecy::none);
 
-// The same, unless `still_wanted`, which is asked just before the rename, says no. Returns its answer.
+// Like replace_file(), but calls `still_wanted` just before the rename. If that returns false, the old file is kept and
+// false is returned.
 bool replace_file_if(const std::filesystem::path& path, std::string_view content, Secrecy secrecy,
                      const std::function<bool()>& still_wanted);
 

@@ -17,7 +17,8 @@ namespace {
 
 constexpr size_t longest_message = 2000;
 
-// systemd names the stream that it reads, which a child may have been given or not. It adds the time itself.
+// Whether standard error goes to systemd's journal, which adds its own timestamps. JOURNAL_STREAM is compared with the
+// actual stream, because a process can inherit the variable while its standard error is redirected.
 bool to_journal() {
   static const bool answer = [] {
     struct stat stream{};
@@ -28,7 +29,7 @@ bool to_journal() {
 }
 
 spdlog::logger& logger() {
-  // Never destroyed, since an abandoned worker may still write while the process exits.
+  // The logger is never destroyed, because an abandoned worker thread may still write while the process exits.
   static spdlog::logger* const instance = [] {
     auto* made = new spdlog::logger("gimpsd", std::make_shared<spdlog::sinks::stderr_color_sink_mt>());
     made->set_pattern(to_journal() ? "%v" : "%Y-%m-%d %H:%M:%S %^%-7l%$ %v");

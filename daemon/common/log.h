@@ -1,5 +1,6 @@
-// The log, on standard error. Any thread may write to it, and any text may be passed: a message is always one line,
-// and shows only four digits of an assignment key or GUID. For the journal, each line starts with its priority.
+// The log, which goes to standard error. Any thread may write to it, and untrusted text is safe to pass: a message
+// always becomes a single line, and only four digits of an assignment ID (AID) or a GUID are shown. Under systemd, each
+// line starts with its journal priority.
 #pragma once
 
 #include <fmt/core.h>

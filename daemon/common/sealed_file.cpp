@@ -25,7 +25,7 @@ void write_sealed(const std::filesystem::path& path, Format format, std::initial
   file.reserve(size);
   for (const std::string_view part : parts) file += part;
   file += seal_of(file);
-  replace_file(path, file, Secrecy::secret);  // A stored result holds its key.
+  replace_file(path, file, Secrecy::secret);  // A stored result contains its AID.
 }
 
 std::optional<Sealed> read_sealed_up_to(const std::filesystem::path& path, Format format) {

@@ -1,5 +1,5 @@
-// The envelope of every binary file that gimpsd keeps: the line "gimpsd KIND VERSION", the content, and a CRC-32 of
-// all that in 8 hex digits.
+// The envelope of every binary file that gimpsd keeps, which detects damage and identifies the format. A "sealed" file
+// consists of the line "gimpsd KIND VERSION", the content, and a CRC-32 of both in 8 hex digits.
 #pragma once
 
 #include <filesystem>
@@ -21,7 +21,7 @@ struct UnknownVersion : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The content is the parts, joined. Both throw as replace_file() and read_file() do.
+// Writes the concatenated parts as the content. Writing and reading throw as replace_file() and read_file() do.
 void write_sealed(const std::filesystem::path& path, Format format, std::initializer_list<std::string_view> parts);
 
 struct Sealed {
@@ -29,7 +29,8 @@ struct Sealed {
   std::string content;
 };
 
-// Nothing if the file is absent, damaged or of another kind. Its version may be any up to the format's.
+// Reads a file of any version up to format.version, and throws UnknownVersion for a later one. Returns nullopt if the
+// file is missing, damaged or of another kind.
 std::optional<Sealed> read_sealed_up_to(const std::filesystem::path& path, Format format);
 // The same for a format that has had only one version.
 std::optional<std::string> read_sealed(const std::filesystem::path& path, Format format);

@@ -1,4 +1,4 @@
-// Where gimpsd keeps things unless it is told: systemd's folders, else the XDG ones.
+// The default folders for state and caches: those that systemd provides for a service, or else the XDG ones.
 #pragma once
 
 #include <filesystem>

@@ -1,4 +1,4 @@
-// What an operator can ask of the running service, and its answer.
+// The commands that an operator can send to the running service, and the service's reply.
 #pragma once
 
 #include <cstdint>
@@ -11,16 +11,16 @@ enum class Verb { status, add, pause, resume, finish, unreserve, resend };
 
 struct Command {
   Verb verb = Verb::status;
-  std::vector<std::string> devices;  // selectors as typed, for the service to look up; none: every device
+  std::vector<std::string> devices;  // selectors as typed, which the service resolves; empty: every device
   std::string line;                  // for `add`: one worktodo line, as typed
-  std::vector<uint32_t> exponents;   // for `unreserve`, or none for all that is not begun; and for `resend`
+  std::vector<uint32_t> exponents;   // for `resend` and `unreserve`; empty: unreserve all unstarted work
   bool operator==(const Command&) const = default;
 };
 
 struct Reply {
   enum class Outcome { done, failed, bad_input };
   Outcome outcome = Outcome::done;
-  std::string text;  // for people: what was done, a line for each thing, or why it was not. No final line end
+  std::string text;  // for people: a line for each thing done, or the reason for failing. No final newline
   bool operator==(const Reply&) const = default;
 };
 

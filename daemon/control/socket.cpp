@@ -31,7 +31,7 @@ constexpr size_t most_command_bytes = 1 << 20;
 constexpr size_t most_reply_bytes = 16 << 20;
 constexpr std::chrono::seconds longest_call{60};
 
-// Words travel rather than numbers, since an upgraded command may talk to a service that has not been restarted yet.
+// Enums are sent by name, because a newly upgraded command may talk to an older service that is still running.
 constexpr std::array verbs{"status", "add", "pause", "resume", "finish", "unreserve", "resend"};
 constexpr std::array outcomes{"done", "failed", "bad_input"};
 
@@ -69,7 +69,8 @@ Reply decode_reply(const std::string& line) {
   return {meaning_of<Reply::Outcome>(json.at("outcome"), outcomes), json.at("text")};
 }
 
-// A socket's path may have only 107 bytes. A longer one is reached through the open folder, while this lives.
+// The socket's address. A Unix socket's path is limited to 107 bytes, so a longer one is replaced by a path through
+// /proc/self/fd, which stays valid as long as this object keeps the folder open.
 class Address {
  public:
   explicit Address(const fs::path& state) : path_(state / socket_name) {
@@ -91,7 +92,7 @@ class Address {
   int folder_ = -1;
 };
 
-// One connection, which lives as long as somebody means to read from it or reply to it.
+// One accepted connection. The pending handlers own it, so it closes when no read or reply is outstanding.
 struct Call : std::enable_shared_from_this<Call> {
   explicit Call(Local::socket accepted) : socket(std::move(accepted)), deadline(socket.get_executor(), longest_call) {}
 
@@ -125,7 +126,7 @@ struct Server::Listener : std::enable_shared_from_this<Listener> {
   void accept() {
     acceptor.async_accept([self = shared_from_this()](error_code error, Local::socket socket) {
       if (!self->acceptor.is_open()) return;
-      if (error) {  // as when files have run out
+      if (error) {  // for example, when the process is out of file descriptors
         self->pause.expires_after(std::chrono::milliseconds(100));
         return self->pause.async_wait([self](error_code) { self->accept(); });
       }
@@ -161,7 +162,7 @@ Server::Server(asio::io_context& loop, const fs::path& state, Handlers handlers)
     fs::remove(file);
     listener_->acceptor.open();
     listener_->acceptor.bind(Address(state).endpoint());
-    // Those who may change the folder may command the service. Nobody can connect before it listens.
+    // The socket is group-writable only if the folder is. There is no race, since nobody can connect before listen().
     constexpr fs::perms owner = fs::perms::owner_read | fs::perms::owner_write;
     fs::permissions(file, owner | (fs::status(state).permissions() & fs::perms::group_write));
     listener_->acceptor.listen();
@@ -194,7 +195,8 @@ std::optional<Reply> ask(const fs::path& state, const Command& command, std::chr
   const std::string request = encode(command);
   std::string answer;
   std::optional<error_code> end;
-  asio::async_write(socket, asio::buffer(request), [](error_code, size_t) {});  // If it fails, so does the reading.
+  // A write error can be ignored, because the read then fails too.
+  asio::async_write(socket, asio::buffer(request), [](error_code, size_t) {});
   asio::async_read_until(socket, asio::dynamic_buffer(answer, most_reply_bytes), '\n',
                          [&](error_code error, size_t) { end = error; });
   loop.run_for(patience);

@@ -1,5 +1,6 @@
-// The Unix socket in the state folder, whose file permissions decide who may control the service.
-// A connection carries one command and its reply, each as a line of JSON.
+// The control socket, through which commands such as `gimpsd pause` reach the running service. It is a Unix socket in
+// the state folder, and its file permissions decide who may use it. A connection carries one command and its reply,
+// each as a line of JSON.
 #pragma once
 
 #include <chrono>
@@ -19,15 +20,16 @@ inline constexpr const char* socket_name = "gimpsd.sock";
 
 struct Handlers {
   std::function<status::Report()> report;  // answers `status`
-  // Takes every other command, and calls `reply` once, on the loop, at once or later. To throw std::invalid_argument is
-  // to reply bad_input, and to throw anything else is to reply failed.
+  // Handles every other command. It must call `reply` once, on the event loop, either immediately or later. If it
+  // throws std::invalid_argument the reply is bad_input, and for any other exception the reply is failed.
   std::function<void(const Command&, std::function<void(Reply)> reply)> obey;
 };
 
 class Server {
  public:
-  // The caller holds the folder's lock, so a socket that is there is stale and is replaced. Throws std::runtime_error
-  // if it cannot listen. It is destroyed on its loop, or once that has stopped; no handler is called afterwards.
+  // The caller must hold the state folder's lock, so an existing socket is stale and is replaced. Throws
+  // std::runtime_error if it cannot listen. Destroy the server on its event loop, or after the loop has stopped; no
+  // handler is called afterwards.
   Server(boost::asio::io_context& loop, const std::filesystem::path& state, Handlers handlers);
   Server(const Server&) = delete;
   Server& operator=(const Server&) = delete;
@@ -42,8 +44,9 @@ struct Forbidden : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Blocks for the reply. There is none if no service runs in the folder; any other trouble throws Forbidden or
-// std::runtime_error. The text of a reply to `status` is the JSON of /api/v1/status.
+// Sends a command and blocks until the reply comes. Returns nullopt if no service runs in the folder. Throws Forbidden
+// if permission is denied, and std::runtime_error for other failures. The reply to `status` is the JSON of
+// /api/v1/status.
 std::optional<Reply> ask(const std::filesystem::path& state, const Command& command,
                          std::chrono::milliseconds patience = std::chrono::seconds(30));
 

@@ -1,4 +1,4 @@
-// Beast serves as the parser only: its stream operations, instantiated for TCP and TLS, take minutes to compile.
+// Boost.Beast is used only to parse HTTP, because its stream operations for TCP and TLS take minutes to compile.
 #include "daemon/net/connection.h"
 
 #include <fmt/core.h>
@@ -38,7 +38,7 @@ Headers headers_of(const http::fields& fields) {
   return headers;
 }
 
-// Attempts to connect that run side by side.
+// Concurrent attempts to connect to the addresses of one host. The first to succeed is the winner.
 struct Race : std::enable_shared_from_this<Race> {
   explicit Race(const asio::any_io_executor& executor) : news(executor) {}
 
@@ -53,7 +53,7 @@ struct Race : std::enable_shared_from_this<Race> {
     });
   }
 
-  asio::steady_timer news;  // cancelled whenever an attempt ends
+  asio::steady_timer news;  // cancelled whenever an attempt ends, which wakes connect()
   std::list<tcp::socket> sockets;
   size_t pending = 0;
   tcp::socket* winner = nullptr;
@@ -98,7 +98,7 @@ struct Connection::State : std::enable_shared_from_this<State> {
   Clock::time_point deadline = Clock::now() + patience;
   bool timed_out = false;
 
-  // The deadline only ever moves on, so the timer need be set again only when it rings.
+  // The deadline only moves forward, so the timer is not reset on each transfer, but re-armed when it expires.
   void watch() {
     watchdog.expires_at(deadline);
     watchdog.async_wait([weak = weak_from_this()](error_code error) {
@@ -127,7 +127,8 @@ struct Connection::State : std::enable_shared_from_this<State> {
     check(error, "TLS failed");
   }
 
-  // False once the peer has hung up. Many end TLS without notice; the parser tells whether a message was whole.
+  // Returns false once the peer has closed the connection. Many peers close without TLS's close_notify, so that is not
+  // an error here; the parser detects a truncated message.
   awaitable<bool> read_more() {
     std::array<char, piece_bytes> piece;
     const auto into = asio::buffer(piece);
@@ -152,7 +153,7 @@ struct Connection::State : std::enable_shared_from_this<State> {
       unparsed.erase(0, used);
       taken += used;
       if (error == http::error::header_limit) throw MessageTooLarge("a header of over 16 KiB");
-      // The parser's limits leave out the lines that frame a chunked body.
+      // The parser's limits do not count the framing of a chunked body, so the total is limited here as well.
       if (error == http::error::body_limit || taken > 2 * (most_body_bytes + most_header_bytes)) throw too_large();
       if (error != http::error::need_more) {
         check(error, "not HTTP");
@@ -203,7 +204,7 @@ awaitable<void> Connection::connect(std::vector<tcp::endpoint> addresses) {
 
 awaitable<void> Connection::secure_as_client(const TlsContext& context, const std::string& host) {
   SSL* session = state_->tls.emplace(state_->socket, *context).native_handle();
-  // A numeric address is checked as such, and is no name to announce.
+  // An IP address is matched against the certificate's IP addresses, and must not be sent as a server name (SNI).
   const bool expected = X509_VERIFY_PARAM_set1_ip_asc(SSL_get0_param(session), host.c_str()) == 1 ||
                         (SSL_set1_host(session, host.c_str()) == 1 && SSL_set_tlsext_host_name(session, host.c_str()));
   if (!expected) throw std::runtime_error("TLS cannot check this host name");
@@ -231,7 +232,7 @@ awaitable<void> Connection::write(std::string_view bytes, uint64_t bytes_per_sec
     bytes.remove_prefix(count);
     if (bytes_per_second == 0) continue;
     const std::chrono::microseconds share(count * 1'000'000 / bytes_per_second);
-    state.deadline += share;  // Our own pauses are not the peer's fault.
+    state.deadline += share;  // Our own rate limiting does not count against the peer.
     pace.expires_at(began + share);
     co_await pace.async_wait(noting(error));
   }
@@ -254,7 +255,7 @@ awaitable<Connection::Received> Connection::read_request(size_t most_body_bytes)
   http::request_parser<http::string_body> parser;
   co_await state_->read(parser, most_body_bytes);
   auto& message = parser.get();
-  state_->deadline = Clock::now() + state_->patience;  // afresh for the response and the next request
+  state_->deadline = Clock::now() + state_->patience;  // a full budget for the response and the next request
   co_return Received{{std::string(message.method_string()), std::string(message.target()), headers_of(message),
                       std::move(message.body())},
                      parser.keep_alive()};
@@ -262,7 +263,7 @@ awaitable<Connection::Received> Connection::read_request(size_t most_body_bytes)
 
 awaitable<void> Connection::finish() {
   state_->socket.shutdown(tcp::socket::shutdown_send);
-  const auto give_up = state_->deadline;  // Sending more earns the peer nothing now.
+  const auto give_up = state_->deadline;  // Further data from the peer does not extend this deadline.
   for (bool open = true; open && Clock::now() < give_up; state_->unparsed.clear()) open = co_await state_->read_more();
 }
 

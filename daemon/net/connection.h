@@ -1,7 +1,8 @@
 // One TCP connection, plain or TLS, that carries HTTP messages for the client or the server. Failures throw.
 //
-// One rule bounds both silence and a slow drip. The peer starts with `patience` in hand and spends it as time passes;
-// each byte moved earns a millisecond back, up to `patience` again. When none is left the connection is closed.
+// A single time budget protects against both a silent peer and a very slow one. The budget starts at `timeout` and runs
+// down in real time. Each byte transferred adds a millisecond, up to `timeout` again, and the connection is closed when
+// the budget reaches zero. So a peer must average 1000 bytes a second, and may pause for at most `timeout`.
 #pragma once
 
 #include <utility>
@@ -45,7 +46,7 @@ class Connection {
   ~Connection();
 
   asio::awaitable<void> connect(const std::string& host, const std::string& port);
-  // Takes the first of the addresses to answer. Each has a moment's start on the next, as in RFC 8305.
+  // Uses the first address that answers. The attempts start 250 ms apart, as in RFC 8305 ("Happy Eyeballs").
   asio::awaitable<void> connect(std::vector<asio::ip::tcp::endpoint> addresses);
   asio::awaitable<void> secure_as_client(const TlsContext& context, const std::string& host);
   asio::awaitable<void> secure_as_server(const TlsContext& context);
@@ -61,8 +62,8 @@ class Connection {
   };
   asio::awaitable<Received> read_request(size_t most_body_bytes);
 
-  // Says that nothing more will be written, and waits for the peer to hang up. Closing with its bytes unread would
-  // reset the connection, and could cost it the end of what was written.
+  // Shuts down the sending side and waits for the peer to close. Closing a socket with unread data would reset the
+  // connection, and the peer could then lose the end of our response.
   asio::awaitable<void> finish();
 
  private:

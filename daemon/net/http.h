@@ -1,4 +1,4 @@
-// HTTP as plain values, and the client as an interface that a simulation can replace.
+// HTTP requests and responses as plain structs, and the client as an interface that tests can replace.
 #pragma once
 
 #include <chrono>
@@ -18,7 +18,7 @@ using Headers = std::map<std::string, std::string>;  // names are in lower case
 
 struct HttpRequest {
   std::string method = "GET";
-  std::string url;  // whole for the client; from the path on for a server's handler
+  std::string url;  // the full URL for the client; only the path and query in a server's handler
   Headers headers;
   std::string body;
 };
@@ -31,7 +31,7 @@ struct HttpResponse {
   std::chrono::seconds retry_after() const;  // 0 unless the server asks for a wait
 };
 
-// A response, or why there is none. The reason is one line and never shows a query, which may hold credentials.
+// A response, or the reason why there is none. `failure` is one line and omits the query, which may hold credentials.
 struct HttpOutcome {
   std::string failure;
   HttpResponse response;
@@ -41,7 +41,7 @@ struct HttpOutcome {
 
 struct HttpLimits {
   size_t response_bytes = 1 << 20;
-  uint64_t send_bytes_per_second = 0;  // 0: as fast as it goes
+  uint64_t send_bytes_per_second = 0;  // 0: no limit
 };
 
 class HttpClient {

@@ -4,7 +4,7 @@
 #include <openssl/evp.h>
 
 #include "daemon/net/connection.h"
-// After the above, which brings what Asio's coroutines need.
+// These must follow connection.h, which includes what Asio's coroutines need.
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/io_context.hpp>
@@ -42,11 +42,11 @@ asio::awaitable<void> open_tunnel(Connection& connection, const Url& proxy, cons
   if (response.status / 100 != 2) throw std::runtime_error(fmt::format("refused with status {}", response.status));
 }
 
-// Shared with the requests under way, which may outlive the client.
+// The client's configuration and logic. Requests in progress share ownership of it, since they may outlive the client.
 struct Route {
   Proxies proxies;
   std::chrono::milliseconds patience;
-  TlsContext tls;  // made at first need, since loading the authorities takes a while
+  TlsContext tls;  // created on first use, because loading the CA certificates is slow
 
   asio::awaitable<HttpResponse> exchange(const Url& url, const std::optional<Url>& proxy, const HttpRequest& request,
                                          HttpLimits limits) {
@@ -100,7 +100,7 @@ struct Route {
 asio::awaitable<void> fetch_and_report(std::shared_ptr<Route> route, HttpRequest request, HttpLimits limits,
                                        std::function<void(HttpOutcome)> done) {
   HttpOutcome outcome = co_await route->follow(std::move(request), limits);
-  // Posted, so that it never runs within fetch(), and so that what it throws reaches whoever runs the loop.
+  // The callback is posted so that it never runs inside fetch(), and so that its exceptions reach the loop's caller.
   const auto executor = co_await asio::this_coro::executor;
   asio::post(executor, [done = std::move(done), outcome = std::move(outcome)]() mutable { done(std::move(outcome)); });
 }

@@ -1,5 +1,6 @@
-// The real HTTP client: a connection for each request, TLS with certificate and host name checks against the system's
-// authorities (or SSL_CERT_FILE), proxies, and redirects that never lead from https to http.
+// The HttpClient that uses the network. It opens a connection for each request, supports proxies, and follows redirects
+// except from https to http. TLS certificates and host names are verified against the system's CA certificates, or
+// those in SSL_CERT_FILE.
 #pragma once
 
 #include <chrono>
@@ -10,7 +11,7 @@
 
 namespace gimpsd::net {
 
-// A peer has `patience` to connect, and as long between reads; one that merely drips runs out of it too.
+// `timeout` limits the time to connect and each silence afterwards. A very slow peer times out too; see connection.h.
 std::unique_ptr<HttpClient> make_http_client(boost::asio::io_context& loop,
                                              Proxies proxies = Proxies::from_environment(),
                                              std::chrono::milliseconds patience = std::chrono::seconds(180));

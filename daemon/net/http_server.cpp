@@ -4,7 +4,7 @@
 #include <sys/socket.h>
 
 #include "daemon/net/connection.h"
-// After the above, which brings what Asio's coroutines need.
+// These must follow connection.h, which includes what Asio's coroutines need.
 #include <boost/asio/co_spawn.hpp>
 #include <boost/asio/detached.hpp>
 #include <boost/asio/io_context.hpp>
@@ -71,7 +71,7 @@ struct HttpServer::Listener {
     co_await connection.finish();
   }
 
-  // One try, which cannot block: a surplus connection is to cost nothing.
+  // Answers 503 with a single non-blocking send, so that a connection over the limit ties up no resources.
   void turn_away(tcp::socket& socket) const {
     const std::string reason = fmt::format("the server is at its limit of {} connections", options.connections);
     const std::string bytes = wire_form(refusal(503, reason), false, true);
@@ -98,7 +98,8 @@ struct HttpServer::Listener {
       } else if (!error) {
         self->turn_away(socket);
       } else if (self->acceptor.is_open()) {
-        asio::steady_timer pause(executor, std::chrono::milliseconds(100));  // as when files have run out
+        // The process may be out of file descriptors, so wait before the next accept.
+        asio::steady_timer pause(executor, std::chrono::milliseconds(100));
         co_await pause.async_wait(asio::use_awaitable);
       }
     }

@@ -1,4 +1,4 @@
-// The proxy variables, read as curl reads them.
+// Chooses the proxy for a request from the usual environment variables, which are interpreted as curl does.
 #pragma once
 
 #include <optional>
@@ -11,11 +11,11 @@ namespace gimpsd::net {
 struct Proxies {
   std::string https;       // https_proxy, as [http://][user:password@]host[:port]
   std::string http;        // http_proxy
-  std::string exceptions;  // no_proxy: hosts and domains between commas, or *
+  std::string exceptions;  // no_proxy: a comma-separated list of hosts and domains, or *
 
   static Proxies from_environment();
 
-  // None if the target is reached directly. Throws std::invalid_argument if the proxy's address is unusable.
+  // The proxy to use, or nullopt for a direct connection. Throws std::invalid_argument if its address is unusable.
   std::optional<Url> choose(const Url& target) const;
 };
 

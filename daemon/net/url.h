@@ -1,4 +1,4 @@
-// An http or https address, in the parts that a connection needs.
+// An http or https URL, split into the parts that a connection needs.
 #pragma once
 
 #include <map>
@@ -15,7 +15,7 @@ struct Url {
   std::string target;       // the path and the query, still encoded
   std::string credentials;  // user:password, or empty
 
-  // Both throw std::invalid_argument, whose message does not repeat the text.
+  // Both functions throw std::invalid_argument. Its message does not quote the URL, which may hold credentials.
   static Url parse(std::string_view text);
   Url resolve(std::string_view reference) const;
 

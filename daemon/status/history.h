@@ -1,4 +1,4 @@
-// What the page's charts draw: each device's averages over equal steps of time.
+// The data for the status page's charts: each device's averages over equal steps of time.
 #pragma once
 
 #include <ctime>
@@ -24,7 +24,7 @@ struct Point {
 
 struct DeviceHistory {
   std::string id;
-  std::vector<Point> points;  // in any order. A step in which the service did not run has none
+  std::vector<Point> points;  // in any order; there is no point for a step in which the service did not run
 };
 
 using History = std::vector<DeviceHistory>;

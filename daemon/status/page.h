@@ -1,4 +1,4 @@
-// The files of page/, embedded at build time.
+// The files of the status page (the folder page/), which are embedded in the program at build time.
 #pragma once
 
 #include <map>
@@ -6,7 +6,7 @@
 
 namespace gimpsd::status {
 
-// From a file's name to its content.
+// Maps each file's name to its content.
 std::map<std::string_view, std::string_view> page_files();
 
 }  // namespace gimpsd::status

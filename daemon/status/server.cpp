@@ -30,7 +30,7 @@ using Clock = std::chrono::steady_clock;
 constexpr const char* json_type = "application/json";
 constexpr const char* text_type = "text/plain; charset=utf-8";
 
-// Our own files only, and no way at all for a script to turn text into markup.
+// The page may load only our own files, and Trusted Types keep its scripts from turning text into markup.
 constexpr const char* content_policy =
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; "
     "form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
@@ -80,14 +80,14 @@ bool is_loopback(const std::string& host) {
   return is_a_name ? host == "localhost" || host.ends_with(".localhost") : address.is_loopback();
 }
 
-// In lower case, without the port, brackets or a final dot.
+// The host in a Host header: in lower case, and without the port, brackets or a final dot.
 std::string host_in(const std::string& header) {
   const bool is_ipv6 = header.starts_with('[');
   const std::string host = header.substr(is_ipv6, header.find(is_ipv6 ? ']' : ':') - is_ipv6);
   return boost::to_lower_copy(host.substr(0, host.size() - host.ends_with('.')));
 }
 
-// A response that is made when it is first asked for, and again once it is too old.
+// A cached response, which is rendered on the first request and again once it is older than `life`.
 class Cached {
  public:
   Cached(Clock::duration life, std::function<HttpResponse()> make) : life_(life), make_(std::move(make)) {}
@@ -130,7 +130,7 @@ class Server::Routes {
     }
   }
 
-  // An address that stands for all of the machine's is none to browse to.
+  // A browser cannot open a wildcard address, so the loopback address is shown in its place.
   std::string url() const {
     const std::string host = address_ == "0.0.0.0" ? "127.0.0.1" : address_ == "::" ? "::1" : address_;
     return fmt::format("http://{}:{}/", host.find(':') == std::string::npos ? host : '[' + host + ']', http_.port());
@@ -146,7 +146,8 @@ class Server::Routes {
     by_path_.try_emplace(path, life, make);
   }
 
-  // A web page can point a name of its own at 127.0.0.1 and then read what is there, but it cannot hide that name.
+  // Guards against DNS rebinding. A hostile web page can point its own domain at 127.0.0.1 to read this server through
+  // the user's browser, but the Host header then still names that domain.
   bool is_for_us(const net::HttpRequest& request) const {
     const auto header = request.headers.find("host");
     if (header == request.headers.end() || !is_loopback(address_)) return true;

@@ -1,5 +1,5 @@
-// The read-only status server: the page, the API, the metrics and the health check. Each reply is rendered a few times
-// a second at most, however many ask for it.
+// The read-only HTTP server for the status page, the API, the metrics and the health check. Replies are cached, so each
+// is rendered at most a few times a second, however many clients ask for it.
 #pragma once
 
 #include <functional>
@@ -13,20 +13,20 @@
 
 namespace gimpsd::status {
 
-// Called on the event loop, and only when somebody asks. They answer from memory.
+// Where the server gets its data. The functions are called on the event loop, on demand, and must not block.
 struct Sources {
   std::function<Report()> report;
   std::function<History(Span)> history;
-  std::function<std::vector<std::string>()> hosts;  // that it answers for on loopback, beside the loopback names
+  std::function<std::vector<std::string>()> hosts;  // extra Host names that are accepted on a loopback address
 };
 
-// Throws std::runtime_error if no server could ever listen there.
+// Throws std::runtime_error unless `listen` has the form of an IP address and a port. It does not try to listen.
 void check_address(const std::string& listen);
 
 class Server {
  public:
-  // `listen` is as "127.0.0.1:8719" or "[::]:8719"; port 0 takes any free one. Throws std::runtime_error if it cannot
-  // listen there. It is destroyed on its loop, or once that has stopped.
+  // `listen` has the form "127.0.0.1:8719" or "[::]:8719"; port 0 takes any free port. Throws std::runtime_error if it
+  // cannot listen there. Destroy the server on its event loop, or after the loop has stopped.
   Server(boost::asio::io_context& loop, const std::string& listen, Sources sources);
   ~Server();
 

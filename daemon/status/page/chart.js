@@ -1,5 +1,5 @@
-// One quantity over time, in SVG. The labels are placed by percentages, and the curve is stretched to fit beneath them,
-// so that a chart suits any width without being measured.
+// Draws a chart of one quantity over time, in SVG. The labels are placed by percentages and the curve is stretched to
+// fit, so a chart suits any width without the script having to measure it.
 
 /** @import { History } from "#api" */
 import { html, svg } from "./dom.js";
@@ -15,8 +15,8 @@ import { clock, date, known, moment, sum } from "./format.js";
  */
 
 /**
- * Three round levels that enclose the values. Only a line may leave out zero, and it still spans a fifth of its
- * height above zero, lest noise look like news.
+ * The values of the three grid lines: round numbers that enclose the data. The axis starts at zero except in a line
+ * chart, where it covers at least 20% of the largest value, so that small noise does not look like a real change.
  * @param {Chart} chart
  */
 function levels({ shape, values, lower = values }) {
@@ -31,7 +31,7 @@ function levels({ shape, values, lower = values }) {
 }
 
 /**
- * The steps that have values, in unbroken runs.
+ * Groups the steps that have values into runs of consecutive steps.
  * @param {Chart["values"]} values
  */
 function runsOf(values) {
@@ -67,7 +67,7 @@ function curves({ shape, values, lower }, y) {
 }
 
 /**
- * The steps that hold every sixth hour of a day, or each Monday's start, by the local clock.
+ * The labels of the time axis, in local time: every sixth hour for a day, and every Monday for a month.
  * @param {History} history
  * @param {number} steps
  */
@@ -81,7 +81,7 @@ function marks({ span, start, step_seconds: stepSeconds }, steps) {
 }
 
 /**
- * What stands beside the title: the value under the cursor, or else the latest, or the total of bars.
+ * The value shown beside the title: the one under the cursor, or else the latest one, or for bars their total.
  * @param {Chart} chart
  * @param {History} history
  * @param {number | null} cursor
@@ -94,7 +94,7 @@ function reading({ shape, values, lower, format }, { start, step_seconds: stepSe
 }
 
 /**
- * To the keyboard and to a screen reader, a chart is a slider along its time.
+ * A chart has the ARIA role of a slider along the time axis, so that it works with a keyboard and a screen reader.
  * @param {Chart} chart
  * @param {History} history
  * @param {number | null} cursor The step that is pointed at.

@@ -1,4 +1,4 @@
-// A card for each device, with its jobs, its sensors and its queue.
+// Renders a panel for each device, with its jobs, its sensor readings and its queue.
 
 /** @import { Device, Job, Status } from "#api" */
 /** @import { Tone } from "./dom.js" */

@@ -1,4 +1,5 @@
-// Views are functions from data to new elements, and `show` makes the page match them. A string always becomes text.
+// A minimal rendering library. A view is a function from data to new elements, and `show` updates the page to match
+// them. Strings always become text nodes, never markup.
 
 /** @typedef {Node | string | false | null} Child */
 /** @typedef {Record<string, string | number | boolean | null>} Attributes */
@@ -7,7 +8,7 @@
 function maker(namespace) {
   /**
    * @param {string} tag
-   * @param {Attributes} attributes Those that are false or null are left out, as are such children.
+   * @param {Attributes} attributes Attributes and children that are false or null are left out.
    * @param {(Child | Child[])[]} children
    */
   return (tag, attributes, ...children) => {
@@ -27,7 +28,8 @@ export const svg = maker("http://www.w3.org/2000/svg");
 export const part = (id) => /** @type {HTMLElement} */ (document.getElementById(id));
 
 /**
- * Changes only what differs, so that the focus, selected text and opened details outlast an update.
+ * Makes the children of `parent` match `wanted`. It changes only what differs, so that the focus, selected text and
+ * opened details survive an update.
  * @param {Element} parent
  * @param {Node[]} wanted
  */
@@ -59,7 +61,7 @@ function update(old, wanted) {
 /** @typedef {"good" | "calm" | "busy" | "warning" | "critical" | "news"} Tone */
 
 /**
- * A state in words, which its colour only underlines.
+ * A label for a state. The words carry the meaning, and the colour only reinforces it.
  * @param {[string, Tone]} state
  */
 export const badge = ([words, tone]) => html("span", { class: `badge ${tone}` }, words);

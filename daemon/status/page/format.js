@@ -1,4 +1,4 @@
-// Numbers and times for people, in the browser's locale.
+// Formats numbers and times in the browser's locale.
 
 export const unknown = "–";
 
@@ -14,7 +14,7 @@ export function figure(value, unit, decimals = 0) {
 }
 
 /**
- * With about three digits.
+ * Formats a value with about three significant digits.
  * @param {number | null} value
  * @param {string} [unit]
  */
@@ -26,7 +26,7 @@ export const measure = (value, unit) => figure(value, unit, value === null || va
  */
 export const count = (n, noun) => `${figure(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-/** @param {number} share Rounded down, so that only what is done shows as done. */
+/** @param {number} share It is rounded down, so that an unfinished job never shows 100%. */
 export const progress = (share) => percentage.format(Math.floor(1000 * share) / 1000);
 
 /** @param {number | null} watts */

@@ -1,4 +1,4 @@
-// Which charts to draw, for one device or for all together.
+// Chooses the charts and computes their values, for one device or for all devices together.
 
 /** @import { DeviceHistory, History } from "#api" */
 /** @import { Chart } from "./chart.js" */

@@ -1,4 +1,4 @@
-// Asks the service for its state, keeps what the reader has chosen, and shows both.
+// The page's entry point. It polls the service's API, keeps the reader's selections, and renders the views.
 
 /** @import { History, Status } from "#api" */
 import { chartView } from "./chart.js";
@@ -24,7 +24,8 @@ let allResults = false;
 const subject = /** @type {HTMLSelectElement} */ (part("subject"));
 
 /**
- * Null if there is no answer. Routes are relative, so that a proxy may serve the page under any path.
+ * Fetches JSON from the API, or returns null on failure. The URL is relative, so that a reverse proxy may serve the
+ * page under any path.
  * @param {string} route
  */
 async function ask(route) {
@@ -82,7 +83,7 @@ function showCharts() {
 /**
  * All charts share one cursor.
  * @param {Event} event
- * @param {(last: number, box: DOMRect) => number | undefined} choose The step, or nothing to leave the event alone.
+ * @param {(last: number, box: DOMRect) => number | undefined} choose Returns the step, or nothing to ignore the event.
  */
 function moveCursor(event, choose) {
   const slider = event.target instanceof Element && event.target.closest("[role=slider]");
@@ -124,7 +125,7 @@ part("results").addEventListener("click", (event) => {
 
 /**
  * @param {() => Promise<void>} refresh
- * @param {number} seconds Between one answer and the next question.
+ * @param {number} seconds The pause between the end of one refresh and the start of the next.
  */
 function repeat(refresh, seconds) {
   refresh().finally(() => setTimeout(repeat, 1000 * seconds, refresh, seconds));

@@ -1,4 +1,4 @@
-// The latest results, with how far each has come on its way to PrimeNet.
+// Renders the table of the latest results, with the state of each one's delivery to PrimeNet.
 
 /** @import { Result, Status } from "#api" */
 /** @import { Tone } from "./dom.js" */

@@ -1,4 +1,4 @@
-// The top of the page: the verdict, the alerts that say what to do, and the farm's few figures.
+// Renders the top of the page: a one-line verdict on the service's health, the alerts, and totals over all devices.
 
 /** @import { Alert, PrimeNet, Status } from "#api" */
 /** @import { Tone } from "./dom.js" */
@@ -70,7 +70,7 @@ const symbol = (tone) =>
 const withCommands = (text) => text.split("`").map((piece, i) => (i % 2 ? html("code", {}, piece) : piece));
 
 /**
- * Each device is a lamp, which leads to its card. Only those in trouble are stops for the Tab key.
+ * The verdict, with a coloured link to each device's panel. The Tab key stops only at devices that have a problem.
  * @param {Verdict} verdict
  * @param {Status["devices"]} devices
  */
