@@ -11,8 +11,8 @@ struct Entry {
   const char* factor;
 };
 
-// One for each length from 58 bits. Up to 92 they are primes that GIMPS's participants found; the last three are
-// products of small factors.
+// One factor for each bit length from 58 to 95. Those of up to 92 bits are primes that GIMPS's participants found, and
+// the last three are products of smaller factors.
 constexpr std::array<Entry, most_bits - least_known_bits + 1> entries{{
     {60007687, "221756327322053207"},
     {800007517, "396849781664723623"},

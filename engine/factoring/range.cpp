@@ -8,7 +8,7 @@
 namespace gimpsd::factoring {
 namespace {
 
-// How many k of the class, from 0 up, have 2 k p + 1 <= f.
+// The number of k >= 0 in the class with 2 k p + 1 <= f.
 mpz_class count_up_to(const mpz_class& f, uint32_t p, uint32_t k_class) {
   return ((f - 1) / (uint64_t{2} * p) + classes - k_class) / classes;
 }

@@ -1,5 +1,5 @@
-// The candidates of a range of bits, and the order in which they are searched: class by class, by increasing k mod
-// 4620.
+// Enumerates the candidate factors f = 2 k p + 1 of a range of bit levels, and tracks how far a search has come. As in
+// mfaktc, the search takes the classes k mod 4620 in increasing order, and each class in order of increasing k.
 #pragma once
 
 #include <gmpxx.h>
@@ -12,7 +12,7 @@
 
 namespace gimpsd::factoring {
 
-// The f = 2 k p + 1 with 2^from_bits < f < 2^to_bits, short of M itself.
+// The candidates with 2^from_bits < f < 2^to_bits. The upper limit is capped at 2^(p-1), which excludes M itself.
 struct Range {
   uint32_t exponent = 0;
   unsigned from_bits = 0;
@@ -21,24 +21,25 @@ struct Range {
 
 // How far a search has come.
 struct Position {
-  uint32_t next_class = 0;         // All k mod 4620 below this are done; 4620 at the end.
-  mpz_class done_in_class = 0;     // candidates, from the least
-  std::vector<mpz_class> factors;  // as found, so perhaps composite
-  unsigned errors = 0;             // failures of the device, each of which had work done again
-  mpz_class searched = 0;          // candidates of all classes, added up as the devices accounted for them
+  uint32_t next_class = 0;         // All classes below this one are done. It is 4620 at the end.
+  mpz_class done_in_class = 0;     // how many candidates of next_class are done, counted from the smallest
+  std::vector<mpz_class> factors;  // as they were found, so they may be composite
+  unsigned errors = 0;             // device failures, each of which caused work to be repeated
+  mpz_class searched = 0;          // candidates done in all classes, as the devices counted them
   bool operator==(const Position&) const = default;
 };
 
-// False if all the class's f are 3 or 5 mod 8, or multiples of 3, 5, 7 or 11. For p > 11 that leaves 960.
+// False if every f of the class is 3 or 5 mod 8, which no factor of M can be, or is a multiple of 3, 5, 7 or 11. For
+// p > 11, 960 of the 4620 classes remain.
 bool can_hold_factors(uint32_t p, uint32_t k_class);
 
-// Up to so many candidates from the position on, which it first moves past whatever classes have none left.
-// Nothing at the end of the range.
+// The next window of up to `at_most` candidates, or nullopt at the end of the range. This moves the position past
+// finished and impossible classes, but not past the window that it returns.
 std::optional<Window> next_window(const Range& range, Position& position, uint64_t at_most);
 
 // How many candidates lie before the position.
 mpz_class candidates_before(const Range& range, const Position& position);
-// Whether just that many have been searched, and its factors are factors.
+// Checks a position for damage: `searched` must equal candidates_before(), and every factor must divide M.
 bool is_consistent(const Range& range, const Position& position);
 
 // About how many candidates lie after the position.

@@ -1,5 +1,8 @@
-// Trial factoring's view of a device. A factor of M = 2^p - 1 is f = 2 k p + 1. The k fall into classes modulo 4620,
-// and a device searches a window of one class at a time.
+// The interface through which trial factoring uses a device.
+//
+// Every factor of M = 2^p - 1 has the form f = 2 k p + 1; for example, M11 = 23 * 89 has k = 1 and k = 4. The k are
+// divided into classes modulo 4620. Within a class the candidates f form an arithmetic progression, and a device
+// searches one stretch of that progression, a Window, at a time.
 #pragma once
 
 #include <gmpxx.h>
@@ -13,9 +16,9 @@ namespace gimpsd::factoring {
 
 constexpr uint32_t classes = 4 * 3 * 5 * 7 * 11;
 constexpr unsigned most_bits = 95;
-constexpr uint32_t deepest_sieve = 1 << 23;  // No searcher sieves with a greater prime.
+constexpr uint32_t deepest_sieve = 1 << 23;  // No searcher sieves with a prime above this.
 
-// Consecutive candidates of a class.
+// Consecutive candidates of one class: first + i step(), for 0 <= i < count.
 struct Window {
   uint32_t exponent = 0;
   mpz_class first;
@@ -28,9 +31,10 @@ struct Window {
 };
 
 struct Searched {
-  // The candidates that divide M, in any order. Those with a small factor of their own may be left out.
+  // The candidates that divide M, in any order. A divisor that itself has a small factor may have been sieved out.
   std::vector<mpz_class> hits;
-  // With the count of candidates that were in fact sieved out or tested, as they were counted on the way.
+  // The window that was really searched. Its count is the number of candidates that the searcher counted as sieved out
+  // or tested, so work that was silently skipped shows as a smaller count.
   Window covered;
 };
 
@@ -42,13 +46,13 @@ class Searcher {
   virtual Searched search(const Window& window) = 0;
 };
 
-// The hits, or a DeviceError unless the search covered just this window.
+// Returns the hits. Throws DeviceError unless the search covered exactly this window.
 std::vector<mpz_class> hits_in(const Window& window, Searched searched);
 inline std::vector<mpz_class> search_all(Searcher& searcher, const Window& window) {
   return hits_in(window, searcher.search(window));
 }
 
-// The reference: GMP on the host, with a short sieve.
+// The reference implementation, which uses GMP on the host and sieves only with the primes up to 59.
 Searched search_plainly(const Window& window);
 
 }  // namespace gimpsd::factoring

@@ -18,6 +18,7 @@ std::array<uint32_t, Count> limbs_of(const mpz_class& n) {
   return limbs;
 }
 
+// log2 of the base B of pairs.cl: the smallest for which the window's largest candidate is below 2^49 B.
 unsigned bits_of_base(const Window& window) { return std::max(bits_of(window.at(window.count - 1)), 49U) - 49; }
 
 }  // namespace
@@ -37,8 +38,10 @@ std::string source_for(const Shape& shape) {
   return text.append(kernels::factoring_source());
 }
 
-// Write a power as 2^(w - d), where R = 2^w. Squaring doubles d, and doubling takes 1 off it. So from the end,
-// d = w + p - 1, we halve and round up until the power is a whole number; the roundings are the bits of -d.
+// Plans the powering backwards from its goal, 2^(1-p). Write each power of two as 2^(w - d), where R = 2^w is the
+// Montgomery radix. A Montgomery squaring turns d into 2 d, and a doubling turns it into d - 1. So we start from the
+// final d = w + p - 1 and halve it, rounding up, until d <= w, which makes 2^(w - d) an integer to start from. Each
+// rounding calls for a doubling, and the roundings are the low bits of -d.
 LimbTask limb_task(const Window& window, unsigned limbs) {
   const uint32_t w = 32 * limbs;
   uint32_t d = w + window.exponent - 1;

@@ -1,4 +1,5 @@
-// A work-item tests LANES candidates at once, one in each lane of a vector. GPUs have a single lane.
+// Vector types for trial factoring, so that the same code uses a CPU's SIMD units. A work-item tests LANES candidates
+// at once, one in each lane of a vector. On a GPU, LANES is 1 and the types are scalars.
 
 #define PASTE(a, b) a##b
 #define JOIN(a, b) PASTE(a, b)

@@ -1,8 +1,9 @@
-// Powers of two modulo f in 32-bit limbs, by Montgomery's reduction with the products taken column by column (Koc, Acar
-// and Kaliski's "finely integrated product scanning"). R = 2^(32 LIMBS).
+// Tests whether a candidate f divides 2^p - 1, in integer arithmetic on LIMBS limbs of 32 bits. It computes a power of
+// two modulo f by Montgomery squarings with R = 2^(32 LIMBS). The partial products are summed column by column, which
+// is Koc, Acar and Kaliski's "finely integrated product scanning".
 //
-// Bounds: f < R / 16 and x < 4 f. Then x^2 / R < f, the reduction adds less than f, and twice the sum is again below
-// 4 f. So nothing is ever compared or subtracted.
+// Bounds: f < R / 16 and x < 4 f. Then x^2 / R < f, and the reduction adds less than f, so the result is below 2 f, and
+// below 4 f even after a doubling. Montgomery's usual final comparison and subtraction are therefore not needed.
 #if !PAIRS
 
 typedef struct {
@@ -32,7 +33,7 @@ INLINE void add_product(Column* sum, Word a, Word b) {
 #endif
 }
 
-// Takes the lowest limb off the sum, and leaves the carry into the next column.
+// Removes and returns the lowest limb of the sum. What remains is the carry into the next column.
 INLINE Word take_limb(Column* sum) {
   const Word limb = CONVERT(uint, sum->low);
   sum->low = two_words(sum->high, CONVERT(uint, sum->low >> 32));
@@ -47,20 +48,20 @@ INLINE Limbs shifted(Limbs x, uint shift) {
   return y;
 }
 
-// -1 / f mod 2^32. The first guess is right to 5 bits, and each of Newton's steps doubles that.
+// -1 / f mod 2^32. The first guess is right to 5 bits, and each Newton step doubles the number of correct bits.
 INLINE Word negated_inverse(Word f) {
   Word v = 3 * f ^ 2;
   EACH (step, 3) v *= 2 - f * v;
   return -v;
 }
 
-// (x^2 + m f) / R, where each limb of m is chosen to clear one column.
+// x^2 / R mod f, computed as (x^2 + m f) / R. Each limb of m is chosen to make one low column zero.
 INLINE Limbs montgomery_square(Limbs x, Limbs f, Word inverse) {
   const Limbs x2 = shifted(x, 1);
   Limbs m, y;
   Column sum = {0, 0};
   EACH (column, 2 * LIMBS) {
-    EACH (i, LIMBS) {  // Limb i meets itself, and twice the number that the limbs above it make.
+    EACH (i, LIMBS) {  // Limb i is multiplied by itself, and by twice the number formed by the limbs above it.
       const int j = column - i;
       if (j >= i && j < LIMBS) add_product(&sum, x.limb[i], j <= i + 1 ? x.limb[j] << (j - i) : x2.limb[j]);
     }
@@ -69,13 +70,14 @@ INLINE Limbs montgomery_square(Limbs x, Limbs f, Word inverse) {
       if (j == 0) m.limb[i] = CONVERT(uint, sum.low) * inverse;
       if (j >= 0 && j < LIMBS) add_product(&sum, m.limb[i], f.limb[j]);
     }
-    y.limb[column % LIMBS] = take_limb(&sum);  // The upper columns overwrite the cleared ones.
+    y.limb[column % LIMBS] = take_limb(&sum);  // The upper columns, which are the result, overwrite the zero ones.
   }
   return y;
 }
 
-// A squaring takes 2^e to 2^(2e - 32 LIMBS), so the powers are negative ones, and need no conversion to Montgomery's
-// form. The host chooses the start and the doublings that lead to 2^(1-p).
+// The input of one launch. A Montgomery squaring takes 2^e to 2^(2e - 32 LIMBS), so the exponent soon turns negative. A
+// negative power tests f just as well, and saves the conversion to Montgomery form: f divides 2^p - 1 if and only if
+// 2^(1-p) = 2 (mod f). The host's limb_task() chooses the start and the doublings that lead to that power.
 typedef struct {
   uint first[4];  // candidate i is first + i step
   uint step[2];
@@ -105,7 +107,7 @@ INLINE Limbs power(const Task* task, Limbs f) {
   return x;
 }
 
-// Whether the power is 2 or f + 2.
+// 1 if the candidate divides 2^p - 1, else 0. The power is reduced only to below 2 f, so it may be 2 or f + 2.
 INLINE Word divides(const Task* task, Word index) {
   const Limbs f = candidate(task, index);
   const Limbs x = power(task, f);

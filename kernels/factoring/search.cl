@@ -1,15 +1,16 @@
-// Trial factoring in one kernel: each work-group sieves a segment and tests its survivors, with the arithmetic of
-// limbs.cl or of pairs.cl. While some groups sieve, others multiply, and the two keep different units of a GPU busy.
+// The main kernel of trial factoring. Each work-group sieves a segment of the candidates (sieve.cl) and tests the
+// survivors with the arithmetic of limbs.cl or pairs.cl. Both steps are in one kernel so that some work-groups sieve
+// while others multiply, which keeps different units of a GPU busy at the same time.
 
-// Since Volta, NVIDIA lets the work-items of a warp drift apart in a loop that has an atomic operation. Left so, the
-// search takes nearly twice as long.
+// Brings the work-items of a warp back into step. On NVIDIA GPUs since Volta, they can stay diverged after a loop that
+// contains an atomic operation, and the search then takes nearly twice as long.
 INLINE void reconverge(void) {
 #if NVIDIA
   synchronize(32);
 #endif
 }
 
-// A hit is recorded as `offset` plus its index in this launch.
+// Searches `count` candidates. A hit, which is a candidate that divides M, is recorded as `offset` plus its index.
 kernel GROUP_OF(GROUP) void search(global Tally* restrict tally, global ulong* restrict hits,
                                    global const Striker* restrict strikers, uint primes, ulong offset, uint count,
                                    Task task) {

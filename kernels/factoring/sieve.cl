@@ -1,5 +1,6 @@
-// The sieve of Eratosthenes on the candidates first + i step. A work-group of GROUP work-items sieves one segment of at
-// most 32 WORDS candidates in its local memory, and then hands the survivors out among its work-items.
+// The sieve of Eratosthenes on the candidates first + i step. It "strikes out" those with a small prime factor, which
+// leaves about a fifth to be tested. A work-group of GROUP work-items sieves one segment of at most 32 WORDS
+// candidates, as a bitmap in local memory, and then shares out the survivors among its work-items.
 
 #if GROUP == 1
 #define SET_BITS(word, bits) (*(word) |= (bits))
@@ -9,24 +10,25 @@
 #define TAKE_NEXT(counter) atomic_inc(counter)
 #endif
 
-// The primes from 13 to 59 strike a word at a time. The others up to about 3,700 are each shared by a team of
-// work-items.
+// The primes are sieved in three ways. The first DENSE_PRIMES (13 to 59) hit most words, so each is applied as a mask
+// to whole words. Each further prime up to index SHARED_PRIMES (about 3,700) is shared by a team of TEAM work-items.
+// Each larger prime is handled by a single work-item.
 #define DENSE_PRIMES 12
 #define SHARED_PRIMES 512
 #define TEAM (GROUP < 32 ? GROUP : 32)
 
-// A prime q, and the candidates that it divides.
+// A sieving prime q. It divides exactly the candidates whose index i is congruent to `last` modulo q.
 typedef struct __attribute__((aligned(16))) {
   uint q;
   uint reciprocal;  // floor(2^32 / q)
-  uint last;        // the greatest i below 2^32 that it strikes
+  uint last;        // the greatest such i below 2^32
 } Striker;
 
-// What a window's launches have done. The host compares it with what it asked for, which shows a launch or a
-// work-group that did nothing.
+// Counters of the work done on a window. The host compares them with what it asked for, which reveals a launch or a
+// work-group that silently did nothing.
 typedef struct {
-  uint hits, misses;  // candidates
-  uint sound_strikers;
+  uint hits, misses;    // candidates that divide M, and those that were struck out or failed the test
+  uint sound_strikers;  // Strikers that check_aim() found correct
 } Tally;
 
 INLINE ulong first_modulo(uint q, ulong first_high, uint first_low) { return (first_high % q << 32 | first_low) % q; }
@@ -43,8 +45,8 @@ INLINE uint inverse_modulo(uint a, uint q) {
   return u < 0 ? u + q : u;
 }
 
-// q divides candidate i when i = -first / step (mod q). The exponent divides the step and no candidate, so its
-// neighbour in the list stands in for it.
+// Computes the Striker of each prime q before a search: q divides candidate i when i = -first / step (mod q). If q is
+// the exponent p, it divides the step and no candidate, so its neighbour in the list is used a second time instead.
 kernel void aim(global Striker* restrict strikers, global const uint* restrict primes, ulong first_high, uint first_low,
                 ulong step) {
   const uint j = get_global_id(0);
@@ -53,8 +55,8 @@ kernel void aim(global Striker* restrict strikers, global const uint* restrict p
   strikers[j] = (Striker){q, UINT_MAX / q, UINT_MAX - (UINT_MAX - i) % q};
 }
 
-// A wrong striker would strike candidates that its prime does not divide. This runs after the search, so it also sees
-// damage that came in the meantime.
+// Verifies each Striker, because a wrong one would strike out candidates that its prime does not divide, and so could
+// hide a factor. This kernel runs after the search, so that it also detects damage that occurred during the search.
 kernel void check_aim(global const Striker* restrict strikers, global Tally* restrict tally, ulong first_high,
                       uint first_low, ulong step) {
   const Striker s = strikers[get_global_id(0)];
@@ -63,7 +65,8 @@ kernel void check_aim(global const Striker* restrict strikers, global Tally* res
   if (last_struck % s.q == 0) atomic_inc(&tally->sound_strikers);
 }
 
-// How far it is from candidate `from` to the next that is struck. Needs from <= 2^32 - q.
+// The distance from candidate `from` to the first candidate at or after it that q divides. Requires from <= 2^32 - q.
+// The remainder modulo q is taken by Barrett reduction.
 INLINE uint distance_to_strike(Striker s, uint from) {
   const uint n = s.last - from;
   const uint rest = n - mul_hi(n, s.reciprocal) * s.q;
@@ -84,7 +87,8 @@ INLINE Segment segment_of(local uint* struck, uint count) {
 
 INLINE uint words_of(Segment segment) { return (segment.length + 31) / 32; }
 
-// Each work-item keeps to its own words.
+// Sieves with a prime below 64 by shifting a mask of its multiples. Each word belongs to one work-item, so no atomic
+// operation is needed.
 INLINE void strike_words(Segment segment, Striker s) {
   const uint me = get_local_id(0);
   const ulong comb = 1 | 1UL << s.q | (s.q < 16 ? 1UL << 2 * s.q : 0);
@@ -96,7 +100,8 @@ INLINE void strike_words(Segment segment, Striker s) {
   }
 }
 
-// Each team takes whole primes, and its members take turns at a prime's multiples.
+// Sieves with the primes of index `from` up to `to`, a bit at a time. Each prime goes to one team of `team` work-items,
+// whose members take its multiples in turn.
 INLINE void strike_bits(Segment segment, global const Striker* strikers, uint from, uint to, uint team) {
   const uint me = get_local_id(0);
   for (uint j = from + me / team; j < to; j += GROUP / team) {
@@ -107,7 +112,7 @@ INLINE void strike_bits(Segment segment, global const Striker* strikers, uint fr
   }
 }
 
-// The bits past the segment's end count as struck.
+// Sets the bit of every candidate that one of the primes divides. The bits past the segment's end are set too.
 INLINE void sieve(Segment segment, global const Striker* strikers, uint primes) {
   for (uint w = get_local_id(0); w < words_of(segment); w += GROUP) {
     segment.struck[w] = w < segment.length / 32 ? 0 : UINT_MAX << segment.length % 32;
@@ -119,17 +124,17 @@ INLINE void sieve(Segment segment, global const Striker* strikers, uint primes) 
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
-// The word that a work-item has taken, its survivors that are yet to be tested, and how many candidates of all its
-// words have been struck or have failed the test.
+// A work-item's progress through the survivors of a segment.
 typedef struct {
-  uint word;
-  uint survivors;
-  uint misses;
+  uint word;       // the index of the bitmap word that it is working on
+  uint survivors;  // the bits of that word that are yet to be tested
+  uint misses;     // candidates in all its words so far that were struck out or failed the test
 } Hand;
 
 #define NONE UINT_MAX
 
-// A work-item takes another word whenever its hand is empty. So all stay busy to the segment's end, without a list.
+// The index of the next survivor for this work-item to test, or NONE at the end of the segment. A work-item that has
+// used up its word takes the next free one. So all work-items stay busy, and no list of survivors has to be built.
 INLINE uint next_survivor(Hand* hand, Segment segment, local uint* words_taken) {
   while (hand->survivors == 0) {
     hand->word = TAKE_NEXT(words_taken);
