@@ -1,10 +1,11 @@
+// Measures elapsed time on the monotonic clock.
 #pragma once
 
 #include <chrono>
 
 namespace gimpsd {
 
-// The time since it was made.
+// A stopwatch starts when it is constructed. Assigning {} restarts it.
 class Stopwatch {
  public:
   double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - began_).count(); }

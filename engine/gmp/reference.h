@@ -1,4 +1,5 @@
-// The reference: GMP's integers on the host. Slow, exact, and able to run every exponent.
+// An Engine and a Device that compute with GMP on the host. They are slow but exact, and accept every exponent. They
+// serve as the reference in tests, and run the exponents that are too small for an FFT or NTT.
 #pragma once
 
 #include <cstdint>

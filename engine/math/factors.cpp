@@ -14,8 +14,8 @@ mpz_class power(mpz_class x, uint64_t h, const mpz_class& n) {
   return x;
 }
 
-// Pollard's rho. Modulo a factor 2kp + 1 the map x -> x^(2p) + c has only k + 1 values, so it cycles after about
-// sqrt(k) steps (Brent and Pollard, 1981).
+// Pollard's rho method. Modulo a prime factor 2kp + 1, the map x -> x^(2p) + c takes only k + 1 values, so it cycles
+// after about sqrt(k) steps (Brent and Pollard, 1981).
 std::optional<mpz_class> divisor_by_rho(const mpz_class& n, uint32_t p) {
   const size_t limbs = mpz_size(n.get_mpz_t());
   size_t steps = (size_t{1} << 18) / (limbs * limbs);
@@ -34,7 +34,7 @@ std::optional<mpz_class> divisor_by_rho(const mpz_class& n, uint32_t p) {
   return std::nullopt;
 }
 
-// P-1 again, but with a GCD after each prime, so that the factors turn up one by one.
+// Repeats P-1 modulo n with a GCD after each prime, which separates factors that a single GCD found together.
 std::optional<mpz_class> divisor_by_smoothness(const mpz_class& n, uint32_t p, SmoothBounds bounds) {
   mpz_class x = power(3, uint64_t{2} * p, n);
   mpz_class g = gcd(x - 1, n);

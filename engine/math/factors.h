@@ -1,4 +1,4 @@
-// Factors of M = 2^p - 1 on the host. No factor is reported on a device's word alone.
+// Verifies and splits factors of M = 2^p - 1 with GMP. No factor from a device is reported unverified.
 #pragma once
 
 #include <gmpxx.h>
@@ -9,21 +9,22 @@
 
 namespace gimpsd {
 
-// Of P-1. It finds the factor 2kp + 1 if each prime power in k is at most b1, but for one prime that is at most b2.
+// The bounds of P-1. It finds the factor 2kp + 1 if every prime power in k is at most b1, except for one prime that may
+// be as large as b2.
 struct SmoothBounds {
   uint64_t b1 = 0;
-  uint64_t b2 = 0;  // at most b1: there is no stage 2
+  uint64_t b2 = 0;  // If b2 <= b1, there is no stage 2.
   bool operator==(const SmoothBounds&) const = default;
 };
 
 // f > 1 and 2^p = 1 (mod f).
 bool divides_mersenne(const mpz_class& f, uint32_t p);
 
-// Divisors whose product is the divisor f, ascending: primes as far as they are cheap to find. If P-1 found f, its
-// bounds help.
+// Splits a divisor f of M into parts whose product is f, in ascending order. The effort is limited, so a part may still
+// be composite. If P-1 found f, pass its bounds, which allow a further way of splitting.
 std::vector<mpz_class> split_factor(const mpz_class& f, uint32_t p, SmoothBounds found_with = {});
 
-// False too if it is too long to be tested in a moment.
+// Whether n is a probable prime. A number of more than 16,384 bits would take too long to test, and gives false.
 bool is_known_prime(const mpz_class& n);
 
 std::vector<std::string> in_decimal(const std::vector<mpz_class>& factors);

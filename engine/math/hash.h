@@ -1,4 +1,4 @@
-// The two hashes of GIMPS, from OpenSSL.
+// The two hashes that GIMPS uses, computed by OpenSSL: SHA3-256 for proofs and CERTs, and MD5 for checksums.
 #pragma once
 
 #include <initializer_list>
@@ -7,7 +7,7 @@
 
 namespace gimpsd {
 
-// The 32 bytes of the SHA3-256 of the parts, joined.
+// The SHA3-256 of the concatenated parts, as 32 raw bytes.
 std::string sha3(std::initializer_list<std::string_view> parts);
 
 // 32 hex digits in lower case.

@@ -11,7 +11,8 @@
 
 namespace gimpsd {
 
-// GMP's limbs are then the byte form already. Exporting byte by byte is thirty times slower.
+// On such a machine GMP's limbs already have the layout of the byte form, so they can be copied with memcpy. Exporting
+// byte by byte is thirty times slower.
 static_assert(std::endian::native == std::endian::little && sizeof(mp_limb_t) == sizeof(uint64_t));
 
 bool is_exponent(uint64_t p) {
@@ -20,7 +21,7 @@ bool is_exponent(uint64_t p) {
 
 mpz_class mersenne(uint32_t p) { return (mpz_class(1) << p) - 1; }
 
-// Since 2^p = 1, the bits from p upwards are added back in at the bottom.
+// Since 2^p = 1 (mod M), the bits from p upwards are shifted down and added to the low p bits.
 mpz_class reduced(mpz_class n, uint32_t p) {
   while (n < 0 || mpz_sizeinbase(n.get_mpz_t(), 2) > p) {
     const mpz_class high = n >> p;
@@ -62,7 +63,8 @@ mpz_class fermat_residue(const mpz_class& x_p, uint32_t p) {
   return n / 9;
 }
 
-// With M = F C, M - 1 = F (C - 1) + F - 1. So if C is prime, 3^(M-1) = 3^(F-1) modulo C.
+// Let M = F C, where F is the product of the known factors. Then M - 1 = F (C - 1) + F - 1. So if the cofactor C is
+// prime, Fermat's little theorem gives 3^(M-1) = 3^(F-1) modulo C.
 bool is_probable_prime(const mpz_class& fermat_residue, uint32_t p, const std::vector<mpz_class>& known_factors) {
   mpz_class f = 1;
   for (const mpz_class& factor : known_factors) f *= factor;

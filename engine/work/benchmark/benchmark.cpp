@@ -11,7 +11,7 @@ namespace {
 
 constexpr uint64_t usual_iterations = 20'000;
 
-// Even the least gets well past the short first values.
+// The first iterations from 3 have small residues, which run faster. Even the minimum of 50 goes well past those.
 uint64_t iterations_for(double seconds_per_iteration) {
   for (const uint64_t iterations : std::initializer_list<uint64_t>{usual_iterations, 10'000, 2000, 1000, 200, 100}) {
     if (static_cast<double>(iterations) * seconds_per_iteration <= 10) return iterations;

@@ -1,4 +1,5 @@
-// Times the loop of a PRP test from 3, Gerbicz's products included and the closing check left out.
+// Times the main loop of a PRP test, starting from 3. The time includes the multiplications for the Gerbicz product,
+// but not the Gerbicz check that verifies the run at its end.
 #pragma once
 
 #include <cstdint>
@@ -14,10 +15,11 @@ namespace gimpsd {
 struct BenchmarkRequest {
   EngineRequest engine;
   std::optional<uint64_t> iterations;  // unset: 20,000, or fewer on a slow device
-  unsigned jobs = 1;                   // that run at once, each on an engine of its own
+  unsigned jobs = 1;                   // jobs that run at once, each on its own engine
   bool watch_every_squaring = false;
-  LucasCheck lucas_check = LucasCheck::twice;                         // for the loop of that test
-  std::function<void(uint64_t squarings, uint64_t of)> after_stride;  // of the first job, its closing check included
+  LucasCheck lucas_check = LucasCheck::twice;  // used only when the Lucas-Lehmer loop is timed
+  // Reports the progress of the first job, whose final check is included in the count.
+  std::function<void(uint64_t squarings, uint64_t of)> after_stride;
 };
 
 struct Benchmark {
@@ -31,8 +33,8 @@ struct Benchmark {
 
 Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request);
 
-// Wakes the device and finds its speed. Returns how many iterations to time: the request's, or else a round number that
-// takes at most about ten seconds.
+// Runs squarings for about half a second, to bring the device up to speed and to estimate that speed. Returns the
+// number of iterations to time: the requested number, or else a round number that takes at most about ten seconds.
 uint64_t warm_up(Engine& engine, Pacer& pacer, const BenchmarkRequest& request);
 
 }  // namespace gimpsd

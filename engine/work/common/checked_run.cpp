@@ -1,3 +1,6 @@
+// The run keeps a "good" state, the latest that is believed to be right, and goes back to it after a failed check. If
+// there is no time for a check when a checkpoint is due, the newer state is saved as "unverified" beside the good one,
+// and the next check decides whether it was right.
 #include "engine/work/common/checked_run.h"
 
 #include <fmt/core.h>
@@ -14,7 +17,8 @@ namespace {
 
 constexpr double share_of_time_to_check_checkpoints = 0.01;
 
-// Faulty hardware does not give the same wrong answer twice, but a transform that is too short does.
+// Whether a failure looks systematic. Faulty hardware is unlikely to give the same wrong residue twice, or to fail the
+// round-off check twice in a row, but a transform that is too short does so.
 bool repeats(const FailedCheck& failure, const FailedCheck& earlier) {
   return (failure.position == earlier.position && failure.res64 == earlier.res64) ||
          (failure.inaccurate && earlier.inaccurate);
@@ -69,17 +73,20 @@ class CheckedRun final : public RetriedRun {
     });
   }
 
-  // A product that runs from x_0 is kept if its blocks are of a fair size, since PRPLL can carry on only from such.
+  // Whether the loaded state's block length is so small that a new Gerbicz product should be started. Blocks of 200 or
+  // more are kept, because PRPLL can continue an exported test only if its product runs from iteration 0.
   bool has_short_blocks() const { return good_.chain.block < std::min(spec_.start.block, 200U); }
 
-  // The first check of a run covers the checkpoint that it began from. That needs a check of its own only if the first
-  // has failed, or if no check with its product will follow.
+  // A loaded checkpoint is normally verified by the run's first Gerbicz check, which covers the whole past. It needs a
+  // separate check only if that check has failed, or if none will follow because the run is already at its end or is
+  // about to start a new Gerbicz product.
   bool good_needs_a_check() const {
     return !good_is_checked_ && !unverified_ && (!failures_.empty() || is_at_end() || has_short_blocks());
   }
 
-  // A bad device must not cost a good checkpoint. So one is discarded only if it fails twice in the same way, with the
-  // round-off in bounds, on an engine that then gets a chain of its own right.
+  // Verifies the loaded checkpoint. A faulty device must not make us discard a correct checkpoint, so it is discarded
+  // only if it fails twice with the same discrepancy, the round-off check passes, and the same engine then computes a
+  // fresh chain correctly.
   void check_loaded_state(Engine& engine) {
     const auto discrepancy = [&] { return GerbiczChain::discrepancy(engine, good_.chain, pacer_, spec_.triplings); };
     engine.watch_every_squaring(true);
@@ -94,7 +101,7 @@ class CheckedRun final : public RetriedRun {
 
   bool passes_a_trial(Engine& engine) {
     GerbiczChain trial(engine, GerbiczState::start(dense_value(engine.exponent()) | 1, 0, spec_.start.block));
-    // With a single block, both sides of the check would be the same squarings, and share any error that repeats.
+    // With a single block, both sides of the check would do the same squarings and share any systematic error.
     trial.advance_to(2 * uint64_t{spec_.start.block}, pacer_);
     return GerbiczChain::check(engine, trial.state(), pacer_);
   }
@@ -113,10 +120,11 @@ class CheckedRun final : public RetriedRun {
                                                                      : "restarting from the beginning"));
   }
 
-  // From the latest state to the end, unless a check fails or a stop is asked for.
+  // Runs from the latest state to the end, unless a check fails or a stop is requested.
   void advance(Engine& engine) {
     GerbiczChain chain(engine, latest(), spec_.triplings);
-    // A bad device or checkpoint should show at once. A retry checks where the failure was, to compare with it.
+    // The first check comes after two blocks at most, to reveal a bad device or checkpoint early. A retry checks at the
+    // iteration of the last failure instead, so that the two residues can be compared.
     next_check_ =
         failures_.empty() ? chain.boundary(chain.iteration() + latest().block + 1) : failures_.back().position;
     try {
@@ -139,14 +147,14 @@ class CheckedRun final : public RetriedRun {
     return supervisor_.fault().halt(k, halt);
   }
 
-  // Does whatever is due at the chain's iteration.
+  // Does whatever is due at the chain's iteration: storing a proof residue, a Gerbicz check or a checkpoint.
   void attend(Engine& engine, GerbiczChain& chain) {
     const uint64_t k = chain.iteration();
     journal_.reached(k, good_.errors);
     if (supervisor_.fault().at() == k) chain.suffer(supervisor_.fault());
 
     if (std::ranges::binary_search(spec_.points, k)) {
-      // A checkpoint on disk counts on the points before it, so only a verified value may replace one of those.
+      // A checkpoint on disk relies on the proof residues before it, so only a verified value may overwrite those.
       if (k <= saved_to_) {
         check(engine, chain, pacer_);
         if (good_is_checked_) journal_.keep(k, [x = good_.chain.x] { return x; });
@@ -163,7 +171,8 @@ class CheckedRun final : public RetriedRun {
     }
   }
 
-  // Makes the chain's state the good one, or throws FailedCheck.
+  // Runs the Gerbicz check and the round-off check. If both pass, the chain's state becomes the good state; otherwise
+  // this throws FailedCheck.
   void check(Engine& engine, const GerbiczChain& chain, Pacer& pacer) {
     if (chain.iteration() == good_.chain.iteration) return;
     GerbiczState state = chain.state();
@@ -181,14 +190,16 @@ class CheckedRun final : public RetriedRun {
     if (chain.iteration() >= farthest_) supervisor_.note_progress();
     if (!failures_.empty() && chain.iteration() < failures_.back().position) return;
     failures_.clear();
-    // Only now is the shorter length known to have been the trouble, and not the device.
+    // A longer transform has passed the place of the failure, which shows that the length was at fault and not the
+    // device. Only now is that recorded in the checkpoint.
     if (supervisor_.too_short() > good_.too_short) {
       good_.too_short = supervisor_.too_short();
       save();
     }
   }
 
-  // Saves the chain's state: verified if that can be done in the time, and otherwise beside the last verified one.
+  // Saves the chain's state. It is checked first if that takes at most `seconds`; otherwise it is saved as unverified,
+  // beside the last verified checkpoint.
   void checkpoint(Engine& engine, const GerbiczChain& chain, double seconds, const Pacer* to_heed = nullptr) {
     Pacer hurried = hurried_pacer(seconds, to_heed);
     const auto checked_in_time = [&] {
@@ -233,14 +244,14 @@ class CheckedRun final : public RetriedRun {
   const RunSpec& spec_;
 
   Checkpoint good_;
-  bool good_is_checked_ = true;  // by this run, unless it is the start
+  bool good_is_checked_ = true;  // false for a loaded checkpoint until this run has verified it
   bool good_is_saved_ = true;
-  std::optional<GerbiczState> unverified_;  // saved, and later than the good state
+  std::optional<GerbiczState> unverified_;  // a saved state that is later than the good one and not yet checked
   Stopwatch since_saving_;
   uint64_t saved_to_ = 0;  // the latest iteration that may have a checkpoint
-  uint64_t farthest_ = 0;  // that any attempt has aimed for
+  uint64_t farthest_ = 0;  // the highest iteration that any attempt has aimed for
   uint64_t next_check_ = 0;
-  std::vector<FailedCheck> failures_;  // since the chain last got past the place of a failure
+  std::vector<FailedCheck> failures_;  // since the last successful check at or past the latest failure
 };
 
 }  // namespace

@@ -1,6 +1,6 @@
-// Runs a chain to its end whatever goes wrong on the way: checks it at intervals, goes back after a failure, and
-// leaves checkpoints from which a later run carries on. A PRP test, a CERT, a lost proof residue and stage 1 of P-1
-// are all this.
+// Runs a chain of squarings to its end despite hardware errors and interruptions. It applies the Gerbicz check at
+// intervals, rolls back after a failure, and saves checkpoints from which a later run can resume. PRP tests, CERTs,
+// stage 1 of P-1 and the recomputation of lost proof residues all use it.
 #pragma once
 
 #include <cstdint>
@@ -27,16 +27,17 @@ struct Checkpoint {
 
 using Journal = JournalOf<Checkpoint>;
 
+// What to compute: the chain from `start` to iteration `end`.
 struct RunSpec {
   GerbiczState start;
   uint64_t end = 0;
-  std::vector<uint64_t> points;  // iterations whose values the journal keeps, ascending
+  std::vector<uint64_t> points;  // iterations whose residues are stored for a proof, ascending
   double checkpoint_seconds = 600;
   Triplings triplings;
 };
 
-// The verified state at the course's end. Throws Stopped, or DeviceError when it gives the device up. Whichever way
-// it ends, the journal has been given all that is worth saving.
+// Returns the verified state at spec.end. Throws Stopped on request, or DeviceError if the device fails too often. In
+// every case, all progress that is worth saving has been passed to the journal.
 Checkpoint run_checked(EngineSupervisor& supervisor, Pacer& pacer, Journal& journal, const RunSpec& spec);
 
 }  // namespace gimpsd

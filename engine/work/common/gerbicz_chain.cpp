@@ -9,7 +9,7 @@
 namespace gimpsd {
 namespace {
 
-// The squarings from x_k on.
+// Takes x from x_k to x_(k + count), with the triplings that fall in that range.
 void square(Engine& engine, Residue& x, uint64_t k, uint64_t count, const Triplings& triplings) {
   if (k >= triplings.size()) return engine.square(x, count);
   Triplings part(count);
@@ -27,8 +27,8 @@ Triplings low_bits_downwards(const mpz_class& n, size_t count) {
 
 Triplings triplings_for(const mpz_class& e) { return low_bits_downwards(e, mpz_sizeinbase(e.get_mpz_t(), 2) - 1); }
 
-// At least sixteen checks in a test, so that an error costs little of it. A check takes a block, so a chain that
-// is shorter than that is made one block.
+// The result gives a full test at least sixteen checks, so that a rollback loses little work. A check costs a block of
+// squarings, so the block is never longer than the chain.
 uint32_t block_size(uint32_t p, uint64_t squarings) {
   for (const uint32_t block : {1000, 500, 200, 100, 50, 20, 10, 5, 2}) {
     if (16 * block * block <= p) return static_cast<uint32_t>(std::clamp<uint64_t>(squarings, 1, block));
@@ -69,6 +69,7 @@ void GerbiczChain::advance_to(uint64_t iteration, Pacer& pacer) {
   }
 }
 
+// The sum S of the Gerbicz-Li check. It counts the triplings at each position in a block, and then weights the counts.
 mpz_class GerbiczChain::sum_of_blocks() const {
   std::vector<uint64_t> columns(block_);
   for (uint64_t k = origin_; k < std::min<uint64_t>(iteration_, triplings_.size()); ++k) {
@@ -88,7 +89,8 @@ std::optional<uint64_t> GerbiczChain::discrepancy(Engine& engine, const GerbiczS
   Residue& right = copy.d_;
   engine.multiply(left, engine.prepare(right));
 
-  // The two powers share their squarings: d^(2^L) 3^S is d 3^(S >> L), taken through the low L bits of S.
+  // The two powers share their squarings. To get d^(2^L) 3^S, start from d 3^(S >> L) and square it L times, tripling
+  // according to the low L bits of S.
   const mpz_class sum = copy.sum_of_blocks();
   if (const uint64_t high = mpz_class(sum >> state.block).get_ui(); high > 0) {
     mpz_class power;
@@ -103,7 +105,8 @@ std::optional<uint64_t> GerbiczChain::discrepancy(Engine& engine, const GerbiczS
     pacer.spend(engine, count);
   }
   engine.multiply(right, engine.prepare(u_0.finish()));
-  if (!engine.is_zero(left) && engine.equal(left, right)) return std::nullopt;  // Wiped memory would pass as 0 = 0.
+  // Zero is rejected, because memory that has been wiped would otherwise pass as 0 = 0.
+  if (!engine.is_zero(left) && engine.equal(left, right)) return std::nullopt;
   return low64(engine.value(left) - engine.value(right));
 }
 

@@ -1,5 +1,5 @@
-// A GCD or a Jacobi symbol takes GMP a minute at full size, and cannot be interrupted. So each has a thread that nobody
-// joins: the device goes on meanwhile, and a job that is stopped leaves the thread behind.
+// Runs a long GMP computation in the background while the device goes on working. A GCD or a Jacobi symbol takes a
+// minute at full size and cannot be interrupted. So its thread is detached, and a stopped job need not wait for it.
 #pragma once
 
 #include <chrono>
@@ -11,7 +11,7 @@
 
 namespace gimpsd {
 
-// The task must own all that it uses.
+// The task may outlive its caller, so it must own everything that it uses.
 template <typename Task>
 auto on_host(Task task) {
   std::packaged_task<decltype(task())()> packaged(std::move(task));
@@ -25,7 +25,7 @@ bool is_ready(const std::future<Answer>& answer, std::chrono::milliseconds withi
   return answer.wait_for(within) == std::future_status::ready;
 }
 
-// Throws Stopped on request.
+// Waits for the answer. Throws Stopped if the pacer is asked to stop meanwhile.
 template <typename Answer>
 Answer await(std::future<Answer> answer, Pacer& pacer) {
   while (!is_ready(answer, std::chrono::seconds(1))) pacer.idle();

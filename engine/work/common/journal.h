@@ -1,4 +1,5 @@
-// Where a run's past goes. A State has a position() in its run, and says whether it is `verified`.
+// The interface through which a run loads and saves checkpoints, stores proof residues and reports its progress. It
+// keeps the engine independent of files. The checkpoint type State must have position() and a member `verified`.
 #pragma once
 
 #include <gmpxx.h>
@@ -9,22 +10,24 @@
 
 namespace gimpsd {
 
-// This one forgets it all.
+// The base class stores nothing, so a run that needs no checkpoints can use it directly.
 template <typename State>
 class JournalOf {
  public:
   virtual ~JournalOf() = default;
 
-  // The latest intact checkpoint of that kind, at or before the position.
+  // The latest intact checkpoint, verified or unverified as requested, whose position is no later than `at_most`.
   virtual std::optional<State> load(bool /*verified*/, uint64_t /*at_most*/) { return std::nullopt; }
-  // These two reach the disk in the order of the calls. A point is kept again after a rollback. Its value comes as
-  // from Engine::fetch(), so that the run need not wait for it.
+  // save() stores a checkpoint, and keep() stores the proof residue of an iteration; they reach the disk in the order
+  // of the calls. After a rollback, the same residue may be stored again. It is passed as a function like the one from
+  // Engine::fetch(), so that the run need not wait for its conversion.
   virtual void save(const State& /*checkpoint*/) {}
   virtual void keep(uint64_t /*point*/, std::function<mpz_class()>&& /*x*/) {}
-  // The checkpoint that is not verified has proved wrong.
+  // Withdraws the unverified checkpoint, which has proved wrong.
   virtual void retract() {}
-  // The verified checkpoint at the position has proved wrong, and is not to be loaded again.
+  // Withdraws the verified checkpoint at this position, which has proved wrong and must not be loaded again.
   virtual void discard(uint64_t /*position*/) {}
+  // Reports the run's progress and its number of failed checks.
   virtual void reached(uint64_t /*iteration*/, unsigned /*errors*/) {}
 };
 

@@ -13,11 +13,11 @@ void Pacer::spend(Engine& engine, uint64_t products) {
   queued_ += products;
   spent_ += products;
   if (queued_ >= stride_) {
-    // The stride ends even if the wait throws, or the next engine would be given no room.
+    // The count is reset before the wait, which may throw. Otherwise room() would stay 0 for the replacement engine.
     const auto done = static_cast<double>(std::exchange(queued_, 0));
     engine.wait();
     seconds_per_product_ = this_stride_.seconds() / done;
-    // Strides grow slowly because the first squarings of a small number can be far quicker than the rest.
+    // A stride at most doubles, because the first squarings of a small number can be much faster than later ones.
     stride_ = static_cast<uint64_t>(std::clamp(1 / seconds_per_product_, 1.0, 2 * done));
     if (after_stride_) after_stride_();
     this_stride_ = {};

@@ -1,5 +1,8 @@
-// Devices take from microseconds to seconds for a product, and work that has been queued cannot be called back. So
-// long computations go in strides of about a second: long enough to keep a device busy, short enough to stop in time.
+// Limits how much work is queued on a device, so that a job can stop promptly and report its progress.
+//
+// A product (a squaring or a multiplication) takes from microseconds to seconds, depending on the device, and queued
+// work cannot be cancelled. So a computation is cut into "strides" of about a second, and the host waits for the device
+// after each. At 200 microseconds for a product, a stride grows to 5000 products, which keeps the device busy.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +15,7 @@
 
 namespace gimpsd {
 
-// Unwinds a computation that was asked to stop.
+// Thrown to unwind a computation that was asked to stop.
 struct Stopped : std::exception {};
 
 class Pacer {
@@ -25,7 +28,7 @@ class Pacer {
   // Counts products that were queued, and waits for them at the end of a stride. Throws Stopped on request.
   void spend(Engine& engine, uint64_t products);
   void stop_if_asked() const;
-  // In place of a stride, while the host works.
+  // Call this regularly while waiting for work on the host. It checks for a stop, and reports as a stride's end does.
   void idle();
 
   void square(Engine& engine, Residue& x, uint64_t times);  // x <- x^(2^times)

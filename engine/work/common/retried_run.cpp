@@ -16,7 +16,8 @@ void prepare_to_retry(EngineSupervisor& supervisor, const Pacer& pacer, const Fa
                                                       failure.inaccurate ? "round-off check" : rollback.check,
                                                       rollback.place, rollback.back_to));
   pacer.stop_if_asked();
-  // Tables on the device may be what is damaged, so any second failure gets a new engine.
+  // The engine's tables on the device, such as the twiddles, may be damaged. So from the second failure in a row on,
+  // the engine is replaced, by one with a longer transform if the length is suspected.
   if (rollback.in_a_row > 1 && !(rollback.blames_the_length && supervisor.lengthen())) supervisor.renew();
 }
 

@@ -1,4 +1,5 @@
-// What PRP tests, Lucas-Lehmer tests and both stages of P-1 do alike about failed checks and stops.
+// The retry loop that PRP tests, Lucas-Lehmer tests and both stages of P-1 share. After a failed check the run rolls
+// back and tries again. A second failure in a row also replaces the engine, and the fifth gives up on the device.
 #pragma once
 
 #include <cstddef>
@@ -18,26 +19,26 @@ struct FailedCheck : std::exception {
       : position(at), inaccurate(by_roundoff), res64(low_bits) {}
 
   uint64_t position;
-  bool inaccurate;
-  uint64_t res64;  // of the wrong value, where a run compares them
+  bool inaccurate;  // whether the round-off check failed
+  uint64_t res64;   // of the wrong residue, for runs that compare one failure with the next
 };
 
-// What a run makes of a failed check.
+// A run's account of a failed check, from which the retry loop writes its log message and chooses what to do.
 struct Rollback {
-  std::string check;  // the run's own, as "Gerbicz check", which is what failed unless round-off did
-  std::string place;  // as "iteration 5"
+  std::string check;  // the name of the run's own check, such as "Gerbicz check"
+  std::string place;  // such as "iteration 5"
   uint64_t back_to = 0;
   size_t in_a_row = 0;
   bool blames_the_length = false;
 };
 
-// A run that goes in attempts, each from the last state that it trusts.
+// The base class of a run that proceeds in attempts, each of which starts from the last state that the run trusts.
 class RetriedRun {
  public:
   virtual ~RetriedRun() = default;
 
  protected:
-  // Throws Stopped, or DeviceError when it gives the device up. It saves whichever way it ends.
+  // Throws Stopped on request, or DeviceError if the device fails too often. It calls save() however it ends.
   void attempt_until_done(EngineSupervisor& supervisor, const Pacer& pacer);
 
  private:
@@ -47,12 +48,13 @@ class RetriedRun {
   virtual void save() = 0;
 };
 
-// Throws Stopped once the time is up, or if the other pacer is asked to stop.
+// A pacer that throws Stopped at the end of a stride once `seconds` have passed, or once `parent` is asked to stop.
 Pacer hurried_pacer(double seconds, const Pacer* to_heed = nullptr);
 
-// Tells the user if a course that begins at `start` is taken up later on, which may be past an injected fault.
+// If a run that begins at `start` resumes at the later iteration `from`, tells the user so, and cancels an injected
+// fault whose iteration has already passed.
 void announce_start(EngineSupervisor& supervisor, uint64_t start, uint64_t from);
-// Tells the user, if a fault is still to be injected, that it will not be.
+// Cancels a pending injected fault, with a warning that it will not happen.
 void cancel_injected_fault(EngineSupervisor& supervisor);
 
 }  // namespace gimpsd

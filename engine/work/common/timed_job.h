@@ -1,4 +1,4 @@
-// What benchmarks and the tuner time: the loop of a PRP test, in one job or in several at once.
+// The workload that benchmarks and the tuner time: the loop of a PRP test, in one job or in several at once.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,8 @@
 
 namespace gimpsd {
 
-// A value of full length, the same in every run. A card draws less power and runs faster on a short one, such as 3.
+// A pseudo-random value of p bits, the same in every run. Timings need one, because a GPU draws less power and runs
+// faster on a small value such as 3, whose digits are nearly all zero.
 mpz_class dense_value(uint32_t p);
 
 struct TimedJob {
@@ -19,7 +20,7 @@ struct TimedJob {
   std::optional<GerbiczChain> chain;
 };
 
-// Each chain goes on by so many squarings on a thread of its own, as in the service. It returns when all are done.
+// Advances every job's chain by `squarings`, each on its own thread as in the service, and waits for all of them.
 void advance_together(std::list<TimedJob>& runners, uint64_t squarings);
 
 }  // namespace gimpsd

@@ -1,5 +1,5 @@
-// How a Lucas-Lehmer test is checked: by computing it twice, or at half the cost by the Jacobi symbol, which misses
-// half of all errors.
+// How a Lucas-Lehmer test is checked: by computing it twice, or by the Jacobi check, which takes half the time but
+// misses half of all errors.
 #pragma once
 
 namespace gimpsd {

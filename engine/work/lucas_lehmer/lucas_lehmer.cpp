@@ -16,7 +16,7 @@ namespace {
 constexpr uint64_t checks_in_a_test = 8;  // More would shorten a rollback, but find no more errors.
 constexpr unsigned failures_to_doubt_the_checkpoint = 3;
 
-// Failures of one kind since the test last got past the place of one.
+// Counts the failures of one kind in a row. The count is reset once the test passes the place of the latest failure.
 struct Streak {
   unsigned count = 0;
   uint64_t place = 0;
@@ -40,11 +40,12 @@ class LucasRun final : public RetriedRun {
  private:
   void resume() {
     latest_ = good_ = journal_.load(true, spec_.end).value_or(LucasCheckpoint{.shift = spec_.shift});
-    // A stored zero comes without the value before it, which alone could tell a prime from wiped memory.
+    // An unverified checkpoint with the value zero is ignored. Only the value before it can tell a prime from wiped
+    // memory, and that value is not stored.
     if (auto later = journal_.load(false, spec_.end); later && later->iteration > good_.iteration && later->s != 0) {
       latest_ = std::move(*later);
       good_.shift = latest_.shift;
-      // A failure since then was counted only in the verified one.
+      // A round-off failure after the unverified checkpoint was saved is counted only in the verified checkpoint.
       latest_.roundoff_errors = std::max(latest_.roundoff_errors, good_.roundoff_errors);
       begin_check();
     }
@@ -61,17 +62,19 @@ class LucasRun final : public RetriedRun {
   bool runs_twice() const { return spec_.check == LucasCheck::twice; }
 
   void attempt() override {
-    if (runs_twice()) conclude_check();  // of a state that was saved under the other check
+    // A Jacobi check may be pending on a state that an earlier run saved with LucasCheck::jacobi.
+    if (runs_twice()) conclude_check();
     if (latest_.iteration < spec_.end) supervisor_.with_engine([this](Engine& engine) { advance(engine); });
     supervisor_.park();
     conclude_check();
   }
 
-  // From the latest state to the end, unless a check fails or a stop is asked for.
+  // Runs from the latest state to the end, unless a check fails or a stop is requested.
   void advance(Engine& engine) {
     lucas_lehmer_self_test(engine, pacer_);
     LucasSequence sequence(engine, latest_, spec_.check);
-    latest_.require_intact();  // Both copies come from it.
+    // Both copies were made from this value, so comparing them could not reveal damage to it.
+    latest_.require_intact();
     try {
       for (attend(engine, sequence); sequence.iteration() < spec_.end; attend(engine, sequence)) {
         sequence.advance_to(next_halt(sequence.iteration()), pacer_);
@@ -90,14 +93,15 @@ class LucasRun final : public RetriedRun {
     return supervisor_.fault().halt(k, halt);
   }
 
-  // Does whatever is due at the sequence's iteration.
+  // Does whatever is due at the sequence's iteration: the round-off check, a comparison or Jacobi check, a checkpoint.
   void attend(Engine& engine, LucasSequence& sequence) {
     const uint64_t k = sequence.iteration();
     report(k);
     check_roundoff(engine, k);
     const bool is_new = k > latest_.iteration;
     if (supervisor_.fault().at() == k) sequence.suffer(supervisor_.fault());
-    // The square roots of 2 are +-2^((p+1)/2), and no fault comes upon those.
+    // A true final zero must follow a square root of 2, that is +-2^((p+1)/2). A fault is very unlikely to produce
+    // either value, so this tells a prime from wiped memory.
     if (k == p_ - 3) {
       const mpz_class root = mpz_class(1) << (p_ + 1) / 2;
       const mpz_class s = sequence.value();
@@ -120,7 +124,8 @@ class LucasRun final : public RetriedRun {
     if (engine.take_accuracy().failed) throw FailedCheck(k, true);
   }
 
-  // Wiped memory is 0, then -2, and then 2 for ever. Both copies would agree on that, and the first two values
+  // Reads the residue from the device, checks it and makes it the latest state. Memory that was wiped gives the
+  // sequence 0, -2, 2, 2, ..., and those values need a test of their own: both copies would agree on them, and 0 and -2
   // would pass the Jacobi check.
   void take_state(Engine& engine, const LucasSequence& sequence) {
     const uint64_t k = sequence.iteration();
@@ -136,7 +141,7 @@ class LucasRun final : public RetriedRun {
     latest_.verified = false;
     latest_.length = engine.method().length;
     roundoff_failures_.passed(k);
-    // Only now is the shorter length known to have been the trouble, and not the device.
+    // Once a longer transform has passed the place of the failure, the length was at fault and not the device.
     if (roundoff_failures_.count == 0) latest_.too_short = supervisor_.too_short();
     if (k > std::exchange(farthest_, std::max(farthest_, k))) supervisor_.note_progress();
     if (runs_twice()) make_good(latest_);
@@ -147,7 +152,7 @@ class LucasRun final : public RetriedRun {
     verdict_ = on_host([s = latest_.s, p = p_] { return passes_jacobi_check(s, p); });
   }
 
-  // Waits for the check that is under way, if one is, and makes its state the good one.
+  // Waits for the pending Jacobi check, if there is one. Its state becomes the good one, or FailedCheck is thrown.
   void conclude_check() {
     if (!verdict_.valid()) return;
     if (!await(std::move(verdict_), pacer_)) throw FailedCheck(in_check_.iteration, false);
@@ -170,7 +175,8 @@ class LucasRun final : public RetriedRun {
     since_saving_ = {};
   }
 
-  // Round-off shows at once, so the latest state is free of it. Any other failure condemns all since the good one.
+  // A round-off error is noticed before the residue is accepted, so the run only goes back to the latest state. Any
+  // other failure could have arisen at any time since the good state, so the run goes back to that.
   Rollback roll_back(const FailedCheck& failure) override {
     good_is_saved_ = false;
     Streak& streak = failure.inaccurate ? roundoff_failures_ : jacobi_failures_;
@@ -185,7 +191,8 @@ class LucasRun final : public RetriedRun {
   }
 
   void return_to_good() {
-    // The symbol settles an iteration after an error, so a state that passed can still be wrong.
+    // The Jacobi symbol can change once more in the iteration after an error. So a wrong state can pass the check while
+    // all later ones fail it, and after repeated failures the run goes back one checkpoint further.
     if (!runs_twice() && jacobi_failures_.count == failures_to_doubt_the_checkpoint && good_.iteration > 0) {
       journal_.discard(good_.iteration);
       good_ = journal_.load(true, good_.iteration - 1).value_or(LucasCheckpoint{.shift = good_.shift});
@@ -204,8 +211,8 @@ class LucasRun final : public RetriedRun {
   uint32_t p_;
 
   LucasCheckpoint good_;      // passed the comparison or the Jacobi check
-  LucasCheckpoint in_check_;  // while the verdict is awaited
-  LucasCheckpoint latest_;    // passed the others; it has the current counts of errors
+  LucasCheckpoint in_check_;  // the state whose Jacobi check is pending
+  LucasCheckpoint latest_;    // passed the round-off and wiped-memory checks; has the current error counts
   std::future<bool> verdict_;
   bool ends_in_zero_ = false;
   bool good_is_saved_ = true;
@@ -218,7 +225,8 @@ class LucasRun final : public RetriedRun {
 
 }  // namespace
 
-// s_1 - 2 = 12 is not a square modulo M, and s_(k+1) - 2 = (s_k - 2) s_(k-1)^2.
+// s_1 - 2 = 12 has the Jacobi symbol -1. Since s_(k+1) - 2 = (s_k - 2)(s_k + 2) = (s_k - 2) s_(k-1)^2, each iteration
+// multiplies s - 2 by a square, which leaves the symbol unchanged.
 bool passes_jacobi_check(const mpz_class& s, uint32_t p) {
   return mpz_jacobi(mpz_class(s - 2).get_mpz_t(), mersenne(p).get_mpz_t()) == -1;
 }
@@ -232,7 +240,7 @@ LucasSequence::LucasSequence(Engine& engine, const LucasCheckpoint& from, LucasC
   engine.watch_every_squaring(true);
 }
 
-// Each squaring doubles the shift, and 2^p = 1.
+// Each squaring doubles the shift, modulo p because 2^p = 1 (mod M).
 uint32_t LucasSequence::shift_at(uint32_t first_shift, uint64_t iteration) const {
   const mpz_class p = engine_.exponent();
   mpz_class doublings;

@@ -1,8 +1,8 @@
-// The Lucas-Lehmer test: with s_0 = 4 and s_(k+1) = s_k^2 - 2, M is prime if and only if s_(p-2) = 0.
+// The Lucas-Lehmer test: with s_0 = 4 and s_(k+1) = s_k^2 - 2, M is prime if and only if s_(p-2) = 0 (mod M).
 //
-// No check like Gerbicz's is known for it, so the sequence is computed twice and the two are compared. The device works
-// on s 2^shift, with another shift in each, so that they put different data through the transform and no fault can
-// strike both alike.
+// Nothing like the Gerbicz check is known for this test, so by default the sequence is computed twice and the two
+// copies are compared. As in a GIMPS double check, the device works on s 2^shift with a different shift for each copy.
+// The copies thus put different data through the FFT, and a fault is very unlikely to corrupt both in the same way.
 #pragma once
 
 #include <gmpxx.h>
@@ -37,7 +37,7 @@ struct LucasCheckpoint {
 // The Jacobi check: (s_k - 2 | M) = -1 for every k >= 1. It finds half of all errors, and takes as long as a GCD.
 bool passes_jacobi_check(const mpz_class& s, uint32_t p);
 
-// The sequence on an engine, which it sets to watch every squaring.
+// One or two shifted copies of the sequence on an engine, with the round-off check turned on for every squaring.
 class LucasSequence {
  public:
   LucasSequence(Engine& engine, const LucasCheckpoint& from, LucasCheck check);
@@ -46,7 +46,7 @@ class LucasSequence {
   mpz_class value() const { return value_of(copies_.front()); }
   // Whether the second copy, if there is one, has this value.
   bool confirms(const mpz_class& s) const { return copies_.size() == 1 || value_of(copies_.back()) == s; }
-  // The sequence stays whole if the pacer throws.
+  // If the pacer throws Stopped, the sequence is left in a consistent state that can be checked and saved.
   void advance_to(uint64_t iteration, Pacer& pacer);
   void suffer(InjectedFault& fault) { fault.flip(engine_, copies_[fault.choose(copies_.size())].x); }
 
@@ -64,13 +64,13 @@ class LucasSequence {
 };
 
 struct LucasSpec {
-  uint32_t shift = 0;  // below p; a checkpoint's own wins
+  uint32_t shift = 0;  // below p; a run that resumes uses its checkpoint's shift instead
   uint64_t end = 0;    // at most p - 2
   double checkpoint_seconds = 600;
   LucasCheck check = LucasCheck::twice;
 };
 
-// The verified state at the course's end. It throws and saves as run_checked() does.
+// Returns the verified state at spec.end. It throws and saves as run_checked() does.
 LucasCheckpoint run_lucas_lehmer(EngineSupervisor& supervisor, Pacer& pacer, JournalOf<LucasCheckpoint>& journal,
                                  const LucasSpec& spec);
 

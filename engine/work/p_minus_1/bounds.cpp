@@ -13,7 +13,8 @@ namespace {
 
 constexpr size_t rho_points = 64;  // for each unit of u
 
-// u rho(u) is the integral of rho from u - 1 to u. Unlike the differential equation, that keeps small values accurate.
+// Tabulates rho by the trapezoidal rule, from the identity that u rho(u) is the integral of rho from u - 1 to u. Unlike
+// integrating the differential equation, this keeps the very small values accurate.
 std::vector<double> tabulate_rho() {
   constexpr size_t largest_u = 24;
   std::vector<double> rho(rho_points + 1, 1);
@@ -24,7 +25,7 @@ std::vector<double> tabulate_rho() {
   return rho;
 }
 
-// The chance that a number B1^alpha is smooth to B1, but for at most one prime up to B1^beta.
+// The chance that a number of size B1^alpha has no prime factor above B1, except for at most one up to B1^beta.
 double chance_of_smoothness(double alpha, double beta) {
   constexpr int points = 8;
   const double width = (beta - 1) / points;
@@ -36,7 +37,7 @@ double chance_of_smoothness(double alpha, double beta) {
   return std::min(chance, 1.0);
 }
 
-// Those of the form 1, 1.2, 1.5, 2, ... times a power of ten. If there is none, the least bound stands in.
+// The numbers from `least` to `most` that are 1, 1.2, 1.5, 2, ... times a power of ten, or else `least` alone.
 std::vector<uint64_t> round_numbers(uint64_t least, uint64_t most) {
   std::vector<uint64_t> numbers;
   for (uint64_t unit = 1; 10 * unit <= most; unit *= 10) {
@@ -47,6 +48,8 @@ std::vector<uint64_t> round_numbers(uint64_t least, uint64_t most) {
   return numbers.empty() ? std::vector{least} : numbers;
 }
 
+// The expected number of squarings for P-1 and the primality tests together. Stage i costs w_i and finds a factor with
+// chance p_i; a successful stage 2 is taken to end halfway.
 double expected_work(const Prospect& prospect, double bits, SmoothBounds bounds) {
   const double p_1 = chance_of_a_factor(prospect.exponent, bits, {bounds.b1, 0});
   const double p_2 = chance_of_a_factor(prospect.exponent, bits, bounds) - p_1;
@@ -55,7 +58,8 @@ double expected_work(const Prospect& prospect, double bits, SmoothBounds bounds)
   return w_1 + (1 - p_1) * (p_2 * w_2 / 2 + (1 - p_2) * (w_2 + prospect.tests_saved * prospect.exponent));
 }
 
-// The first call may compile a kernel, and the rest double until one is long enough to be timed.
+// The time of one product. The count doubles until a batch is long enough to time. The first batch is never used,
+// because it may include compiling a kernel.
 double seconds_for_each(Engine& engine, const Pacer& pacer, const std::function<void(size_t)>& products) {
   for (size_t count = 1;; count *= 2) {
     pacer.stop_if_asked();
@@ -76,7 +80,7 @@ double dickman_rho(double u) {
   return std::lerp(table[i], table[i + 1], u * rho_points - static_cast<double>(i));
 }
 
-// M has on average dz / z factors of z to z + dz bits, and in each it is k = (f - 1) / 2p that has to be smooth.
+// On average, M has dz / z prime factors f of between z and z + dz bits. P-1 finds one if k = (f - 1) / 2p is smooth.
 double chance_of_a_factor(uint32_t p, double bits, SmoothBounds bounds) {
   constexpr double dz = 0.5;
   constexpr int slices = 200;
@@ -91,7 +95,7 @@ double chance_of_a_factor(uint32_t p, double bits, SmoothBounds bounds) {
   return 1 - std::exp(-expected);
 }
 
-// A busy host can spoil a timing, so the ratios are held to what is plausible.
+// A busy host can distort a timing, so each ratio is clamped to a plausible range.
 ProductCosts measure_costs(Engine& engine, const Pacer& pacer) {
   Residue x = engine.make(dense_value(engine.exponent()));
   const Multiplier a = engine.prepare(x);
@@ -105,7 +109,7 @@ ProductCosts measure_costs(Engine& engine, const Pacer& pacer) {
     for (; count > 0; --count) engine.multiply_by_difference(x, a, b);
   };
   const ProductCosts costs{in_squarings(triple), in_squarings(multiply)};
-  engine.take_accuracy();  // None of this is work whose errors count.
+  engine.take_accuracy();  // Discard the round-off statistics of these timing runs.
   return costs;
 }
 

@@ -1,4 +1,5 @@
-// Choosing the bounds of P-1: those that leave the least work to expect, counting the tests that a factor would spare.
+// Chooses the bounds B1 and B2 of P-1. Higher bounds cost more, but are likelier to find a factor, which makes the
+// primality tests unnecessary. The best bounds minimise the expected work of P-1 and those tests together.
 #pragma once
 
 #include <cstdint>
@@ -12,27 +13,27 @@ namespace gimpsd {
 // Dickman's function: the chance that a number n has no prime factor above n^(1/u).
 double dickman_rho(double u);
 
-// The chance of finding a factor of M, if it has none below 2^bits.
+// The chance that P-1 finds a factor of M, given that trial factoring found none below 2^bits.
 double chance_of_a_factor(uint32_t p, double bits, SmoothBounds bounds);
 
-// In squarings, on one device.
+// The time of one product in each stage, relative to a plain squaring on the same device.
 struct ProductCosts {
   double stage_1 = 1;
   double stage_2 = 1;
 };
-// Takes about half a second, or a dozen products.
+// Times the products on the engine. This takes about half a second, or a dozen products on a slow device.
 ProductCosts measure_costs(Engine& engine, const Pacer& pacer);
 
 struct Prospect {
   uint32_t exponent = 0;
-  double bits = 0;  // 0: unknown
+  double bits = 0;  // the depth of trial factoring so far; 0: unknown
   double tests_saved = 1;
-  SmoothBounds given;                                // each is kept unless it is 0
+  SmoothBounds given;                                // bounds that are already fixed; 0: to be chosen
   double stage_1_cost = 1;                           // of an iteration, in squarings
-  std::function<double(SmoothBounds)> stage_2_cost;  // of the whole stage
+  std::function<double(SmoothBounds)> stage_2_cost;  // of the whole stage, in squarings
 };
 
-// Round numbers, and the smallest that are in use if P-1 does not pay at all.
+// The chosen bounds are round numbers. If P-1 is not worth running at all, they are the smallest on offer.
 SmoothBounds best_bounds(const Prospect& prospect);
 
 }  // namespace gimpsd

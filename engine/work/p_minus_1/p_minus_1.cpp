@@ -14,7 +14,8 @@
 namespace gimpsd {
 namespace {
 
-// E = 2p times the largest power up to B1 of each prime. Products of like size are multiplied first, as in a tree.
+// E is 2p times the product of each prime's largest power up to B1. It is built as a product tree, because GMP is much
+// faster on operands of similar size.
 mpz_class stage_1_exponent(uint32_t p, uint64_t b1) {
   std::vector<mpz_class> parts{mpz_class(p) * 2};
   const auto merge_last_two = [&] {
@@ -32,7 +33,8 @@ mpz_class stage_1_exponent(uint32_t p, uint64_t b1) {
   return parts.front();
 }
 
-// The factors that n shares with what is left of M. If that is all of it, only its proper parts are news.
+// The factors in the GCD of n and the cofactor of M. If the GCD is the whole cofactor, it must split into smaller
+// parts: a prime cofactor gives no factors, and one that cannot be split throws std::invalid_argument.
 std::vector<mpz_class> new_factors_in(const mpz_class& n, uint32_t p, const std::vector<mpz_class>& known,
                                       SmoothBounds bounds) {
   mpz_class cofactor = mersenne(p);
@@ -46,6 +48,7 @@ std::vector<mpz_class> new_factors_in(const mpz_class& n, uint32_t p, const std:
   return factors;
 }
 
+// Runs stage 2 on the device, while the GCDs of both stages run on the host.
 class FactorSearch final : public RetriedRun {
  public:
   FactorSearch(EngineSupervisor& supervisor, Pacer& pacer, JournalOf<Stage2Checkpoint>& journal, const Stage2Spec& spec)
@@ -91,7 +94,7 @@ class FactorSearch final : public RetriedRun {
     return {.covered = bounds_.b1};
   }
 
-  // To be called once copies have been made of these numbers, for the device or for a GCD.
+  // Call this after these numbers have been copied to the device or for a GCD, so that it covers the copies too.
   void require_intact() const {
     require_fingerprint(spec_.fingerprint, spec_.x);
     require_fingerprint(good_.fingerprint, good_.product, good_.covered);
@@ -108,17 +111,17 @@ class FactorSearch final : public RetriedRun {
     supervisor_.with_engine([this](Engine& engine) { advance(engine); });
   }
 
-  // From the good state to the end, unless a check fails, a factor turns up or a stop is asked for.
+  // Runs from the good state to the end, unless a check fails, a factor is found or a stop is requested.
   void advance(Engine& engine) {
     stage_2_self_test(engine, pacer_);
-    // A longer transform takes more memory for each.
+    // After a change to a longer transform each buffer is larger, so fewer of them fit.
     const uint64_t bytes = engine.method().multiplier_bytes;
     if (buffer_bytes_ > 0 && bytes > buffer_bytes_) buffers_ = buffers_ * buffer_bytes_ / bytes;
     buffer_bytes_ = bytes;
     const Pairing pairing = best_pairing({good_.covered, bounds_.b2}, buffers_);
     supervisor_.notify(NoticeLevel::news,
                        fmt::format("stage 2 in steps of {}, with {} buffers", pairing.step, pairing.offsets.size()));
-    // If the buffers cannot be had, the next attempt asks for half as many.
+    // If allocating the buffers throws, the next attempt asks for half as many.
     const size_t allowed = std::exchange(buffers_, pairing.offsets.size() / 2);
     Stage2 stage(engine, spec_.x, pairing, good_, bounds_.b2, pacer_);
     buffers_ = allowed;
@@ -130,7 +133,7 @@ class FactorSearch final : public RetriedRun {
         attend(engine, stage);
       }
     } catch (const Stopped&) {
-      // What cannot be checked in time is not saved, since no later run could check it.
+      // Progress that cannot be checked in time is dropped, because a later run would have no way to check it.
       Pacer hurried = hurried_pacer(seconds_to_check_when_stopping);
       if (stage.covered() > good_.covered) checkpoint(engine, stage, hurried);
       throw;
@@ -149,7 +152,8 @@ class FactorSearch final : public RetriedRun {
     }
   }
 
-  // A product of zero would hide every factor. It can be right only for a number so small that GMP computes it.
+  // Checks the product and saves it. A product of zero would hide every factor, so it counts as a failure, except on
+  // the GMP engine (length 0), where M may be so small that zero is right.
   void checkpoint(Engine& engine, const Stage2& stage, Pacer& pacer) {
     mpz_class product = stage.product();
     const uint64_t fingerprint = fingerprint_of(product, stage.covered());
@@ -167,7 +171,7 @@ class FactorSearch final : public RetriedRun {
 
   void save() override {}  // The good state is saved whenever it changes.
 
-  // A difference is not carried, so it may need a longer transform than stage 1 did.
+  // A difference is multiplied without a carry step, so stage 2 may need a longer transform than stage 1 did.
   Rollback roll_back(const FailedCheck& failure) override {
     const bool too_short = failure.inaccurate && !failures_.empty() && failures_.back().inaccurate;
     failures_.push_back(failure);
@@ -180,7 +184,8 @@ class FactorSearch final : public RetriedRun {
             .blames_the_length = too_short};
   }
 
-  // A GCD that went wrong finds nothing. A later one makes up for that, but the last has to be confirmed.
+  // Starts a GCD on the host. An error in a GCD would make it miss a factor. A later GCD makes up for that, so only the
+  // last one is computed twice.
   void begin_gcd(mpz_class number, uint64_t b2, bool is_last) {
     since_gcd_ = {};
     const uint64_t fingerprint = fingerprint_of(number);
@@ -193,7 +198,7 @@ class FactorSearch final : public RetriedRun {
         }));
   }
 
-  // In the order of their start, so that a factor of stage 1 is always credited to stage 1.
+  // GCDs are collected in the order in which they began, so that a factor of stage 1 is always credited to stage 1.
   void conclude_gcd() {
     found_ = await(std::move(gcds_.front()), pacer_);
     gcds_.pop_front();
@@ -219,7 +224,8 @@ class FactorSearch final : public RetriedRun {
 
 }  // namespace
 
-// The stage is often short, so its blocks go by its own length: checks and products then cost 3 / sqrt(length) or so.
+// Stage 1 is often short, so the block length follows from its n squarings and not from p. With L near sqrt(n), the
+// Gerbicz products and checks add about 3 / sqrt(n) to the time.
 RunSpec stage_1_spec(uint32_t p, uint64_t b1) {
   Triplings triplings = triplings_for(stage_1_exponent(p, b1));
   const uint64_t squarings = triplings.size();

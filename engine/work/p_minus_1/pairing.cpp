@@ -23,8 +23,9 @@ struct Choice {
   double products = INFINITY;
 };
 
-// A prime has 2 J / phi(D) possible partners, each prime with a chance of D / (phi(D) ln q). The share that finds one
-// is a fit to what PairingPlan achieves.
+// Estimates the products of stage 2. If the offsets reach up to J, a prime q has 2 J / phi(D) possible partners, each
+// of which is prime with a chance of D / (phi(D) ln q). The formula for the share of primes that find a partner is an
+// empirical fit to what PairingPlan achieves.
 double products_with(const Step& step, size_t offsets, SmoothBounds bounds) {
   const auto span = static_cast<double>(bounds.b2 - bounds.b1);
   const double density = 1 / std::log(static_cast<double>(bounds.b1 + bounds.b2) / 2);
@@ -71,7 +72,8 @@ PairingPlan::PairingPlan(Pairing pairing, uint64_t after, uint64_t last)
       primes_(after + 1, last),
       unseen_(primes_.next_prime()) {}
 
-// A prime is paired at its first chance, and goes alone at its last.
+// The pairing is greedy. A prime is paired in the first block where its mirror image about the centre is an uncovered
+// prime. If it is still unpaired in the last block that can reach it, it gets a product of its own.
 std::vector<size_t> PairingPlan::take_block() {
   const uint64_t reach = pairing_.offsets.back();
   for (; unseen_ <= std::min(centre_ + reach, last_); unseen_ = primes_.next_prime())

@@ -1,8 +1,11 @@
-// Which products cover the primes of P-1's stage 2 (Montgomery, 1987).
+// Prime pairing for stage 2 of P-1 (Montgomery, 1987), which covers two primes with one multiplication where it can.
 //
-// Take a step D made of small primes. Any larger prime is bD - j or bD + j with j coprime to D, and both of those
-// divide (bD)^2 - j^2. So one product, by X^((bD)^2) - X^(j^2), serves two primes if both numbers are prime. Each j
-// needs a buffer on the device, and each j past D/2 gives the primes another chance of a partner.
+// Take a step D that is a product of small primes. Any larger prime is bD - j or bD + j with j coprime to D, and both
+// of those divide (bD)^2 - j^2. So one multiplication by X^((bD)^2) - X^(j^2) covers both. With D = 30 and b = 2, for
+// example, j = 7 covers 53 and 67, but j = 11 covers only 71, since 49 is not prime.
+//
+// Each offset j needs a buffer on the device for X^(j^2). The offsets up to D/2 reach every prime, and further ones
+// give more chances of a partner: with j = 19 and b = 3, 71 pairs with 109.
 #pragma once
 
 #include <cstdint>
@@ -15,26 +18,26 @@
 namespace gimpsd {
 
 struct Pairing {
-  uint32_t step = 2;
-  std::vector<uint32_t> offsets;  // the first numbers coprime to the step: at least those up to half of it
+  uint32_t step = 2;              // D
+  std::vector<uint32_t> offsets;  // the j: the smallest numbers coprime to D, including all up to D/2
 };
 
-// The pairing that needs the fewest products with at most so many offsets, though it takes one in any case.
+// The pairing that needs the fewest products, among those with at most `buffers` offsets. It has at least one offset.
 Pairing best_pairing(SmoothBounds bounds, size_t buffers);
-// About how many that is, with each difference taken twice for the check. A step from one b or j to the next counts as
-// products_in_a_step.
+// An estimate of that number of products. Each difference counts twice, because the check repeats it, and moving from
+// one b or j to the next counts as products_in_a_step.
 double stage_2_products(SmoothBounds bounds, size_t buffers);
 inline constexpr uint64_t products_in_a_step = 3;
 
-// Goes through the primes q with after < q <= last, a block b at a time. None of them may divide the step.
+// Assigns the primes q with after < q <= last to products, one block b at a time. No such q may divide the step.
 class PairingPlan {
  public:
   PairingPlan(Pairing pairing, uint64_t after, uint64_t last);
 
-  uint64_t centre() const { return centre_; }  // bD, of the block to come
-  // That block's products, each as the place of its j among the offsets.
+  uint64_t centre() const { return centre_; }  // bD for the next block
+  // Returns the next block's products, each as the index of its j in `offsets`, and moves on to the following block.
   std::vector<size_t> take_block();
-  // The blocks that were taken cover all primes up to this.
+  // The blocks taken so far cover every prime up to this number.
   uint64_t covered() const;
 
  private:
@@ -42,8 +45,8 @@ class PairingPlan {
   uint64_t last_;
   uint64_t centre_;
   primesieve::iterator primes_;
-  uint64_t unseen_;          // the least prime that no block has reached
-  std::set<uint64_t> open_;  // reached, but not covered
+  uint64_t unseen_;          // the smallest prime that no block has reached yet
+  std::set<uint64_t> open_;  // primes that a block has reached, but no product covers yet
 };
 
 }  // namespace gimpsd

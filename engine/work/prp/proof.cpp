@@ -13,12 +13,13 @@
 namespace gimpsd {
 namespace {
 
-constexpr uint64_t products_per_power = 96;  // 64 squarings, and a multiplication for half of them
+constexpr uint64_t products_per_power = 96;  // for a 64-bit h: 64 squarings and about 32 multiplications
 
-// The length of the claim after so many rounds, each of which rounds up.
+// The number of squarings in the claim after this many rounds, each of which halves it and rounds up.
 uint64_t span(uint32_t p, unsigned rounds) { return ((p - 1) >> rounds) + 1; }
 
-// Each round's h depends on x_p and on all middles so far, so the prover cannot choose a middle to suit it.
+// The source of the exponents h (the Fiat-Shamir heuristic). Each h is a hash of x_p and of all middles so far,
+// including that of its own round, so a cheating prover cannot choose a middle to suit it.
 class HashChain {
  public:
   HashChain(std::string_view x_p, unsigned bits) : digest_(sha3({x_p})), mask_(~uint64_t{0} >> (64 - bits)) {}
@@ -39,8 +40,8 @@ void fold_into(Engine& engine, Residue& x, uint64_t h, const Residue& y, Pacer& 
   engine.multiply(x, engine.prepare(y));
 }
 
-// The stored values in the order of their use, each begun a few turns early. A round takes those that lie midway
-// between the points of the rounds before it.
+// Supplies the stored residues in the order in which middle() uses them, and loads a few ahead in the background. Each
+// round uses the points that lie midway between those of the earlier rounds.
 class Supply {
  public:
   Supply(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate)
@@ -68,8 +69,8 @@ class Supply {
   std::deque<Upload> begun_;
 };
 
-// The middle of a stretch after the rounds h have folded it, from the middles of its two halves. It stays on the
-// device.
+// Computes the middle for the round that follows the rounds with exponents h. It is the product of 2^h.size() stored
+// residues, each raised to a product of some of the h, and is evaluated as a binary tree on the device.
 Residue middle(Engine& engine, std::span<const uint64_t> h, Supply& supply, Pacer& pacer) {
   if (h.empty()) return supply.next();
   Residue x = middle(engine, h.subspan(1), supply, pacer);
@@ -84,7 +85,7 @@ unsigned best_proof_power(uint32_t p) {
   return std::min(static_cast<unsigned>(std::clamp(power, 5.0, 13.0)), highest_proof_power(p));
 }
 
-// Each round's rounding can move a point by one, so the last span must be longer than the number of rounds.
+// Rounding can move a point by one in each round. The points are distinct if the last span exceeds the power.
 unsigned highest_proof_power(uint32_t p) {
   unsigned power = max_proof_power;
   while (span(p, power) <= power) --power;
@@ -139,12 +140,14 @@ Claim reduce_proof(Engine& engine, const ProofHeader& header, std::istream& file
     bytes = read_proof_residue(file, p);
     const uint64_t h = hashes.next(bytes);
     Residue m = engine.make(from_bytes(bytes));
-    if (span(p, round) % 2 == 1) pacer.square(engine, b, 1);  // The two halves of an odd span overshoot by one.
+    // An odd span is rounded up, so its two halves end one squaring after b.
+    if (span(p, round) % 2 == 1) pacer.square(engine, b, 1);
     fold_into(engine, a, h, m, pacer);
     fold_into(engine, m, h, b, pacer);
     b = std::move(m);
   }
-  // Middles that share factors with M can multiply to zero. 0 = 0 proves nothing, so it becomes the false 0 = 1.
+  // Forged middles that share factors with M can multiply to zero. The claim 0 = 0 would hold but prove nothing, so it
+  // is replaced by the false claim 0 = 1^2.
   if (engine.is_zero(a) || engine.is_zero(b)) return {std::move(x_p), 1, 0, 1};
   return {std::move(x_p), engine.value(a), engine.value(b), span(p, header.power)};
 }

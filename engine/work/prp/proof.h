@@ -1,7 +1,11 @@
-// Pietrzak's proof that B = A^(2^s) ("Simple Verifiable Delay Functions", 2018), for A = 3, B = x_p and s = p.
+// The mathematics of PRP proofs, which let others verify a test at a small fraction of its cost. This is Pietrzak's
+// proof that B = A^(2^s) ("Simple Verifiable Delay Functions", 2018), for A = 3, s = p and B = x_p, where x_k is the
+// residue after k squarings.
 //
-// The prover gives the middle m = A^(2^(s/2)). The two halves, A to m and m to B, are folded into one claim of half
-// the length with a multiplier h that a hash chooses: m^h B = (A^h m)^(2^(s/2)). A proof of power n has n such rounds.
+// The prover gives the "middle" m = A^(2^(s/2)). That splits the claim into two halves, from A to m and from m to B. An
+// exponent h, chosen by a hash, combines them into one claim of half the length: m^h B = (A^h m)^(2^(s/2)). A proof of
+// power n has n such rounds. For example, power 10 reduces a test of 140 million squarings to a claim of 137,000, and
+// is built from the residues at 1024 iterations of the test, which are called its "points".
 #pragma once
 
 #include <cstdint>
@@ -16,22 +20,24 @@
 
 namespace gimpsd {
 
-// The power that makes building and checking cheapest together, and the highest whose points are all distinct.
+// The power for which building and verifying cost least in total.
 unsigned best_proof_power(uint32_t p);
+// The highest power whose points are all distinct.
 unsigned highest_proof_power(uint32_t p);
 
-// The 2^power + 1 iterations that a proof is made from, ascending from 0 to p.
+// The 2^power + 1 iterations whose residues a proof is built from. For p = 101 and power 2 they are 0, 26, 51, 77, 101.
 std::vector<uint64_t> proof_points(uint32_t p, unsigned power);
 
 // About how many products it takes to build a proof, and to verify one.
 uint64_t products_to_build(unsigned power);
 uint64_t products_to_verify(uint32_t p, unsigned power);
 
-// The whole file. `iterate(k)` gives x_k, and is called once for each point after 0, on several threads.
+// Returns the content of the proof file. `iterate(k)` must return x_k. It is called once for each point after 0, from
+// several threads.
 std::string build_proof(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate,
                         Pacer& pacer);
 
-// What is left after a proof's rounds: x_p is right if b = a^(2^squarings).
+// The claim that remains after a proof's rounds: x_p is right if b = a^(2^squarings).
 struct Claim {
   mpz_class x_p;
   mpz_class a;
@@ -41,7 +47,8 @@ struct Claim {
   bool operator==(const Claim&) const = default;
 };
 
-// Runs the rounds, reading on from where read_proof_header() stopped. Throws BadProof if a residue is malformed.
+// Runs the verifier's rounds on the residues that follow the header, which read_proof_header() must have read. Throws
+// BadProof if a residue is malformed.
 Claim reduce_proof(Engine& engine, const ProofHeader& header, std::istream& file, Pacer& pacer);
 
 }  // namespace gimpsd

@@ -11,7 +11,7 @@
 namespace gimpsd {
 namespace {
 
-// What follows the label on the next line.
+// Reads the next line, which must start with the label, and returns the rest of it.
 std::string read_field(std::istream& file, std::string_view label) {
   constexpr size_t longest_line = size_t{64} * 1024;
   std::string line(longest_line, '\0');

@@ -1,4 +1,5 @@
-// The PRP proof file, version 2: five lines of text, then x_p and the middles in byte form.
+// Reads and writes GIMPS's PRP proof file, version 2. It has a header of five lines of text, followed by the final
+// residue x_p and the middle of each round (see proof.h), all in the byte form of numbers.h.
 #pragma once
 
 #include <gmpxx.h>
@@ -11,7 +12,7 @@
 
 namespace gimpsd {
 
-// The file cannot be a valid proof. The message says why, and repeats none of the file's text.
+// The file is not a valid proof. The message says why, without quoting the file, whose content is untrusted.
 struct BadProof : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
@@ -31,7 +32,7 @@ struct ProofHeader {
 // Reads and checks the header and the size of the file, and leaves the stream at the first residue.
 ProofHeader read_proof_header(std::istream& file);
 
-// The next residue in byte form. It lies strictly between 0 and M.
+// Reads the next residue in byte form. Throws BadProof unless it lies strictly between 0 and M.
 std::string read_proof_residue(std::istream& file, uint32_t p);
 
 }  // namespace gimpsd

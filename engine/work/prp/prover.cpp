@@ -14,14 +14,14 @@ namespace {
 
 struct DamagedResidue : std::exception {};
 
-// x^(2^times), under Gerbicz's check.
+// x^(2^times), protected by the Gerbicz check.
 mpz_class squared(EngineSupervisor& supervisor, Pacer& pacer, const mpz_class& x, uint64_t times) {
   Journal none;
   const RunSpec spec{.start = GerbiczState::start(x, 0, block_size(supervisor.exponent(), times)), .end = times};
   return run_checked(supervisor, pacer, none, spec).chain.x;
 }
 
-// The squarings from a point to the next, where the next is missing.
+// The iterations from one point to the next, where the residue of the second is missing and must be recomputed.
 struct Gap {
   uint64_t from;
   uint64_t to;
@@ -38,7 +38,8 @@ class Prover {
         known_factors_(known_factors),
         p_(supervisor.exponent()) {}
 
-  // Each trouble is given one more try at the same power. After that the power drops, which halves the points used.
+  // The first damaged residue and the first proof that fails to verify each lead to a retry at the same power. Every
+  // further failure of the same kind lowers the power by one, which halves the number of residues needed.
   std::optional<MadeProof> prove(unsigned power, unsigned lowest) {
     bool audited = false;
     bool rebuilt = false;
@@ -76,7 +77,8 @@ class Prover {
     return squarings;
   }
 
-  // A lower power needs fewer points, but doubles the final squarings, which we do once and a CERT does again.
+  // Weighs recomputing missing residues against lowering the power. Each step down needs half as many residues but
+  // doubles the final squarings, which are done twice: in our own verification and in the CERT.
   unsigned cheapest_power(unsigned highest, unsigned lowest) {
     const auto cost = [&](unsigned power) { return squarings_to_fill(power) + 2 * (uint64_t{p_} >> power); };
     unsigned best = highest;
@@ -97,7 +99,8 @@ class Prover {
       store_.store(gap.to, squared(supervisor_, pacer_, iterate(gap.from), gap.to - gap.from));
   }
 
-  // Where one residue is damaged, others may be. Finding them all now saves building the proof again for each.
+  // Loads every residue, so that the store marks all damaged ones as missing. Otherwise each of them would be found
+  // only by another attempt to build the proof.
   void audit(unsigned power) {
     for (const uint64_t point : proof_points(p_, power)) {
       pacer_.stop_if_asked();
@@ -113,7 +116,8 @@ class Prover {
     return std::move(*x);
   }
 
-  // For an injected fault, each residue of the proof counts as an iteration. Those of its verification follow.
+  // For `--inject-fault`, each residue that goes into the proof counts as one iteration. The squarings of the
+  // verification are counted after those.
   std::optional<uint64_t> point_of_injected_fault(unsigned power) {
     const std::vector<uint64_t> points = proof_points(p_, power);
     InjectedFault& fault = supervisor_.fault();
@@ -151,8 +155,9 @@ class Prover {
 
 }  // namespace
 
-// An error cannot make a bad proof pass, but it can make a good one fail. The final squarings have Gerbicz's check. The
-// rounds have none, so a false claim counts only when a fresh engine, with its round-off in bounds, arrives at it too.
+// A hardware error cannot make a bad proof pass, but it can make a good one fail. The final squarings are protected by
+// the Gerbicz check, but the rounds are not. So a proof is rejected only when a second, fresh engine passes the
+// round-off check and arrives at the same false claim.
 mpz_class verify_proof(EngineSupervisor& supervisor, Pacer& pacer, const ProofHeader& header, std::istream& file) {
   constexpr unsigned most_tries = 4;
   const std::streampos body = file.tellg();

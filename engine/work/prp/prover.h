@@ -1,4 +1,5 @@
-// Making and verifying proofs, although stored residues may be missing or wrong and the device may err.
+// Builds and verifies PRP proofs reliably. It adds error handling to the mathematics of proof.h: missing or damaged
+// residues are recomputed or avoided by a lower power, and a new proof is verified before it is accepted.
 #pragma once
 
 #include <cstdint>
@@ -14,23 +15,24 @@
 
 namespace gimpsd {
 
-// The x_p that the file proves, reading on from where read_proof_header() stopped. Throws BadProof only if the file is
-// to blame, and DeviceError if the device is too unreliable to tell.
+// Verifies a proof whose header read_proof_header() has just read, and returns the x_p that it proves. Throws BadProof
+// only if the file is at fault, and DeviceError if the device is too unreliable to decide.
 mpz_class verify_proof(EngineSupervisor& supervisor, Pacer& pacer, const ProofHeader& header, std::istream& file);
 
+// The storage that prove() needs: the test's residues, and a place for the new proof.
 class ProofStore {
  public:
   virtual ~ProofStore() = default;
 
-  // The values at the proof's points. One that fails to load is missing from then on, until it is stored again.
-  // Several threads may load at once.
+  // The residues at the proof's points. After a residue fails to load, has() is false for it until it is stored again.
+  // Several threads may call load() at once.
   virtual bool has(uint64_t point) = 0;
   virtual std::optional<mpz_class> load(uint64_t point) = 0;
   virtual void store(uint64_t point, const mpz_class& x) = 0;
 
-  // Writes the proof where it awaits verification, and opens what was written.
+  // Writes the proof to a draft file, and opens that file so that the bytes on disk are the ones verified.
   virtual std::unique_ptr<std::istream> write_draft(std::string_view proof) = 0;
-  // An attempt begins that will take about so many products.
+  // Announces an attempt that will take about this many products, for progress reports.
   virtual void expect(uint64_t products) = 0;
 };
 
@@ -39,8 +41,8 @@ struct MadeProof {
   std::string md5;
 };
 
-// Leaves a verified proof of x_p, of this power or a lower one down to `least_power`, as the store's draft. Nothing if
-// none can be made.
+// Builds and verifies a proof of x_p, and leaves it as the store's draft. The proof has the given power if possible,
+// and otherwise a lower one down to `least_power`. Returns nullopt if no proof can be made.
 std::optional<MadeProof> prove(EngineSupervisor& supervisor, Pacer& pacer, ProofStore& store, const mpz_class& x_p,
                                unsigned power, const std::vector<mpz_class>& known_factors = {},
                                unsigned least_power = 0);
