@@ -81,7 +81,7 @@ Reader number(Target& target, Number least, Number most) {
 
 Reader exponent(uint32_t& target) { return number<uint32_t>(target, 0, largest_exponent); }
 
-Reader truth(bool& target) {
+Reader boolean(bool& target) {
   return [&target](const std::string& name, const toml::node& value) {
     if (!value.is_boolean()) refuse(name, value, "true or false, without quotes");
     target = *value.value<bool>();
@@ -220,7 +220,7 @@ Keys queue_keys(DeviceSettings& device) {
           {"max_exponent", exponent(device.max_exponent)},
           {"min_bits", number(device.min_bits, 0U, 95U)},
           {"max_bits", number(device.max_bits, 0U, 95U)},
-          {"cert", truth(device.cert)}};
+          {"cert", boolean(device.cert)}};
 }
 
 Keys engine_keys(DeviceSettings& device) {
@@ -238,10 +238,10 @@ std::map<std::string, Keys> sections(Settings& settings) {
   Keys primenet = queue_keys(settings.every_device);
   primenet.insert({{"user", text(settings.primenet.user, name_rule, is_primenet_name)},
                    {"computer", text(settings.primenet.computer, name_rule, is_primenet_name)},
-                   {"offline", truth(settings.primenet.offline)},
+                   {"offline", boolean(settings.primenet.offline)},
                    {"cert_percent", number(settings.primenet.cert_percent, 1U, 100U)},
                    {"cert_min_exponent", exponent(settings.primenet.cert_min_exponent)},
-                   {"hold_primes", truth(settings.primenet.hold_primes)},
+                   {"hold_primes", boolean(settings.primenet.hold_primes)},
                    {"url", address(settings.primenet.url)},
                    {"proof_url", address(settings.primenet.proof_url)},
                    {"mersenne_ca_url", address_or_off(settings.primenet.mersenne_ca_url)},

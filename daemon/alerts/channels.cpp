@@ -34,11 +34,11 @@ std::vector<Channel> configured_channels(const config::AlertSettings& settings) 
   return channels;
 }
 
-Channels::Channels(boost::asio::io_context& loop, std::string computer, std::chrono::milliseconds patience)
+Channels::Channels(boost::asio::io_context& loop, std::string computer, std::chrono::milliseconds timeout)
     : loop_(loop),
       computer_(std::move(computer)),
-      patience_(patience),
-      http_(net::make_http_client(loop, net::Proxies::from_environment(), patience)) {}
+      timeout_(timeout),
+      http_(net::make_http_client(loop, net::Proxies::from_environment(), timeout)) {}
 
 void Channels::send(const config::AlertSettings& settings, Channel channel, const status::Alert& alert, Done done) {
   const std::string json = status::json_of(alert, computer_) + '\n';
@@ -48,7 +48,7 @@ void Channels::send(const config::AlertSettings& settings, Channel channel, cons
   const std::vector environment{variable("KIND", name(alert.kind)), variable("SEVERITY", name(alert.severity)),
                                 variable("COMPUTER", computer_),    variable("DEVICE", alert.device),
                                 variable("MESSAGE", alert.message), variable("ADVICE", alert.advice)};
-  run_child(loop_, {settings.command, environment, json}, patience_, std::move(done));
+  run_child(loop_, {settings.command, environment, json}, timeout_, std::move(done));
 }
 
 void Channels::beat(const config::AlertSettings& settings, Done done) {

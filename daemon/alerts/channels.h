@@ -31,7 +31,7 @@ class Channels {
   using Done = std::function<void(std::string failure)>;  // empty on success
 
   Channels(boost::asio::io_context& loop, std::string computer,
-           std::chrono::milliseconds patience = std::chrono::seconds(30));
+           std::chrono::milliseconds timeout = std::chrono::seconds(30));
 
   void send(const config::AlertSettings& settings, Channel channel, const status::Alert& alert, Done done);
   // Sends one heartbeat.
@@ -40,7 +40,7 @@ class Channels {
  private:
   boost::asio::io_context& loop_;
   std::string computer_;
-  std::chrono::milliseconds patience_;
+  std::chrono::milliseconds timeout_;
   std::unique_ptr<net::HttpClient> http_;
 };
 

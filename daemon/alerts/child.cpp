@@ -65,9 +65,9 @@ pid_t spawn(Invocation& invocation) {
 
 class Child : public std::enable_shared_from_this<Child> {
  public:
-  Child(asio::io_context& loop, Invocation invocation, Clock::duration patience, std::function<void(std::string)> done)
+  Child(asio::io_context& loop, Invocation invocation, Clock::duration timeout, std::function<void(std::string)> done)
       : program_(invocation.arguments.at(0)),
-        deadline_(Clock::now() + patience),
+        deadline_(Clock::now() + timeout),
         timer_(loop),
         done_(std::move(done)),
         id_(spawn(invocation)) {}
@@ -76,19 +76,19 @@ class Child : public std::enable_shared_from_this<Child> {
   ~Child() { kill(); }
 
   // Polling for the child's exit avoids a SIGCHLD handler, which would affect the whole process.
-  void watch() {
+  void schedule_poll() {
     timer_.expires_after(std::chrono::milliseconds(50));
-    timer_.async_wait([self = shared_from_this()](boost::system::error_code) { self->look(); });
+    timer_.async_wait([self = shared_from_this()](boost::system::error_code) { self->poll(); });
   }
 
  private:
-  void look() {
+  void poll() {
     const bool late = Clock::now() >= deadline_;
     int status = 0;
     const pid_t ended = ::waitpid(id_, &status, WNOHANG);
     if (ended == 0) {
       if (late) kill();
-      return watch();
+      return schedule_poll();
     }
     id_ = 0;
     if (ended < 0) return done_("cannot learn how " + program_ + " ended");
@@ -112,10 +112,10 @@ class Child : public std::enable_shared_from_this<Child> {
 
 }  // namespace
 
-void run_child(asio::io_context& loop, Invocation invocation, std::chrono::milliseconds patience,
+void run_child(asio::io_context& loop, Invocation invocation, std::chrono::milliseconds timeout,
                std::function<void(std::string)> done) {
   try {
-    std::make_shared<Child>(loop, std::move(invocation), patience, done)->watch();
+    std::make_shared<Child>(loop, std::move(invocation), timeout, done)->schedule_poll();
   } catch (const std::system_error& error) {
     asio::post(loop, [done = std::move(done), failure = std::string(error.what())] { done(failure); });
   }

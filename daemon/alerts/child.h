@@ -18,7 +18,7 @@ struct Invocation {
 
 // The program's output goes to our standard error. Its whole process group is killed when the timeout expires or the
 // event loop is destroyed. `done` follows the rules of Channels::Done.
-void run_child(boost::asio::io_context& loop, Invocation invocation, std::chrono::milliseconds patience,
+void run_child(boost::asio::io_context& loop, Invocation invocation, std::chrono::milliseconds timeout,
                std::function<void(std::string failure)> done);
 
 }  // namespace gimpsd::alerts

@@ -96,13 +96,13 @@ class Address {
 struct Call : std::enable_shared_from_this<Call> {
   explicit Call(Local::socket accepted) : socket(std::move(accepted)), deadline(socket.get_executor(), longest_call) {}
 
-  void listen(std::function<void(const std::string& line)> heard) {
+  void listen(std::function<void(const std::string& line)> on_line) {
     deadline.async_wait([weak = weak_from_this()](error_code error) {
       if (const auto self = weak.lock()) self->socket.close(error);  // NOLINT(bugprone-unused-return-value)
     });
     asio::async_read_until(socket, asio::dynamic_buffer(bytes, most_command_bytes), '\n',
-                           [self = shared_from_this(), heard = std::move(heard)](error_code error, size_t length) {
-                             if (!error) return heard(self->bytes.substr(0, length));
+                           [self = shared_from_this(), on_line = std::move(on_line)](error_code error, size_t length) {
+                             if (!error) return on_line(self->bytes.substr(0, length));
                              self->reply({Reply::Outcome::bad_input, "a command is one line of at most 1 MiB"});
                            });
   }
@@ -178,7 +178,7 @@ Server::~Server() {
   ::unlink(listener_->file.c_str());
 }
 
-std::optional<Reply> ask(const fs::path& state, const Command& command, std::chrono::milliseconds patience) {
+std::optional<Reply> ask(const fs::path& state, const Command& command, std::chrono::milliseconds timeout) {
   namespace errc = boost::system::errc;
   const std::string service = "the service in " + state.string();
   asio::io_context loop;
@@ -199,9 +199,9 @@ std::optional<Reply> ask(const fs::path& state, const Command& command, std::chr
   asio::async_write(socket, asio::buffer(request), [](error_code, size_t) {});
   asio::async_read_until(socket, asio::dynamic_buffer(answer, most_reply_bytes), '\n',
                          [&](error_code error, size_t) { end = error; });
-  loop.run_for(patience);
+  loop.run_for(timeout);
   if (!end) {
-    const std::string waited = log::duration(std::chrono::duration<double>(patience).count());
+    const std::string waited = log::duration(std::chrono::duration<double>(timeout).count());
     throw std::runtime_error(fmt::format("{} has not answered in {}; it may yet obey", service, waited));
   }
   if (*end) throw std::runtime_error(fmt::format("{} hung up without an answer", service));

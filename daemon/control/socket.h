@@ -48,6 +48,6 @@ struct Forbidden : std::runtime_error {
 // if permission is denied, and std::runtime_error for other failures. The reply to `status` is the JSON of
 // /api/v1/status.
 std::optional<Reply> ask(const std::filesystem::path& state, const Command& command,
-                         std::chrono::milliseconds patience = std::chrono::seconds(30));
+                         std::chrono::milliseconds timeout = std::chrono::seconds(30));
 
 }  // namespace gimpsd::control

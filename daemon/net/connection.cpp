@@ -28,7 +28,7 @@ using Clock = std::chrono::steady_clock;
 constexpr size_t most_header_bytes = 16 << 10;
 constexpr size_t piece_bytes = 16 << 10;  // one TLS record
 
-auto noting(error_code& error) { return asio::redirect_error(asio::use_awaitable, error); }
+auto capture_error(error_code& error) { return asio::redirect_error(asio::use_awaitable, error); }
 
 Headers headers_of(const http::fields& fields) {
   Headers headers;
@@ -39,21 +39,21 @@ Headers headers_of(const http::fields& fields) {
 }
 
 // Concurrent attempts to connect to the addresses of one host. The first to succeed is the winner.
-struct Race : std::enable_shared_from_this<Race> {
-  explicit Race(const asio::any_io_executor& executor) : news(executor) {}
+struct ConnectAttempts : std::enable_shared_from_this<ConnectAttempts> {
+  explicit ConnectAttempts(const asio::any_io_executor& executor) : wake_up(executor) {}
 
   void start(const tcp::endpoint& address) {
     ++pending;
-    tcp::socket* socket = &sockets.emplace_back(news.get_executor());
+    tcp::socket* socket = &sockets.emplace_back(wake_up.get_executor());
     socket->async_connect(address, [self = shared_from_this(), socket](error_code error) {
       --self->pending;
       if (error) self->failure = error;
       if (!error && self->winner == nullptr) self->winner = socket;
-      self->news.cancel();
+      self->wake_up.cancel();
     });
   }
 
-  asio::steady_timer news;  // cancelled whenever an attempt ends, which wakes connect()
+  asio::steady_timer wake_up;  // cancelled whenever an attempt ends, which wakes connect()
   std::list<tcp::socket> sockets;
   size_t pending = 0;
   tcp::socket* winner = nullptr;
@@ -88,29 +88,29 @@ std::string message_head(std::string_view first_line, const Headers& headers) {
 
 struct Connection::State : std::enable_shared_from_this<State> {
   State(tcp::socket opened, Clock::duration allowed)
-      : socket(std::move(opened)), watchdog(socket.get_executor()), patience(allowed) {}
+      : socket(std::move(opened)), watchdog(socket.get_executor()), timeout(allowed) {}
 
   tcp::socket socket;
   std::optional<ssl::stream<tcp::socket&>> tls;
   std::string unparsed;
   asio::steady_timer watchdog;
-  Clock::duration patience;
-  Clock::time_point deadline = Clock::now() + patience;
+  Clock::duration timeout;
+  Clock::time_point deadline = Clock::now() + timeout;
   bool timed_out = false;
 
   // The deadline only moves forward, so the timer is not reset on each transfer, but re-armed when it expires.
-  void watch() {
+  void arm_watchdog() {
     watchdog.expires_at(deadline);
     watchdog.async_wait([weak = weak_from_this()](error_code error) {
       const auto self = weak.lock();
       if (error || !self) return;
       self->timed_out = Clock::now() >= self->deadline;
-      self->timed_out ? void(self->socket.close(error)) : self->watch();
+      self->timed_out ? void(self->socket.close(error)) : self->arm_watchdog();
     });
   }
 
-  void moved(size_t bytes) {
-    deadline = std::min(deadline + std::chrono::milliseconds(bytes), Clock::now() + patience);
+  void extend_deadline(size_t bytes) {
+    deadline = std::min(deadline + std::chrono::milliseconds(bytes), Clock::now() + timeout);
   }
 
   void check(error_code error, std::string_view what) const {
@@ -120,7 +120,7 @@ struct Connection::State : std::enable_shared_from_this<State> {
 
   awaitable<void> handshake(ssl::stream_base::handshake_type role) {
     error_code error;
-    co_await tls->async_handshake(role, noting(error));
+    co_await tls->async_handshake(role, capture_error(error));
     if (const long verdict = SSL_get_verify_result(tls->native_handle()); verdict != X509_V_OK) {
       throw std::runtime_error(fmt::format("certificate refused: {}", X509_verify_cert_error_string(verdict)));
     }
@@ -133,11 +133,12 @@ struct Connection::State : std::enable_shared_from_this<State> {
     std::array<char, piece_bytes> piece;
     const auto into = asio::buffer(piece);
     error_code error;
-    auto reading = tls ? tls->async_read_some(into, noting(error)) : socket.async_read_some(into, noting(error));
+    auto reading =
+        tls ? tls->async_read_some(into, capture_error(error)) : socket.async_read_some(into, capture_error(error));
     const size_t count = co_await std::move(reading);
     if (error == asio::error::eof || error == ssl::error::stream_truncated) co_return false;
     check(error, "cannot receive");
-    moved(count);
+    extend_deadline(count);
     unparsed.append(piece.data(), count);
     co_return true;
   }
@@ -169,9 +170,9 @@ struct Connection::State : std::enable_shared_from_this<State> {
   }
 };
 
-Connection::Connection(tcp::socket socket, std::chrono::milliseconds patience)
-    : state_(std::make_shared<State>(std::move(socket), patience)) {
-  state_->watch();
+Connection::Connection(tcp::socket socket, std::chrono::milliseconds timeout)
+    : state_(std::make_shared<State>(std::move(socket), timeout)) {
+  state_->arm_watchdog();
 }
 
 Connection::~Connection() = default;
@@ -179,7 +180,7 @@ Connection::~Connection() = default;
 awaitable<void> Connection::connect(const std::string& host, const std::string& port) {
   error_code error;
   tcp::resolver resolver(state_->socket.get_executor());
-  const auto addresses = co_await resolver.async_resolve(host, port, noting(error));
+  const auto addresses = co_await resolver.async_resolve(host, port, capture_error(error));
   state_->check(error, "cannot find the host");
   std::vector<tcp::endpoint> endpoints(addresses.begin(), addresses.end());
   co_await connect(std::move(endpoints));
@@ -187,19 +188,20 @@ awaitable<void> Connection::connect(const std::string& host, const std::string& 
 
 awaitable<void> Connection::connect(std::vector<tcp::endpoint> addresses) {
   constexpr std::chrono::milliseconds head_start{250};
-  const auto race = std::make_shared<Race>(state_->socket.get_executor());
+  const auto attempts = std::make_shared<ConnectAttempts>(state_->socket.get_executor());
   auto next = addresses.begin();
-  while (race->winner == nullptr && (next != addresses.end() || race->pending > 0) && Clock::now() < state_->deadline) {
-    if (next != addresses.end()) race->start(*next++);
-    race->news.expires_at(next != addresses.end() ? Clock::now() + head_start : state_->deadline);
+  while (attempts->winner == nullptr && (next != addresses.end() || attempts->pending > 0) &&
+         Clock::now() < state_->deadline) {
+    if (next != addresses.end()) attempts->start(*next++);
+    attempts->wake_up.expires_at(next != addresses.end() ? Clock::now() + head_start : state_->deadline);
     error_code woken;
-    co_await race->news.async_wait(noting(woken));
+    co_await attempts->wake_up.async_wait(capture_error(woken));
   }
-  if (race->winner != nullptr) state_->socket = std::move(*race->winner);
-  const bool is_silent = race->winner == nullptr && race->pending > 0;
-  race->sockets.clear();
+  if (attempts->winner != nullptr) state_->socket = std::move(*attempts->winner);
+  const bool is_silent = attempts->winner == nullptr && attempts->pending > 0;
+  attempts->sockets.clear();
   state_->timed_out |= is_silent;
-  state_->check(race->winner != nullptr ? error_code() : race->failure, "cannot connect");
+  state_->check(attempts->winner != nullptr ? error_code() : attempts->failure, "cannot connect");
 }
 
 awaitable<void> Connection::secure_as_client(const TlsContext& context, const std::string& host) {
@@ -224,17 +226,17 @@ awaitable<void> Connection::write(std::string_view bytes, uint64_t bytes_per_sec
     const auto began = Clock::now();
     const auto piece = asio::buffer(bytes, most);
     error_code error;
-    auto writing = state.tls ? state.tls->async_write_some(piece, noting(error))
-                             : state.socket.async_write_some(piece, noting(error));
+    auto writing = state.tls ? state.tls->async_write_some(piece, capture_error(error))
+                             : state.socket.async_write_some(piece, capture_error(error));
     const size_t count = co_await std::move(writing);
     state.check(error, "cannot send");
-    state.moved(count);
+    state.extend_deadline(count);
     bytes.remove_prefix(count);
     if (bytes_per_second == 0) continue;
     const std::chrono::microseconds share(count * 1'000'000 / bytes_per_second);
     state.deadline += share;  // Our own rate limiting does not count against the peer.
     pace.expires_at(began + share);
-    co_await pace.async_wait(noting(error));
+    co_await pace.async_wait(capture_error(error));
   }
 }
 
@@ -255,7 +257,7 @@ awaitable<Connection::Received> Connection::read_request(size_t most_body_bytes)
   http::request_parser<http::string_body> parser;
   co_await state_->read(parser, most_body_bytes);
   auto& message = parser.get();
-  state_->deadline = Clock::now() + state_->patience;  // a full budget for the response and the next request
+  state_->deadline = Clock::now() + state_->timeout;  // a full budget for the response and the next request
   co_return Received{{std::string(message.method_string()), std::string(message.target()), headers_of(message),
                       std::move(message.body())},
                      parser.keep_alive()};

@@ -40,7 +40,7 @@ struct MessageTooLarge : std::runtime_error {
 
 class Connection {
  public:
-  Connection(asio::ip::tcp::socket socket, std::chrono::milliseconds patience);
+  Connection(asio::ip::tcp::socket socket, std::chrono::milliseconds timeout);
   Connection(const Connection&) = delete;
   Connection& operator=(const Connection&) = delete;
   ~Connection();

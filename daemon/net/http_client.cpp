@@ -43,15 +43,15 @@ asio::awaitable<void> open_tunnel(Connection& connection, const Url& proxy, cons
 }
 
 // The client's configuration and logic. Requests in progress share ownership of it, since they may outlive the client.
-struct Route {
+struct Fetcher {
   Proxies proxies;
-  std::chrono::milliseconds patience;
+  std::chrono::milliseconds timeout;
   TlsContext tls;  // created on first use, because loading the CA certificates is slow
 
   asio::awaitable<HttpResponse> exchange(const Url& url, const std::optional<Url>& proxy, const HttpRequest& request,
                                          HttpLimits limits) {
     const auto executor = co_await asio::this_coro::executor;
-    Connection connection(asio::ip::tcp::socket(executor), patience);
+    Connection connection(asio::ip::tcp::socket(executor), timeout);
     const Url& first_hop = proxy ? *proxy : url;
     co_await connection.connect(first_hop.host, first_hop.port);
     if (url.tls) {
@@ -97,9 +97,9 @@ struct Route {
   }
 };
 
-asio::awaitable<void> fetch_and_report(std::shared_ptr<Route> route, HttpRequest request, HttpLimits limits,
+asio::awaitable<void> fetch_and_report(std::shared_ptr<Fetcher> fetcher, HttpRequest request, HttpLimits limits,
                                        std::function<void(HttpOutcome)> done) {
-  HttpOutcome outcome = co_await route->follow(std::move(request), limits);
+  HttpOutcome outcome = co_await fetcher->follow(std::move(request), limits);
   // The callback is posted so that it never runs inside fetch(), and so that its exceptions reach the loop's caller.
   const auto executor = co_await asio::this_coro::executor;
   asio::post(executor, [done = std::move(done), outcome = std::move(outcome)]() mutable { done(std::move(outcome)); });
@@ -107,23 +107,23 @@ asio::awaitable<void> fetch_and_report(std::shared_ptr<Route> route, HttpRequest
 
 class RealHttpClient : public HttpClient {
  public:
-  RealHttpClient(asio::io_context& loop, Route route)
-      : loop_(loop), route_(std::make_shared<Route>(std::move(route))) {}
+  RealHttpClient(asio::io_context& loop, Fetcher fetcher)
+      : loop_(loop), fetcher_(std::make_shared<Fetcher>(std::move(fetcher))) {}
 
   void fetch(HttpRequest request, HttpLimits limits, std::function<void(HttpOutcome)> done) override {
-    asio::co_spawn(loop_, fetch_and_report(route_, std::move(request), limits, std::move(done)), asio::detached);
+    asio::co_spawn(loop_, fetch_and_report(fetcher_, std::move(request), limits, std::move(done)), asio::detached);
   }
 
  private:
   asio::io_context& loop_;
-  std::shared_ptr<Route> route_;
+  std::shared_ptr<Fetcher> fetcher_;
 };
 
 }  // namespace
 
 std::unique_ptr<HttpClient> make_http_client(asio::io_context& loop, Proxies proxies,
-                                             std::chrono::milliseconds patience) {
-  return std::make_unique<RealHttpClient>(loop, Route{std::move(proxies), patience});
+                                             std::chrono::milliseconds timeout) {
+  return std::make_unique<RealHttpClient>(loop, Fetcher{std::move(proxies), timeout});
 }
 
 }  // namespace gimpsd::net

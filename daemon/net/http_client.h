@@ -14,6 +14,6 @@ namespace gimpsd::net {
 // `timeout` limits the time to connect and each silence afterwards. A very slow peer times out too; see connection.h.
 std::unique_ptr<HttpClient> make_http_client(boost::asio::io_context& loop,
                                              Proxies proxies = Proxies::from_environment(),
-                                             std::chrono::milliseconds patience = std::chrono::seconds(180));
+                                             std::chrono::milliseconds timeout = std::chrono::seconds(180));
 
 }  // namespace gimpsd::net

@@ -50,7 +50,7 @@ struct HttpServer::Listener {
     }
   }
 
-  asio::awaitable<void> converse(tcp::socket socket) const {
+  asio::awaitable<void> answer_requests(tcp::socket socket) const {
     socket.set_option(tcp::no_delay(true));
     Connection connection(std::move(socket), options.patience);
     if (tls) co_await connection.secure_as_server(tls);
@@ -72,7 +72,7 @@ struct HttpServer::Listener {
   }
 
   // Answers 503 with a single non-blocking send, so that a connection over the limit ties up no resources.
-  void turn_away(tcp::socket& socket) const {
+  void reject_over_limit(tcp::socket& socket) const {
     const std::string reason = fmt::format("the server is at its limit of {} connections", options.connections);
     const std::string bytes = wire_form(refusal(503, reason), false, true);
     ::send(socket.native_handle(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
@@ -80,7 +80,7 @@ struct HttpServer::Listener {
 
   static asio::awaitable<void> serve(std::shared_ptr<Listener> self, tcp::socket socket) {
     try {
-      co_await self->converse(std::move(socket));
+      co_await self->answer_requests(std::move(socket));
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): a peer that fails loses only its connection.
     }
     --self->connections;
@@ -96,7 +96,7 @@ struct HttpServer::Listener {
         ++self->connections;
         asio::co_spawn(executor, serve(self, std::move(socket)), asio::detached);
       } else if (!error) {
-        self->turn_away(socket);
+        self->reject_over_limit(socket);
       } else if (self->acceptor.is_open()) {
         // The process may be out of file descriptors, so wait before the next accept.
         asio::steady_timer pause(executor, std::chrono::milliseconds(100));

@@ -91,12 +91,12 @@ INLINE uint words_of(Segment segment) { return (segment.length + 31) / 32; }
 // operation is needed.
 INLINE void strike_words(Segment segment, Striker s) {
   const uint me = get_local_id(0);
-  const ulong comb = 1 | 1UL << s.q | (s.q < 16 ? 1UL << 2 * s.q : 0);
-  const uint slip = 32 * GROUP % s.q;
+  const ulong multiples = 1 | 1UL << s.q | (s.q < 16 ? 1UL << 2 * s.q : 0);
+  const uint stride_mod_q = 32 * GROUP % s.q;
   uint distance = distance_to_strike(s, segment.begin + 32 * me);
   for (uint w = me; w < words_of(segment); w += GROUP) {
-    segment.struck[w] |= (uint)(comb << distance);
-    distance = min(distance - slip, distance - slip + s.q);
+    segment.struck[w] |= (uint)(multiples << distance);
+    distance = min(distance - stride_mod_q, distance - stride_mod_q + s.q);
   }
 }
 

@@ -7,11 +7,11 @@ import { html, part, show } from "./dom.js";
 import { duration } from "./format.js";
 import { chartsOf } from "./history.js";
 import { resultsView } from "./results.js";
-import { alertsView, figuresView, silence, verdictOn, verdictView } from "./summary.js";
+import { alertsView, figuresView, verdictOn, verdictOnNoAnswer, verdictView } from "./summary.js";
 
 const statusSeconds = 2;
 const historySeconds = 15;
-const patienceSeconds = 8;
+const timeoutSeconds = 8;
 
 /** @type {Status | null} */
 let status = null;
@@ -30,7 +30,7 @@ const subject = /** @type {HTMLSelectElement} */ (part("subject"));
  */
 async function ask(route) {
   try {
-    const response = await fetch(`api/v1/${route}`, { signal: AbortSignal.timeout(1000 * patienceSeconds) });
+    const response = await fetch(`api/v1/${route}`, { signal: AbortSignal.timeout(1000 * timeoutSeconds) });
     return response.ok ? await response.json() : null;
   } catch {
     return null;
@@ -43,7 +43,7 @@ async function refreshStatus() {
   if (answer && status && answer.version !== status.version) return location.reload();
   status = answer ?? status;
 
-  const verdict = answer ? verdictOn(answer) : silence(status?.time ?? null);
+  const verdict = answer ? verdictOn(answer) : verdictOnNoAnswer(status?.time ?? null);
   document.title = `${verdict.headline} · ${status?.computer ?? "gimpsd"}`;
   show(part("verdict"), [verdictView(verdict, answer?.devices ?? [])]);
   part("report").classList.toggle("stale", !answer);

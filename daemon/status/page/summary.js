@@ -41,7 +41,7 @@ export function verdictOn({ alerts, devices }) {
  * @param {number | null} lastAnswer
  * @returns {Verdict}
  */
-export function silence(lastAnswer) {
+export function verdictOnNoAnswer(lastAnswer) {
   const since = lastAnswer === null ? "" : `What follows is from ${moment(lastAnswer)}. `;
   const detail = `${since}This page keeps asking; on the host, try \`systemctl status gimpsd\`.`;
   return { tone: "critical", headline: "The service is not answering", detail };

@@ -35,38 +35,38 @@ uint64_t warm_up(Engine& engine, Pacer& pacer, const BenchmarkRequest& request) 
 
 Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request) {
   Benchmark result;
-  std::list<TimedJob> runners;
+  std::list<TimedJob> jobs;
   uint64_t spent_warming_up = 0;
   const auto block = [&] { return block_size(request.engine.exponent, result.iterations); };
   const auto report = [&] {
-    if (!runners.front().chain || !request.after_stride) return;
-    request.after_stride(runners.front().pacer.spent() - spent_warming_up,
+    if (!jobs.front().chain || !request.after_stride) return;
+    request.after_stride(jobs.front().pacer.spent() - spent_warming_up,
                          result.iterations + squarings_to_check(result.iterations, block()));
   };
   EngineRequest of_each = request.engine;
   of_each.beside_another = request.jobs > 1;
-  while (runners.size() < request.jobs) {
-    runners.push_back({open_engine(device, of_each)});
-    runners.back().engine->watch_every_squaring(request.watch_every_squaring);
+  while (jobs.size() < request.jobs) {
+    jobs.push_back({open_engine(device, of_each)});
+    jobs.back().engine->watch_every_squaring(request.watch_every_squaring);
   }
-  runners.front().pacer = Pacer({}, report);
-  for (TimedJob& runner : runners) result.iterations = warm_up(*runner.engine, runner.pacer, request);
-  spent_warming_up = runners.front().pacer.spent();
-  for (TimedJob& runner : runners) {
-    runner.chain.emplace(*runner.engine, GerbiczState::start(3, 0, block()));
-    runner.engine->wait();
+  jobs.front().pacer = Pacer({}, report);
+  for (TimedJob& job : jobs) result.iterations = warm_up(*job.engine, job.pacer, request);
+  spent_warming_up = jobs.front().pacer.spent();
+  for (TimedJob& job : jobs) {
+    job.chain.emplace(*job.engine, GerbiczState::start(3, 0, block()));
+    job.engine->wait();
   }
 
   const Stopwatch stopwatch;
-  advance_together(runners, result.iterations);
+  advance_together(jobs, result.iterations);
   result.seconds_per_squaring = stopwatch.seconds() / static_cast<double>(result.iterations * request.jobs);
 
-  for (TimedJob& runner : runners) {
-    const GerbiczState state = runner.chain->state();
-    const bool holds = GerbiczChain::check(*runner.engine, state, runner.pacer);
-    result.method = runner.engine->method();
+  for (TimedJob& job : jobs) {
+    const GerbiczState state = job.chain->state();
+    const bool holds = GerbiczChain::check(*job.engine, state, job.pacer);
+    result.method = job.engine->method();
     result.res64 = low64(state.x);
-    result.accuracy = runner.engine->take_accuracy();
+    result.accuracy = job.engine->take_accuracy();
     result.check_passed = holds && !result.accuracy.failed;
     if (!result.check_passed) break;
   }

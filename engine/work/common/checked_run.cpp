@@ -91,7 +91,7 @@ class CheckedRun final : public RetriedRun {
     const auto discrepancy = [&] { return GerbiczChain::discrepancy(engine, good_.chain, pacer_, spec_.triplings); };
     engine.watch_every_squaring(true);
     const std::optional<uint64_t> found = discrepancy();
-    const bool is_wrong = found && found == discrepancy() && passes_a_trial(engine);
+    const bool is_wrong = found && found == discrepancy() && computes_a_fresh_chain_correctly(engine);
     engine.watch_every_squaring(false);
     const bool inaccurate = engine.take_accuracy().failed;
     if (inaccurate || (found && !is_wrong)) throw FailedCheck(good_.chain.iteration, inaccurate, found.value_or(0));
@@ -99,7 +99,7 @@ class CheckedRun final : public RetriedRun {
     if (is_wrong) discard_good();
   }
 
-  bool passes_a_trial(Engine& engine) {
+  bool computes_a_fresh_chain_correctly(Engine& engine) {
     GerbiczChain trial(engine, GerbiczState::start(dense_value(engine.exponent()) | 1, 0, spec_.start.block));
     // With a single block, both sides of the check would do the same squarings and share any systematic error.
     trial.advance_to(2 * uint64_t{spec_.start.block}, pacer_);
@@ -128,7 +128,7 @@ class CheckedRun final : public RetriedRun {
     next_check_ =
         failures_.empty() ? chain.boundary(chain.iteration() + latest().block + 1) : failures_.back().position;
     try {
-      for (attend(engine, chain); chain.iteration() < spec_.end; attend(engine, chain)) {
+      for (do_what_is_due(engine, chain); chain.iteration() < spec_.end; do_what_is_due(engine, chain)) {
         const uint64_t halt = next_halt(chain.iteration());
         farthest_ = std::max(farthest_, halt);
         chain.advance_to(halt, pacer_);
@@ -148,7 +148,7 @@ class CheckedRun final : public RetriedRun {
   }
 
   // Does whatever is due at the chain's iteration: storing a proof residue, a Gerbicz check or a checkpoint.
-  void attend(Engine& engine, GerbiczChain& chain) {
+  void do_what_is_due(Engine& engine, GerbiczChain& chain) {
     const uint64_t k = chain.iteration();
     journal_.reached(k, good_.errors);
     if (supervisor_.fault().at() == k) chain.suffer(supervisor_.fault());
@@ -200,12 +200,12 @@ class CheckedRun final : public RetriedRun {
 
   // Saves the chain's state. It is checked first if that takes at most `seconds`; otherwise it is saved as unverified,
   // beside the last verified checkpoint.
-  void checkpoint(Engine& engine, const GerbiczChain& chain, double seconds, const Pacer* to_heed = nullptr) {
-    Pacer hurried = hurried_pacer(seconds, to_heed);
+  void checkpoint(Engine& engine, const GerbiczChain& chain, double seconds, const Pacer* parent = nullptr) {
+    Pacer time_limited = pacer_with_time_limit(seconds, parent);
     const auto checked_in_time = [&] {
       if (static_cast<double>(chain.squarings_to_check()) * pacer_.seconds_per_product() > seconds) return false;
       try {
-        check(engine, chain, hurried);
+        check(engine, chain, time_limited);
         return true;
       } catch (const Stopped&) {
         return false;

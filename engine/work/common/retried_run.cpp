@@ -39,9 +39,9 @@ void RetriedRun::attempt_until_done(EngineSupervisor& supervisor, const Pacer& p
   save();
 }
 
-Pacer hurried_pacer(double seconds, const Pacer* to_heed) {
-  const auto after_stride = [seconds, to_heed, stopwatch = Stopwatch()] {
-    if (to_heed != nullptr) to_heed->stop_if_asked();
+Pacer pacer_with_time_limit(double seconds, const Pacer* parent) {
+  const auto after_stride = [seconds, parent, stopwatch = Stopwatch()] {
+    if (parent != nullptr) parent->stop_if_asked();
     if (stopwatch.seconds() > seconds) throw Stopped();
   };
   return {{}, after_stride};

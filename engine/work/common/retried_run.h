@@ -49,7 +49,7 @@ class RetriedRun {
 };
 
 // A pacer that throws Stopped at the end of a stride once `seconds` have passed, or once `parent` is asked to stop.
-Pacer hurried_pacer(double seconds, const Pacer* to_heed = nullptr);
+Pacer pacer_with_time_limit(double seconds, const Pacer* parent = nullptr);
 
 // If a run that begins at `start` resumes at the later iteration `from`, tells the user so, and cancels an injected
 // fault whose iteration has already passed.

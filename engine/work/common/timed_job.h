@@ -21,6 +21,6 @@ struct TimedJob {
 };
 
 // Advances every job's chain by `squarings`, each on its own thread as in the service, and waits for all of them.
-void advance_together(std::list<TimedJob>& runners, uint64_t squarings);
+void advance_together(std::list<TimedJob>& jobs, uint64_t squarings);
 
 }  // namespace gimpsd

@@ -76,7 +76,7 @@ class LucasRun final : public RetriedRun {
     // Both copies were made from this value, so comparing them could not reveal damage to it.
     latest_.require_intact();
     try {
-      for (attend(engine, sequence); sequence.iteration() < spec_.end; attend(engine, sequence)) {
+      for (do_what_is_due(engine, sequence); sequence.iteration() < spec_.end; do_what_is_due(engine, sequence)) {
         sequence.advance_to(next_halt(sequence.iteration()), pacer_);
       }
     } catch (const Stopped&) {
@@ -94,7 +94,7 @@ class LucasRun final : public RetriedRun {
   }
 
   // Does whatever is due at the sequence's iteration: the round-off check, a comparison or Jacobi check, a checkpoint.
-  void attend(Engine& engine, LucasSequence& sequence) {
+  void do_what_is_due(Engine& engine, LucasSequence& sequence) {
     const uint64_t k = sequence.iteration();
     report(k);
     check_roundoff(engine, k);

@@ -50,12 +50,12 @@ std::vector<uint64_t> round_numbers(uint64_t least, uint64_t most) {
 
 // The expected number of squarings for P-1 and the primality tests together. Stage i costs w_i and finds a factor with
 // chance p_i; a successful stage 2 is taken to end halfway.
-double expected_work(const Prospect& prospect, double bits, SmoothBounds bounds) {
-  const double p_1 = chance_of_a_factor(prospect.exponent, bits, {bounds.b1, 0});
-  const double p_2 = chance_of_a_factor(prospect.exponent, bits, bounds) - p_1;
-  const double w_1 = prospect.stage_1_cost * std::numbers::log2e * static_cast<double>(bounds.b1);
-  const double w_2 = prospect.stage_2_cost(bounds);
-  return w_1 + (1 - p_1) * (p_2 * w_2 / 2 + (1 - p_2) * (w_2 + prospect.tests_saved * prospect.exponent));
+double expected_work(const BoundsRequest& request, double bits, SmoothBounds bounds) {
+  const double p_1 = chance_of_a_factor(request.exponent, bits, {bounds.b1, 0});
+  const double p_2 = chance_of_a_factor(request.exponent, bits, bounds) - p_1;
+  const double w_1 = request.stage_1_cost * std::numbers::log2e * static_cast<double>(bounds.b1);
+  const double w_2 = request.stage_2_cost(bounds);
+  return w_1 + (1 - p_1) * (p_2 * w_2 / 2 + (1 - p_2) * (w_2 + request.tests_saved * request.exponent));
 }
 
 // The time of one product. The count doubles until a batch is long enough to time. The first batch is never used,
@@ -113,11 +113,11 @@ ProductCosts measure_costs(Engine& engine, const Pacer& pacer) {
   return costs;
 }
 
-SmoothBounds best_bounds(const Prospect& prospect) {
+SmoothBounds best_bounds(const BoundsRequest& request) {
   constexpr uint64_t least_b1 = 100;
-  const auto [given_b1, given_b2] = prospect.given;
-  const double bits = prospect.bits > 0 ? prospect.bits : 3 * std::log2(prospect.exponent);  // about the usual depth
-  const auto most_b1 = static_cast<uint64_t>(std::min(prospect.tests_saved * prospect.exponent / 20, 1e9));
+  const auto [given_b1, given_b2] = request.given;
+  const double bits = request.bits > 0 ? request.bits : 3 * std::log2(request.exponent);  // about the usual depth
+  const auto most_b1 = static_cast<uint64_t>(std::min(request.tests_saved * request.exponent / 20, 1e9));
   const std::vector<uint64_t> choices_of_b1 =
       given_b1 > 0 ? std::vector{std::max<uint64_t>(given_b1, 2)} : round_numbers(least_b1, most_b1);
 
@@ -125,7 +125,7 @@ SmoothBounds best_bounds(const Prospect& prospect) {
   double least_work = INFINITY;
   for (const uint64_t b1 : choices_of_b1) {
     for (const uint64_t b2 : given_b2 > 0 ? std::vector{given_b2} : round_numbers(20 * b1, 100 * b1)) {
-      if (const double work = expected_work(prospect, bits, {b1, b2}); work < least_work) {
+      if (const double work = expected_work(request, bits, {b1, b2}); work < least_work) {
         best = {b1, b2};
         least_work = work;
       }

@@ -24,7 +24,7 @@ struct ProductCosts {
 // Times the products on the engine. This takes about half a second, or a dozen products on a slow device.
 ProductCosts measure_costs(Engine& engine, const Pacer& pacer);
 
-struct Prospect {
+struct BoundsRequest {
   uint32_t exponent = 0;
   double bits = 0;  // the depth of trial factoring so far; 0: unknown
   double tests_saved = 1;
@@ -34,6 +34,6 @@ struct Prospect {
 };
 
 // The chosen bounds are round numbers. If P-1 is not worth running at all, they are the smallest on offer.
-SmoothBounds best_bounds(const Prospect& prospect);
+SmoothBounds best_bounds(const BoundsRequest& request);
 
 }  // namespace gimpsd

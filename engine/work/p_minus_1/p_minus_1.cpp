@@ -130,17 +130,17 @@ class FactorSearch final : public RetriedRun {
       while (!is_done()) {
         multiplied_ += stage.advance(pacer_);
         if (supervisor_.fault().is_due_by(multiplied_)) stage.suffer(supervisor_.fault());
-        attend(engine, stage);
+        do_what_is_due(engine, stage);
       }
     } catch (const Stopped&) {
       // Progress that cannot be checked in time is dropped, because a later run would have no way to check it.
-      Pacer hurried = hurried_pacer(seconds_to_check_when_stopping);
-      if (stage.covered() > good_.covered) checkpoint(engine, stage, hurried);
+      Pacer time_limited = pacer_with_time_limit(seconds_to_check_when_stopping);
+      if (stage.covered() > good_.covered) checkpoint(engine, stage, time_limited);
       throw;
     }
   }
 
-  void attend(Engine& engine, const Stage2& stage) {
+  void do_what_is_due(Engine& engine, const Stage2& stage) {
     report(stage.covered());
     if (!gcds_.empty() && is_ready(gcds_.front())) conclude_gcd();
     if (stage.covered() == good_.covered) return;

@@ -42,9 +42,9 @@ void fold_into(Engine& engine, Residue& x, uint64_t h, const Residue& y, Pacer& 
 
 // Supplies the stored residues in the order in which middle() uses them, and loads a few ahead in the background. Each
 // round uses the points that lie midway between those of the earlier rounds.
-class Supply {
+class ResiduePrefetcher {
  public:
-  Supply(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate)
+  ResiduePrefetcher(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate)
       : engine_(engine), iterate_(iterate) {
     const std::vector<uint64_t> points = proof_points(header.exponent, header.power);
     for (size_t gap = points.size() - 1; gap > 1; gap /= 2) {
@@ -71,10 +71,10 @@ class Supply {
 
 // Computes the middle for the round that follows the rounds with exponents h. It is the product of 2^h.size() stored
 // residues, each raised to a product of some of the h, and is evaluated as a binary tree on the device.
-Residue middle(Engine& engine, std::span<const uint64_t> h, Supply& supply, Pacer& pacer) {
-  if (h.empty()) return supply.next();
-  Residue x = middle(engine, h.subspan(1), supply, pacer);
-  fold_into(engine, x, h.front(), middle(engine, h.subspan(1), supply, pacer), pacer);
+Residue middle(Engine& engine, std::span<const uint64_t> h, ResiduePrefetcher& residues, Pacer& pacer) {
+  if (h.empty()) return residues.next();
+  Residue x = middle(engine, h.subspan(1), residues, pacer);
+  fold_into(engine, x, h.front(), middle(engine, h.subspan(1), residues, pacer), pacer);
   return x;
 }
 
@@ -112,7 +112,7 @@ uint64_t products_to_verify(uint32_t p, unsigned power) {
 std::string build_proof(Engine& engine, const ProofHeader& header, const std::function<mpz_class(uint64_t)>& iterate,
                         Pacer& pacer) {
   const uint32_t p = header.exponent;
-  Supply supply(engine, header, iterate);
+  ResiduePrefetcher residues(engine, header, iterate);
   std::string file = header.text();
   file.reserve(header.file_size());
   const auto append = [&](const mpz_class& x) {
@@ -123,7 +123,7 @@ std::string build_proof(Engine& engine, const ProofHeader& header, const std::fu
   HashChain hashes(append(iterate(p)), header.hash_bits);
   std::vector<uint64_t> h;
   while (h.size() < header.power) {
-    h.push_back(hashes.next(append(engine.value(middle(engine, h, supply, pacer)))));
+    h.push_back(hashes.next(append(engine.value(middle(engine, h, residues, pacer)))));
   }
   return file;
 }

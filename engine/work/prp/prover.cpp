@@ -41,7 +41,7 @@ class Prover {
   // The first damaged residue and the first proof that fails to verify each lead to a retry at the same power. Every
   // further failure of the same kind lowers the power by one, which halves the number of residues needed.
   std::optional<MadeProof> prove(unsigned power, unsigned lowest) {
-    bool audited = false;
+    bool searched_for_damage = false;
     bool rebuilt = false;
     while (power >= lowest) {
       power = cheapest_power(power, lowest);
@@ -50,8 +50,8 @@ class Prover {
         fill_gaps(power);
         return build_and_verify(power);
       } catch (const DamagedResidue&) {
-        audit(power);
-        if (std::exchange(audited, true)) --power;
+        find_damaged_residues(power);
+        if (std::exchange(searched_for_damage, true)) --power;
       } catch (const BadProof& error) {
         supervisor_.notify(NoticeLevel::alert,
                            fmt::format("the proof of power {} did not verify: {}", power, error.what()));
@@ -101,7 +101,7 @@ class Prover {
 
   // Loads every residue, so that the store marks all damaged ones as missing. Otherwise each of them would be found
   // only by another attempt to build the proof.
-  void audit(unsigned power) {
+  void find_damaged_residues(unsigned power) {
     for (const uint64_t point : proof_points(p_, power)) {
       pacer_.stop_if_asked();
       store_.load(point);
@@ -131,9 +131,9 @@ class Prover {
     std::unique_ptr<std::istream> draft;
     {
       const ProofHeader header{.exponent = p_, .power = power, .known_factors = known_factors_};
-      const std::optional<uint64_t> struck = point_of_injected_fault(power);
+      const std::optional<uint64_t> faulty_point = point_of_injected_fault(power);
       const auto residue = [&](uint64_t k) {
-        return k == struck ? supervisor_.fault().flipped(iterate(k), p_) : iterate(k);
+        return k == faulty_point ? supervisor_.fault().flipped(iterate(k), p_) : iterate(k);
       };
       const std::string proof =
           supervisor_.with_engine([&](Engine& engine) { return build_proof(engine, header, residue, pacer_); });
