@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "engine/arithmetic.h"
 #include "engine/engine.h"
 
 namespace gimpsd {
@@ -32,13 +33,11 @@ struct DeviceInfo {
   const std::string& id() const { return !uuid.empty() ? uuid : !pci.empty() ? pci : number; }
 };
 
-enum class Arithmetic { automatic, fp64, integer };
-
 struct EngineRequest {
   uint32_t exponent = 0;
   Arithmetic arithmetic = Arithmetic::automatic;
   std::string plan;                  // empty: the best that the device can run
-  uint64_t longer_than = 0;          // a length, in words, that has proved too short
+  TooShort too_short;                // the plan must be longer
   std::optional<double> memory_gib;  // the most that a job, with its proof, may take of the device
   std::function<void(const std::string& why)> on_fallback;  // told, if set, that the best plan did not work
   bool beside_another = false;                              // it will share the device with a second job

@@ -1,4 +1,5 @@
-// Arithmetic modulo M = 2^p - 1: all that the kinds of work know of a device.
+// The interface through which all kinds of work compute: arithmetic modulo M = 2^p - 1 on some device. engine/opencl/
+// implements it with an FFT, and engine/gmp/ with GMP, which is slow but serves as a reference.
 #pragma once
 
 #include <gmpxx.h>
@@ -18,12 +19,13 @@ struct DeviceError : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Where an engine keeps one value.
+// The memory in which an engine keeps one value. Each engine derives its own type from this.
 struct Storage {
   virtual ~Storage() = default;
 };
 
-// Owns one value of the engine that made it, and must not be given to another or outlive it.
+// Owns one value inside an engine. It must not be given to another engine, or outlive the one that made it. `Kind` only
+// keeps a Residue and a Multiplier from being confused.
 template <typename Kind>
 class Handle {
  public:
@@ -39,34 +41,36 @@ class Handle {
 using Residue = Handle<struct ResidueKind>;
 using Multiplier = Handle<struct MultiplierKind>;
 
-// A cheap step after a product: x <- factor x + addend 2^shift, for 1 <= factor <= 3, |addend| <= 2 and shift < p.
-// A squaring doubles a residue's rotation, so each further squaring of one call doubles the shift modulo p.
+// A step that the carry does at almost no cost after a product: x <- factor x + addend 2^shift, where 1 <= factor <= 3,
+// |addend| <= 2 and shift < p. Lucas-Lehmer subtracts its 2 in this way, and P-1 multiplies by 3. A squaring doubles
+// the shift of a rotated residue, so each further squaring of one call doubles `shift` modulo p.
 struct Affine {
   int factor = 1;
   int addend = 0;
   uint32_t shift = 0;
 };
 
-// How an engine computes.
+// Describes how an engine computes, for logs, results and estimates of memory.
 struct Method {
   std::string plan;               // as `--plan` takes it
-  std::string arithmetic;         // "fp64", "integer" or "gmp"
+  std::string arithmetic;         // a name from engine/arithmetic.h, or "gmp"
   uint64_t length = 0;            // words in the transform; 0 if it has none
   uint64_t multiplier_bytes = 0;  // of the device's memory, for each Multiplier or Residue
   bool room_for_another = false;  // the device gets more done with a second job beside this one
 };
 
-// What the arithmetic saw of its own errors. For exact integers the round-off is a coefficient's share of the modulus.
+// The statistics of the round-off checks. The integer NTT does not round, so there "round-off" is the size of a word of
+// the product relative to the modulus, which also gives a wrong result when it reaches 0.5.
 struct Accuracy {
-  double max_roundoff = 0;   // the farthest a watched product was from an integer; at 0.5 it is meaningless
+  double max_roundoff = 0;   // the farthest that a checked word was from an integer; at 0.5 it is meaningless
   double mean_roundoff = 0;  // the root mean square of those distances
   uint64_t max_carry = 0;
   // A value is known or likely to be wrong: its round-off was near 0.5, or it was too large to round.
   bool failed = false;
 };
 
-// One thread at a time may use an engine. Calls may return before the device has done the work, except those that
-// return a number or a truth; a waiting engine sleeps. Any call may throw DeviceError.
+// Only one thread at a time may use an engine. A call that returns a number or a bool waits for the device, and sleeps
+// meanwhile; the others may return before the device has done the work. Any call may throw DeviceError.
 class Engine {
  public:
   virtual ~Engine() = default;
@@ -93,8 +97,10 @@ class Engine {
   virtual uint64_t checksum(const Multiplier& y) = 0;  // stays the same unless y's memory is damaged
   virtual void wait() = 0;
 
-  // make() and value() in two halves, so that another thread can convert between a number and the device's form while
-  // the device works on. Any thread may call stage(), and any the function from fetch(), which may outlive the engine.
+  // These are make() and value(), each split in two. Converting between a GMP number and the device's digits is slow,
+  // so another thread can do it while the device works on. Any thread may call stage(), and the engine's thread calls
+  // the function that it returns. The engine's thread calls fetch(), and any thread the function that it returns, even
+  // after the engine is gone.
   virtual std::function<Residue()> stage(mpz_class n) {
     return [this, n = std::move(n)] { return make(n); };
   }
@@ -102,7 +108,8 @@ class Engine {
     return [n = value(x)] { return n; };
   }
 
-  // Every multiplication and the last squaring of each call are watched; this has all squarings watched, at a cost.
+  // The round-off of every multiplication, and of the last squaring of each call, is always checked. This turns the
+  // check on for the other squarings too, which makes them slower.
   virtual void watch_every_squaring(bool on) = 0;
   virtual Accuracy take_accuracy() = 0;  // since the last call
 };

@@ -16,8 +16,17 @@ std::string_view gimpsd::kernels::@program@_source() { return @text@; }
   target_sources(gimpsd_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${program}.cpp)
 endfunction()
 
-embed(transform vendor number fp64 mersenne61 mersenne31 integer dft shape shifted_dft fp64_roots fp64_stage
-  integer_roots integer_stage exchange transform matrix odd_part pacing products rows middle digits fp64_words
-  integer_words carry shuttle column_lines column_task columns chain compare)
+# The transform is written once, and each number field supplies five files to it. The remaining arguments are further
+# files that the field's number.cl needs.
+function(embed_transform field)
+  list(TRANSFORM ARGN PREPEND fields/${field}/)
+  embed(${field} common/vendor fields/${field}/traits fields/number ${ARGN} fields/${field}/number
+    fft/dft fft/shape fft/stage fields/${field}/twiddles fields/${field}/stage fft/exchange fft/transform
+    layout/matrix layout/odd_part layout/digits fields/${field}/words carry/carry carry/handoff
+    passes/stagger passes/pointwise passes/rows passes/middle passes/column_transforms passes/column_task
+    passes/columns passes/chain passes/compare)
+endfunction()
 
-embed(factoring vendor factoring/lanes factoring/limbs factoring/pairs factoring/sieve factoring/search)
+embed_transform(fp64)
+embed_transform(integer mersenne61 mersenne31)
+embed(factoring common/vendor factoring/lanes factoring/limbs factoring/pairs factoring/sieve factoring/search)

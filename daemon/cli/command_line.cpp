@@ -244,8 +244,11 @@ class CommandLine {
                "--device", add_devices, "A device's number, PCI address or UUID, or gmp [the GPUs]"),
            "SELECTOR")
         ->allow_extra_args(false);
+    std::vector<std::string> arithmetic_names;
+    arithmetic_names.reserve(arithmetics.size());
+    for (const ArithmeticNames& names : arithmetics) arithmetic_names.emplace_back(names.name);
     common(app.add_option("--arithmetic", common_.arithmetic, "The numbers that transforms use [auto]"), "KIND")
-        ->check(CLI::IsMember({"auto", "fp64", "integer"}));
+        ->check(CLI::IsMember(arithmetic_names));
   }
 
   CLI::App app_{"Runs GIMPS work on every GPU of a machine.", "gimpsd"};

@@ -10,9 +10,8 @@
 #include "daemon/devices/program_cache.h"
 #include "daemon/tuning/timing_files.h"
 #include "engine/gmp/reference.h"
-#include "engine/math/hash.h"
+#include "engine/opencl/fields/all_fields.h"
 #include "engine/stopwatch.h"
-#include "kernels/source.h"
 
 namespace gimpsd {
 namespace {
@@ -41,7 +40,7 @@ const Devices& all_devices() {
     const NvidiaIcd while_the_loader_starts;
     Devices found = opencl::find_devices(std::make_shared<DiskProgramCache>(cache_folder() / "programs"));
     const tuning::Surroundings surroundings{std::make_shared<tuning::TimingFiles>(cache_folder() / "timings"),
-                                            md5_hex(kernels::transform_source()),
+                                            opencl::hash_of_kernels(),
                                             [stopwatch = Stopwatch()] { return stopwatch.seconds(); }};
     for (auto& device : found) device = std::make_shared<tuning::Tuner>(device, surroundings);
     found.push_back(gmp::device());
@@ -96,8 +95,7 @@ const config::DeviceSettings& settings_for(const config::Settings& settings, con
 }
 
 Arithmetic arithmetic_for(const config::Settings& settings, const DeviceInfo& device) {
-  const std::string& name = settings_for(settings, device).arithmetic;
-  return name == "fp64" ? Arithmetic::fp64 : name == "integer" ? Arithmetic::integer : Arithmetic::automatic;
+  return arithmetic_named(settings_for(settings, device).arithmetic).arithmetic;
 }
 
 LucasCheck lucas_check_for(const config::Settings& settings, const DeviceInfo& device) {

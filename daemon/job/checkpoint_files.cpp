@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <exception>
+#include <ranges>
 #include <sstream>
 
 #include "daemon/common/sealed_file.h"
@@ -21,26 +22,51 @@ constexpr Format format_of<LucasCheckpoint>{"ll-checkpoint", 2};
 template <>
 constexpr Format format_of<Stage2Checkpoint>{"stage-2-checkpoint", 2};
 
+// A checkpoint's `too_short` field is the greatest length that has proved too short. If that is not 0, the line ends
+// with the length for each arithmetic, as " fp64 8388608 integer 4194304".
+uint64_t greatest(const TooShort& too_short) {
+  return too_short.empty() ? 0 : std::ranges::max(too_short | std::views::values);
+}
+std::string by_arithmetic(const TooShort& too_short) {
+  std::string text;
+  for (const auto& [arithmetic, length] : too_short) text += fmt::format(" {} {}", arithmetic, length);
+  return text;
+}
+
+// Reads that end of the line. A file of release 0.1 does not name the arithmetic, but the bits per word give it away:
+// FP64 never takes 23, and with so few no sum can outgrow the primes of the integer NTT.
+TooShort read_too_short(std::istream& numbers, uint32_t p, uint64_t greatest_length) {
+  if (greatest_length == 0 || !numbers) return {};
+  TooShort too_short;
+  for (std::string arithmetic; numbers >> arithmetic;) numbers >> too_short[arithmetic];
+  numbers.clear();
+  if (too_short.empty()) {
+    too_short.emplace(name_of(p < 23 * greatest_length ? Arithmetic::fp64 : Arithmetic::integer), greatest_length);
+  }
+  return too_short;
+}
+
 void write(const fs::path& path, uint32_t p, const Checkpoint& checkpoint) {
   const GerbiczState& chain = checkpoint.chain;
-  const std::string numbers =
-      fmt::format("{} {} {:d} {} {} {} {} {}\n", p, chain.iteration, checkpoint.verified, chain.block, chain.origin,
-                  checkpoint.errors, checkpoint.length, checkpoint.too_short);
+  const std::string numbers = fmt::format("{} {} {:d} {} {} {} {} {}{}\n", p, chain.iteration, checkpoint.verified,
+                                          chain.block, chain.origin, checkpoint.errors, checkpoint.length,
+                                          greatest(checkpoint.too_short), by_arithmetic(checkpoint.too_short));
   const auto u_0_bits = static_cast<uint32_t>(mpz_sizeinbase(chain.u_0.get_mpz_t(), 2));
   write_sealed(path, format_of<Checkpoint>,
                {numbers, to_bytes(chain.x, p), to_bytes(chain.d, p), to_bytes(chain.u_0, u_0_bits)});
 }
 
 void write(const fs::path& path, uint32_t p, const LucasCheckpoint& state) {
-  const std::string numbers =
-      fmt::format("{} {} {:d} {} {} {} {} {} {}\n", p, state.iteration, state.verified, state.shift,
-                  state.jacobi_errors, state.roundoff_errors, state.length, state.too_short, state.fingerprint);
+  const std::string numbers = fmt::format("{} {} {:d} {} {} {} {} {} {}{}\n", p, state.iteration, state.verified,
+                                          state.shift, state.jacobi_errors, state.roundoff_errors, state.length,
+                                          greatest(state.too_short), state.fingerprint, by_arithmetic(state.too_short));
   write_sealed(path, format_of<LucasCheckpoint>, {numbers, to_bytes(state.s, p)});
 }
 
 void write(const fs::path& path, uint32_t p, const Stage2Checkpoint& state) {
-  const std::string numbers = fmt::format("{} {} {} {} {} {}\n", p, state.covered, state.errors, state.too_short,
-                                          state.fingerprint, state.of_stage_1);
+  const std::string numbers =
+      fmt::format("{} {} {} {} {} {}{}\n", p, state.covered, state.errors, greatest(state.too_short), state.fingerprint,
+                  state.of_stage_1, by_arithmetic(state.too_short));
   write_sealed(path, format_of<Stage2Checkpoint>, {numbers, to_bytes(state.product, p)});
 }
 
@@ -48,8 +74,10 @@ void write(const fs::path& path, uint32_t p, const Stage2Checkpoint& state) {
 bool parse(std::istream& numbers, std::string_view residues, uint32_t p, unsigned /*version*/, Checkpoint& checkpoint) {
   const size_t size = byte_size(p);
   GerbiczState& chain = checkpoint.chain;
+  uint64_t too_short = 0;
   numbers >> chain.iteration >> checkpoint.verified >> chain.block >> chain.origin >> checkpoint.errors >>
-      checkpoint.length >> checkpoint.too_short;
+      checkpoint.length >> too_short;
+  checkpoint.too_short = read_too_short(numbers, p, too_short);
   if (chain.block == 0 || chain.origin > chain.iteration || residues.size() <= 2 * size) return false;
   chain.x = reduced(from_bytes(residues.substr(0, size)), p);
   chain.d = reduced(from_bytes(residues.substr(size, size)), p);
@@ -65,19 +93,23 @@ bool parse_fingerprint(std::istream& numbers, unsigned version, uint64_t expecte
 }
 
 bool parse(std::istream& numbers, std::string_view residue, uint32_t p, unsigned version, LucasCheckpoint& state) {
+  uint64_t too_short = 0;
   numbers >> state.iteration >> state.verified >> state.shift >> state.jacobi_errors >> state.roundoff_errors >>
-      state.length >> state.too_short;
+      state.length >> too_short;
   state.s = reduced(from_bytes(residue), p);
-  return parse_fingerprint(numbers, version, fingerprint_of(state.s, state.iteration), state.fingerprint) &&
-         state.shift < p && residue.size() == byte_size(p);
+  const bool matches = parse_fingerprint(numbers, version, fingerprint_of(state.s, state.iteration), state.fingerprint);
+  state.too_short = read_too_short(numbers, p, too_short);
+  return matches && state.shift < p && residue.size() == byte_size(p);
 }
 
 bool parse(std::istream& numbers, std::string_view residue, uint32_t p, unsigned version, Stage2Checkpoint& state) {
-  numbers >> state.covered >> state.errors >> state.too_short;
+  uint64_t too_short = 0;
+  numbers >> state.covered >> state.errors >> too_short;
   state.product = reduced(from_bytes(residue), p);
   const bool matches =
       parse_fingerprint(numbers, version, fingerprint_of(state.product, state.covered), state.fingerprint);
   if (version > 1) numbers >> state.of_stage_1;
+  state.too_short = read_too_short(numbers, p, too_short);
   return matches && residue.size() == byte_size(p);
 }
 

@@ -25,11 +25,6 @@ uint64_t spare_bytes_beside(const primenet::Assignment& work, const Device& devi
   return require_host_memory(host_bytes_needed(work, device.info().kind, power), tightest_memory_limit());
 }
 
-// The name by which GIMPS knows the arithmetic.
-std::string fft_type_of(const std::string& arithmetic) {
-  return arithmetic == "fp64" ? "FP64" : arithmetic == "integer" ? "M31+M61" : "";
-}
-
 }  // namespace
 
 JobContext::JobContext(const primenet::Assignment& work, const Device& on, const Options& with,
@@ -83,7 +78,7 @@ primenet::Result JobContext::result(primenet::Result::Outcome outcome, unsigned 
           .time = std::time(nullptr),
           .key = assignment.key,
           .known_factors = known_factors(assignment),
-          .fft_type = fft_type_of(supervisor.arithmetic_of(length))};
+          .fft_type = std::string(arithmetic_named(supervisor.arithmetic_of(length)).fft_type)};
 }
 
 }  // namespace gimpsd::job

@@ -9,6 +9,8 @@
 #include <utility>
 
 #include "engine/opencl/factoring_searcher.h"
+#include "engine/opencl/fallback.h"
+#include "engine/opencl/plan_text.h"
 #include "engine/opencl/queue.h"
 #include "engine/opencl/transform_engine.h"
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <climits>
 
-#include "engine/opencl/roots.h"
+#include "engine/opencl/transform/number_field.h"
 
 namespace gimpsd::opencl {
 namespace {
 
 constexpr cl_uint column_arguments = 5;  // those that every column kernel begins with
-constexpr cl_int empty_box = INT_MIN;    // kernels/shuttle.cl
+constexpr cl_int empty_slot = INT_MIN;   // kernels/carry/handoff.cl
 constexpr size_t most_steps = 1 << 14;   // on the device at once
 
 Kernel load(const cl::Program& program, const char* name, size_t groups, size_t group_size) {
@@ -22,29 +22,26 @@ Passes::Passes(Queue& queue, const Programs& programs, const Plan& plan, const I
     : queue_(queue),
       plan_(plan),
       base_(base),
-      scratch_(queue.allocate(std::max(size_t{2} * base.length * plan.digit_bytes(), plan.buffer_bytes()))),
-      watch_(queue.allocate(arguments::floats_in_watch(plan.matrix) * sizeof(cl_float))),
+      scratch_(queue.allocate(std::max(size_t{2} * base.length * plan.field->traits.digit_bytes, plan.buffer_bytes()))),
+      errors_(queue.allocate(arguments::floats_in_error_record(plan.matrix) * sizeof(cl_float))),
       answer_(queue.allocate(sizeof(uint64_t))),
       carries_(queue.allocate(base.length / 4 * sizeof(cl_long) + plan.matrix.columns() / 2 * sizeof(cl_int))),
       compare_(load(programs.columns, "compare", base.length / 4 / 32, 32)),
       checksum_(load(programs.columns, "checksum", std::min(base.length / 1024, 1024U), 64)) {
-  queue_.fill(watch_, 0);
-  queue_.fill(carries_, empty_box);
+  queue_.fill(errors_, 0);
+  queue_.fill(carries_, empty_slot);
   load_row_kernels(programs.rows);
-  plan.numbers == Numbers::fp64 ? load_column_kernels<arguments::Fp64Places>(programs.columns)
-                                : load_column_kernels<arguments::IntegerPlaces>(programs.columns);
+  load_column_kernels(programs.columns);
 }
 
-cl::Buffer Passes::roots(Pass pass, Direction direction) {
-  const Steps steps(plan_, pass, direction);
-  return tables_.emplace_back(plan_.numbers == Numbers::fp64 ? queue_.upload(fp64_roots(plan_, steps))
-                                                             : queue_.upload(integer_roots(plan_, steps)));
+cl::Buffer Passes::twiddles(Pass pass, Direction direction) {
+  return tables_.emplace_back(queue_.upload(plan_.field->twiddles(plan_, Steps(plan_, pass, direction))));
 }
 
 void Passes::load_row_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
-  const cl::Buffer& forward = forward_row_roots_ = roots(Pass::rows, Direction::forward);
-  const cl::Buffer& inverse = inverse_row_roots_ = roots(Pass::rows, Direction::inverse);
+  const cl::Buffer& forward = forward_row_twiddles_ = twiddles(Pass::rows, Direction::forward);
+  const cl::Buffer& inverse = inverse_row_twiddles_ = twiddles(Pass::rows, Direction::inverse);
   const auto product = [&](const char* name) {
     return load(program, name, m.row_groups(), plan_.row_group()).with(1, cl::Buffer(), cl::Buffer(), forward, inverse);
   };
@@ -53,39 +50,38 @@ void Passes::load_row_kernels(const cl::Program& program) {
   prepare_ = load(program, "rows_prepare", m.row_groups(), plan_.row_group()).with(2, forward);
   if (m.depth == 1) return;
   const size_t groups = size_t{m.height} * m.width / 64;
-  middle_forward_ = load(program, "middle_forward", groups, 64).with(2, roots(Pass::middle, Direction::forward));
-  middle_inverse_ = load(program, "middle_inverse", groups, 64).with(2, roots(Pass::middle, Direction::inverse));
+  middle_forward_ = load(program, "middle_forward", groups, 64).with(2, twiddles(Pass::middle, Direction::forward));
+  middle_inverse_ = load(program, "middle_inverse", groups, 64).with(2, twiddles(Pass::middle, Direction::inverse));
 }
 
-template <typename Places>
 void Passes::load_column_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
-  const cl::Buffer weights = tables_.emplace_back(queue_.upload(Places::table(base_, plan_)));
-  const cl::Buffer forward = roots(Pass::columns, Direction::forward),
-                   inverse = roots(Pass::columns, Direction::inverse);
+  const cl::Buffer weights = tables_.emplace_back(queue_.upload(plan_.field->weights(plan_, base_)));
+  const cl::Buffer forward = twiddles(Pass::columns, Direction::forward),
+                   inverse = twiddles(Pass::columns, Direction::inverse);
   const auto columns = [&](const char* name, uint32_t extra_groups = 0) {
     return load(program, name, m.columns() / 2 + extra_groups, m.column_group())
-        .with(0, arguments::Base(base_), Places(base_), weights, forward, inverse);
+        .with(0, arguments::Base(base_), plan_.field->run_table(base_), weights, forward, inverse);
   };
   import_ = columns("columns_import");
   export_ = columns("columns_export");
   if (plan_.carry == Carry::split) {
-    runs_ = queue_.allocate(size_t{base_.length} * plan_.digit_bytes());
-    carry_out_ = columns("columns_carry_out").with(column_arguments + 2, runs_, carries_, watch_);
+    runs_ = queue_.allocate(size_t{base_.length} * plan_.field->traits.digit_bytes);
+    carry_out_ = columns("columns_carry_out").with(column_arguments + 2, runs_, carries_, errors_);
     carry_in_ = columns("columns_carry_in").with(column_arguments + 1, runs_, carries_);
   } else {
-    quick_ = columns("columns_quick", 1).with(column_arguments + 2, carries_, watch_);
-    careful_ = columns("columns_careful", 1).with(column_arguments + 2, carries_, watch_);
+    unchecked_ = columns("columns_unchecked", 1).with(column_arguments + 2, carries_, errors_);
+    checked_ = columns("columns_checked", 1).with(column_arguments + 2, carries_, errors_);
   }
   if (plan_.launch != Launch::chain) return;
   finished_tasks_ = queue_.allocate(sizeof(cl_int));
   steps_ = queue_.allocate(most_steps * sizeof(arguments::Affine));
   const auto chain = [&](const char* name) {
-    return columns(name).with(column_arguments + 2, steps_, forward_row_roots_, inverse_row_roots_, carries_, watch_,
-                              finished_tasks_);
+    return columns(name).with(column_arguments + 2, steps_, forward_row_twiddles_, inverse_row_twiddles_, carries_,
+                              errors_, finished_tasks_);
   };
-  quick_chain_ = chain("chain_quick");
-  careful_chain_ = chain("chain_careful");
+  unchecked_chain_ = chain("chain_unchecked");
+  checked_chain_ = chain("chain_checked");
 }
 
 void Passes::import_digits(const cl::Buffer& residue, const cl::Buffer& digits) {
@@ -120,32 +116,32 @@ void Passes::columns(Kernel& fused, const cl::Buffer& x, const Affine& then) {
 void Passes::run_chain(Kernel& chain, const cl::Buffer& x, uint64_t times) {
   const uint64_t longest = std::min((1U << 29) / base_.length, 1024U);
   for (uint64_t done = 0; done < times; done += longest) {
-    chain.groups = std::min(times - done, longest) * (square_.groups + quick_.groups);
+    chain.groups = std::min(times - done, longest) * (square_.groups + unchecked_.groups);
     queue_.fill(finished_tasks_, 0);
     queue_.launch(chain.with(column_arguments, x, static_cast<cl_uint>(done)));
   }
 }
 
-void Passes::square_unwatched(const cl::Buffer& x, uint64_t times) {
-  if (plan_.launch == Launch::chain) return run_chain(quick_chain_, x, times);
-  for (; times > 0; --times) rows(square_, x), columns(quick_, x, {});
+void Passes::square_unchecked(const cl::Buffer& x, uint64_t times) {
+  if (plan_.launch == Launch::chain) return run_chain(unchecked_chain_, x, times);
+  for (; times > 0; --times) rows(square_, x), columns(unchecked_, x, {});
 }
 
 void Passes::square(const cl::Buffer& x, std::span<const Affine> steps) {
-  // Sending the steps makes the device wait, which a few do not repay.
+  // Sending the steps to the device makes it wait, which is not worth it for only a few.
   while (plan_.launch == Launch::chain && steps.size() >= 16) {
     std::vector<arguments::Affine> sent;
     for (const Affine& step : steps.first(std::min(steps.size(), most_steps))) sent.emplace_back(base_, step);
     queue_.write(steps_, std::as_bytes(std::span(sent)));
-    run_chain(careful_chain_, x, sent.size());
+    run_chain(checked_chain_, x, sent.size());
     steps = steps.subspan(sent.size());
   }
-  for (const Affine& step : steps) rows(square_, x), columns(careful_, x, step);
+  for (const Affine& step : steps) rows(square_, x), columns(checked_, x, step);
 }
 
 void Passes::multiply(const cl::Buffer& x, const cl::Buffer& y, const cl::Buffer& minus, const Affine& then) {
   rows(multiply_.with(1, y, minus), x);
-  columns(careful_, x, then);
+  columns(checked_, x, then);
 }
 
 bool Passes::digits_differ(const cl::Buffer& digits_of_two) {
@@ -162,9 +158,9 @@ uint64_t Passes::checksum(const cl::Buffer& buffer, size_t bytes, size_t first_b
 }
 
 Accuracy Passes::take_accuracy() {
-  const std::vector<float> watch = queue_.read<float>(watch_, arguments::floats_in_watch(plan_.matrix));
-  queue_.fill(watch_, 0);
-  return arguments::accuracy_from(watch, plan_.matrix);
+  const std::vector<float> record = queue_.read<float>(errors_, arguments::floats_in_error_record(plan_.matrix));
+  queue_.fill(errors_, 0);
+  return arguments::accuracy_from(record, plan_.matrix);
 }
 
 }  // namespace gimpsd::opencl

@@ -1,11 +1,13 @@
-// A plan's kernels with their tables, ready for one exponent. Each pass is one trip through memory, or two with a
-// third pass or a split carry. A product is rows() and then columns().
+// Launches the kernels of a plan, and owns the twiddles, weights and scratch buffers that they need for one exponent.
+//
+// A product is the row pass followed by the column pass, and each pass reads and writes all points once. A third pass
+// adds two more launches around the rows, and a split carry one more to the columns.
 #pragma once
 
-#include "engine/opencl/arguments.h"
 #include "engine/opencl/program.h"
 #include "engine/opencl/queue.h"
-#include "engine/opencl/steps.h"
+#include "engine/opencl/transform/arguments.h"
+#include "engine/opencl/transform/steps.h"
 
 namespace gimpsd::opencl {
 
@@ -17,8 +19,9 @@ class Passes {
   void export_digits(const cl::Buffer& digits, uint32_t first_digit, const cl::Buffer& residue);
   void prepare(const cl::Buffer& multiplier, const cl::Buffer& residue);
 
-  void square_unwatched(const cl::Buffer& x, uint64_t times);
-  // These are watched. There is a squaring for each step, and x <- x (y - minus) unless `minus` is empty.
+  void square_unchecked(const cl::Buffer& x, uint64_t times);
+  // These two check their round-off. square() does one squaring for each step. multiply() does x <- x (y - minus), or x
+  // <- x y if `minus` is an empty handle.
   void square(const cl::Buffer& x, std::span<const Affine> steps);
   void multiply(const cl::Buffer& x, const cl::Buffer& y, const cl::Buffer& minus, const Affine& then);
 
@@ -30,9 +33,8 @@ class Passes {
   const cl::Buffer& scratch() const { return scratch_; }
 
  private:
-  cl::Buffer roots(Pass pass, Direction direction);
+  cl::Buffer twiddles(Pass pass, Direction direction);
   void load_row_kernels(const cl::Program& program);
-  template <typename Places>
   void load_column_kernels(const cl::Program& program);
   void rows(Kernel& kernel, const cl::Buffer& x);
   void columns(Kernel& fused, const cl::Buffer& x, const Affine& then);
@@ -42,10 +44,11 @@ class Passes {
   Plan plan_;
   IrrationalBase base_;
   std::vector<cl::Buffer> tables_;  // Kernels do not keep their arguments alive.
-  cl::Buffer scratch_, watch_, answer_, carries_, runs_, finished_tasks_, steps_, forward_row_roots_,
-      inverse_row_roots_;
+  cl::Buffer scratch_, errors_, answer_, carries_, runs_, finished_tasks_, steps_, forward_row_twiddles_,
+      inverse_row_twiddles_;
   Kernel square_, multiply_, prepare_, middle_forward_, middle_inverse_;
-  Kernel import_, export_, quick_, careful_, carry_out_, carry_in_, quick_chain_, careful_chain_, compare_, checksum_;
+  Kernel import_, export_, unchecked_, checked_, carry_out_, carry_in_, unchecked_chain_, checked_chain_, compare_,
+      checksum_;
 };
 
 }  // namespace gimpsd::opencl

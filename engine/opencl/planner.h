@@ -1,13 +1,11 @@
-// Chooses plans from an exponent and a device's limits, before anything is compiled.
+// Chooses the plans for an exponent from the device's limits alone, before anything is compiled or timed.
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <memory>
 #include <vector>
 
 #include "engine/device.h"
-#include "engine/opencl/plan.h"
+#include "engine/opencl/transform/plan.h"
 
 namespace gimpsd::opencl {
 
@@ -23,16 +21,13 @@ struct DeviceLimits {
   Fp64 fp64 = Fp64::strong;
 };
 
-// The plans to try, best first: the request's own, or those of the two shortest lengths that hold its exponent, each
-// followed by a cautious one that any device should run. Throws BadPlan or NoUsablePlan rather than return none.
+// The plans to try, best first. If the request names a plan, that is the only one. Otherwise they are the best plan of
+// each of the two shortest lengths that hold the exponent, each followed by a cautious plan that any device should run.
+// The list is never empty: it throws BadPlan or NoUsablePlan instead.
 std::vector<Plan> plans_for(const EngineRequest& request, const DeviceLimits& limits);
 
-// The plans that might be the fastest, the likeliest first: the first of those above, the other arithmetic's, and then
-// their neighbours in one variant, in matrix and in length.
+// The plans that the tuner should time, the likeliest first: the first of plans_for(), the best of each other
+// arithmetic, and then the plans that differ from those in one variant, in their matrix or in their length.
 std::vector<Plan> candidates(const EngineRequest& request, const DeviceLimits& limits);
-
-// The engine of the first of those plans that opens. If none does, throws NoUsablePlan with the first one's reason.
-std::unique_ptr<Engine> open_first(const EngineRequest& request, const DeviceLimits& limits,
-                                   const std::function<std::unique_ptr<Engine>(const Plan&)>& open);
 
 }  // namespace gimpsd::opencl

@@ -2,13 +2,8 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <optional>
-
-#include "engine/math/hash.h"
-#include "engine/opencl/odd_part.h"
-#include "engine/opencl/roots.h"
-#include "kernels/source.h"
+#include "engine/opencl/transform/number_field.h"
+#include "engine/opencl/transform/odd_part.h"
 
 namespace gimpsd::opencl {
 namespace {
@@ -19,57 +14,18 @@ uint32_t packed(const Shape& shape) {
   return bytes;
 }
 
-std::string cache_key(const cl::Device& device, const std::string& options, const std::string& source) {
-  return md5_hex(fmt::format("{}\n{}\n{}\n{}\n{}", device.getInfo<CL_DEVICE_NAME>(),
-                             device.getInfo<CL_DEVICE_VERSION>(), device.getInfo<CL_DRIVER_VERSION>(), options,
-                             source));
-}
-
-std::optional<cl::Program> from_binary(const cl::Context& context, const cl::Device& device, const std::string& binary,
-                                       const std::string& options) {
-  cl_int status = CL_SUCCESS;
-  cl::Program program(context, {device}, {{binary.begin(), binary.end()}}, nullptr, &status);
-  if (status != CL_SUCCESS || program.build(options.c_str()) != CL_SUCCESS) return std::nullopt;
-  return program;
-}
-
-cl::Program from_source(const cl::Context& context, const cl::Device& device, const std::string& source,
-                        const std::string& options) {
-  auto program = create<cl::Program>("load the kernels", context, source, false);
-  if (program.build(options.c_str()) == CL_SUCCESS) return program;
-  std::string log = program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device).substr(0, 400);
-  std::ranges::replace(log, '\n', ' ');
-  throw DeviceError("the kernels do not compile: " + log);
-}
-
 }  // namespace
-
-cl::Program compile(const cl::Context& context, const cl::Device& device, const std::string& source,
-                    const std::string& more_options, ProgramCache* cache) {
-  const std::string options = "-cl-std=CL1.2 -w" + more_options;
-  if (cache == nullptr) return from_source(context, device, source, options);
-
-  const std::string key = cache_key(device, options, source);
-  if (const std::optional<std::string> binary = cache->load(key)) {
-    if (std::optional<cl::Program> program = from_binary(context, device, *binary, options)) return *program;
-  }
-  cl::Program program = from_source(context, device, source, options);
-  for (const auto& binary : program.getInfo<CL_PROGRAM_BINARIES>()) {
-    cache->store(key, std::string(binary.begin(), binary.end()));
-  }
-  return program;
-}
 
 std::string transform_source(const Plan& plan, const DeviceLimits& limits, Kernels wanted) {
   const Matrix& m = plan.matrix;
-  std::string text = plan.numbers == Numbers::fp64 ? fp64_root_macros(plan) : integer_root_macros(plan);
+  std::string text = plan.field->kernel_macros(plan);
   const auto define = [&](std::string_view name, const auto& value) {
     text += fmt::format("#define {} {}\n", name, value);
   };
   define("ROW_KERNELS", int{wanted != Kernels::columns});
   define("COLUMN_KERNELS", int{wanted != Kernels::rows});
   define("NVIDIA", int{plan.code == Code::vendor});
-  define("INTEGER", int{plan.numbers == Numbers::integer});
+  define("POINT_BYTES", plan.point_bytes());
   define("IS_GPU", int{limits.is_gpu});
   define("COMPUTE_UNITS", limits.compute_units);
   define("HEIGHT", m.height);
@@ -85,8 +41,8 @@ std::string transform_source(const Plan& plan, const DeviceLimits& limits, Kerne
   define("FUSED_CARRY", int{plan.carry != Carry::split});
   define("CHAIN", int{plan.launch == Launch::chain});
   define("CARRY_BITS", plan.carry == Carry::bits32 ? 32 : 64);
-  define("MOST_LOOKS", 1 << (limits.is_gpu ? 22 : 28));  // Either makes a few seconds of waiting.
-  return text.append(kernels::transform_source());
+  define("MAX_POLLS", 1 << (limits.is_gpu ? 22 : 28));  // Either makes a few seconds of waiting.
+  return text.append(plan.field->kernel_source());
 }
 
 Programs build_programs(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,

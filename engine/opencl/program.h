@@ -1,18 +1,13 @@
-// The kernels, specialised for a plan and compiled for a device.
+// Specialises the transform's kernels for a plan. All sizes and variants are macros, so the compiler sees them as
+// constants. The exponent is not, so one compiled program serves every exponent of its length.
 #pragma once
 
 #include <string>
 
-#include "engine/opencl/api.h"
-#include "engine/opencl/devices.h"
+#include "engine/opencl/compile.h"
 #include "engine/opencl/planner.h"
 
 namespace gimpsd::opencl {
-
-// Takes the program from the cache, if there is one, or compiles it and leaves it there. Throws DeviceError.
-// Each of the further options follows a space.
-cl::Program compile(const cl::Context& context, const cl::Device& device, const std::string& source,
-                    const std::string& more_options, ProgramCache* cache);
 
 enum class Kernels { all, rows, columns };
 

@@ -8,7 +8,8 @@
 namespace gimpsd::opencl {
 namespace {
 
-// Enough to keep a device busy while we sleep, and too few to fill a driver's queue, which would make it spin.
+// Commands are sent in batches, of which only a few may be pending. That is enough to keep the device busy while the
+// host sleeps, and too few to fill the driver's queue, which would make the driver spin.
 constexpr size_t batch_size = 128;
 constexpr size_t batches_ahead = 2;
 
@@ -73,7 +74,8 @@ void Queue::end_batch() {
   check(queue_.flush(), "send work to the device");
 }
 
-// Each nap is a share of the time waited so far: a small one if the device will then stand idle.
+// Polls the oldest batch. Each sleep is in proportion to the time waited so far, and is kept short for the last batch,
+// after which the device stands idle.
 void Queue::sleep_until_batches_left(size_t most) {
   using namespace std::chrono_literals;
   using Clock = std::chrono::steady_clock;

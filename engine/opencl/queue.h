@@ -5,6 +5,7 @@
 #include <deque>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "engine/opencl/api.h"
 
@@ -18,12 +19,18 @@ struct Kernel {
 
   // Sets the arguments from number `first` on.
   Kernel& with(cl_uint first, const auto&... arguments) {
-    (check(kernel.setArg(first++, arguments), "set a kernel's argument"), ...);
+    (check(set(first++, arguments), "set a kernel's argument"), ...);
     return *this;
+  }
+
+  cl_int set(cl_uint number, const auto& argument) { return kernel.setArg(number, argument); }
+  cl_int set(cl_uint number, const std::vector<std::byte>& structure) {
+    return kernel.setArg(number, structure.size(), structure.data());
   }
 };
 
-// The queues of one context run side by side, while a driver lets contexts take turns.
+// Two jobs on one device share a context. A driver runs the queues of one context side by side, but makes separate
+// contexts take turns.
 struct Context {
   explicit Context(const cl::Device& of);
   cl::Device device;

@@ -4,17 +4,20 @@
 
 #include "engine/math/numbers.h"
 #include "engine/opencl/passes.h"
+#include "engine/opencl/plan_text.h"
+#include "engine/opencl/transform/number_field.h"
 
 namespace gimpsd::opencl {
 namespace {
 
-// A buffer that goes back to its engine when done with: allocating is slow, and stalls the device.
-class Lent : public Storage {
+// A buffer that returns to its engine's pool when it is no longer needed, because allocating is slow and stalls the
+// device.
+class PooledBuffer : public Storage {
  public:
-  Lent(cl::Buffer lent, std::vector<cl::Buffer>& spare) : buffer(std::move(lent)), spare_(spare) {}
-  Lent(const Lent&) = delete;
-  Lent& operator=(const Lent&) = delete;
-  ~Lent() override {
+  PooledBuffer(cl::Buffer taken, std::vector<cl::Buffer>& spare) : buffer(std::move(taken)), spare_(spare) {}
+  PooledBuffer(const PooledBuffer&) = delete;
+  PooledBuffer& operator=(const PooledBuffer&) = delete;
+  ~PooledBuffer() override {
     constexpr size_t most_spare = 4;
     if (spare_.size() < most_spare) spare_.push_back(std::move(buffer));
   }
@@ -27,7 +30,7 @@ class Lent : public Storage {
 
 template <typename Kind>
 const cl::Buffer& buffer_of(const Handle<Kind>& handle) {
-  return handle.template as<Lent>().buffer;
+  return handle.template as<PooledBuffer>().buffer;
 }
 
 template <typename Digit>
@@ -42,7 +45,7 @@ class TransformEngine final : public Engine {
 
   uint32_t exponent() const override { return base_.p; }
   Method method() const override {
-    return {to_string(plan_), plan_.numbers == Numbers::fp64 ? "fp64" : "integer", base_.length, plan_.buffer_bytes()};
+    return {to_string(plan_), std::string(name_of(plan_.field->traits.arithmetic)), base_.length, plan_.buffer_bytes()};
   }
 
   Residue make(const mpz_class& n) override { return stage(n)(); }
@@ -53,27 +56,27 @@ class TransformEngine final : public Engine {
     return [this, digits = std::move(digits), sum] {
       queue_.write(passes_.scratch(), std::as_bytes(std::span(digits)));
       check_transfer(sum);
-      Residue x(lend());
+      Residue x(take_buffer());
       passes_.import_digits(buffer_of(x), passes_.scratch());
       return x;
     };
   }
 
   Residue clone(const Residue& x) override {
-    Residue copy(lend());
+    Residue copy(take_buffer());
     queue_.copy(buffer_of(x), buffer_of(copy));
     return copy;
   }
 
   Multiplier prepare(const Residue& y) override {
-    Multiplier multiplier(lend());
+    Multiplier multiplier(take_buffer());
     passes_.prepare(buffer_of(multiplier), buffer_of(y));
     return multiplier;
   }
 
   void square(Residue& x, uint64_t times, Affine then) override {
     if (times > 1 && !watch_every_squaring_ && then.factor == 1 && then.addend == 0) {
-      passes_.square_unwatched(buffer_of(x), std::exchange(times, 1) - 1);
+      passes_.square_unchecked(buffer_of(x), std::exchange(times, 1) - 1);
     }
     while (times > 0) {
       std::vector<Affine> steps(std::min<uint64_t>(times, 1 << 16));
@@ -117,11 +120,15 @@ class TransformEngine final : public Engine {
     return equals_second_digits(x);
   }
 
-  // A multiplier leaves the end of each share as it found it.
+  // A multiplier does not fill its buffer, so the sum covers only the points that it uses of each component.
   uint64_t checksum(const Multiplier& y) override {
     const size_t used = plan_.matrix.multiplier_points(), all = plan_.matrix.buffer_points();
-    const uint64_t sum = passes_.checksum(buffer_of(y), 16 * used);
-    return plan_.numbers == Numbers::fp64 ? sum : sum + passes_.checksum(buffer_of(y), 8 * used, 16 * all);
+    uint64_t sum = 0;
+    for (size_t first_byte = 0; const size_t bytes : plan_.field->traits.component_bytes) {
+      sum += passes_.checksum(buffer_of(y), bytes * used, first_byte);
+      first_byte += bytes * all;
+    }
+    return sum;
   }
 
   void wait() override { queue_.wait(); }
@@ -130,12 +137,12 @@ class TransformEngine final : public Engine {
   Accuracy take_accuracy() override { return passes_.take_accuracy(); }
 
  private:
-  std::unique_ptr<Lent> lend() {
+  std::unique_ptr<PooledBuffer> take_buffer() {
     // Filling makes the driver find the memory now.
     if (spare_.empty()) queue_.fill(spare_.emplace_back(queue_.allocate(plan_.buffer_bytes())), 0);
-    auto lent = std::make_unique<Lent>(std::move(spare_.back()), spare_);
+    auto taken = std::make_unique<PooledBuffer>(std::move(spare_.back()), spare_);
     spare_.pop_back();
-    return lent;
+    return taken;
   }
 
   void check_transfer(uint64_t sum_on_host) {
@@ -162,7 +169,7 @@ class TransformEngine final : public Engine {
 std::unique_ptr<Engine> open_transform_engine(const std::shared_ptr<const Context>& context, const DeviceLimits& limits,
                                               const Plan& plan, uint32_t exponent, ProgramCache* cache) {
   std::unique_ptr<Engine> engine;
-  if (plan.digit_bytes() == sizeof(int32_t)) {
+  if (plan.field->traits.digit_bytes == sizeof(int32_t)) {
     engine = std::make_unique<TransformEngine<int32_t>>(context, limits, plan, exponent, cache);
   } else {
     engine = std::make_unique<TransformEngine<int64_t>>(context, limits, plan, exponent, cache);

@@ -1,4 +1,4 @@
-// Arithmetic modulo 2^p - 1 by the weighted transform, on an OpenCL device.
+// Implements Engine on an OpenCL device, with the irrational-base discrete weighted transform (IBDWT).
 #pragma once
 
 #include <memory>

@@ -59,7 +59,7 @@ class FaultyEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> FaultyDevice::open(const EngineRequest& request) const {
-  const uint64_t length = request.longer_than + shortest;
+  const uint64_t length = too_short_in(request.too_short, "fp64") + shortest;
   if (length > longest) throw NoUsablePlan("no length is left");
   ++engines;
   return std::make_unique<FaultyEngine>(*this, request.exponent, length);

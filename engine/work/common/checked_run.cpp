@@ -192,7 +192,7 @@ class CheckedRun final : public RetriedRun {
     failures_.clear();
     // A longer transform has passed the place of the failure, which shows that the length was at fault and not the
     // device. Only now is that recorded in the checkpoint.
-    if (supervisor_.too_short() > good_.too_short) {
+    if (!supervisor_.too_short().empty() && supervisor_.too_short() != good_.too_short) {
       good_.too_short = supervisor_.too_short();
       save();
     }

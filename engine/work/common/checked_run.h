@@ -15,10 +15,10 @@ namespace gimpsd {
 
 struct Checkpoint {
   GerbiczState chain;
-  bool verified = true;      // if not, the first check after resuming decides
-  unsigned errors = 0;       // failed checks since the start of the test
-  uint64_t length = 0;       // of the transform that computed it
-  uint64_t too_short = 0;    // see EngineSupervisor
+  bool verified = true;  // if not, the first check after resuming decides
+  unsigned errors = 0;   // failed checks since the start of the test
+  uint64_t length = 0;   // of the transform that computed it
+  TooShort too_short;
   uint64_t fingerprint = 0;  // of x, in a state that run_checked() returns. A stored one has Gerbicz's check instead.
 
   uint64_t position() const { return chain.iteration; }

@@ -57,11 +57,12 @@ void EngineSupervisor::recover_from(const DeviceError& error) {
 }
 
 bool EngineSupervisor::lengthen() {
-  const uint64_t length = method().length;
+  const Method failed = method();
+  const uint64_t length = failed.length;
   if (length == 0) return false;
   const EngineRequest before = request_;
   request_.plan.clear();
-  request_.longer_than = length;
+  request_.too_short[failed.arithmetic] = length;
   renew();
   try {
     notify_(NoticeLevel::warning, fmt::format("{} words are too few; moved up to {}", length, method().length));
@@ -72,10 +73,12 @@ bool EngineSupervisor::lengthen() {
   }
 }
 
-void EngineSupervisor::recall_too_short(uint64_t length) {
-  if (!request_.plan.empty() || length <= request_.longer_than) return;
-  request_.longer_than = length;
-  renew();
+void EngineSupervisor::recall_too_short(const TooShort& lengths) {
+  for (const auto& [arithmetic, length] : lengths) {
+    if (!request_.plan.empty() || length <= too_short_in(request_.too_short, arithmetic)) continue;
+    request_.too_short[arithmetic] = length;
+    renew();
+  }
 }
 
 }  // namespace gimpsd

@@ -61,9 +61,9 @@ class EngineSupervisor {
 
   // Moves to a longer transform. False if there is none.
   bool lengthen();
-  // The greatest length that has proved too short, in this run or an earlier one. A plan that the user chose wins.
-  uint64_t too_short() const { return request_.longer_than; }
-  void recall_too_short(uint64_t length);
+  // The lengths that have proved too short, in this run or an earlier one. A plan that the user chose overrides them.
+  const TooShort& too_short() const { return request_.too_short; }
+  void recall_too_short(const TooShort& lengths);
 
  private:
   Engine& engine();

@@ -26,8 +26,8 @@ struct LucasCheckpoint {
   bool verified = true;        // if not, the Jacobi check follows on resuming
   unsigned jacobi_errors = 0;  // all failed checks but those of round-off
   unsigned roundoff_errors = 0;
-  uint64_t length = 0;     // of the transform that computed it
-  uint64_t too_short = 0;  // see EngineSupervisor
+  uint64_t length = 0;  // of the transform that computed it
+  TooShort too_short;
   uint64_t fingerprint = fingerprint_of(s, iteration);
 
   uint64_t position() const { return iteration; }

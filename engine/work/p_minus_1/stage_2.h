@@ -27,7 +27,7 @@ struct Stage2Checkpoint {
   uint64_t covered = 0;  // every prime of stage 2 up to this one is in the product
   mpz_class product = 1;
   unsigned errors = 0;
-  uint64_t too_short = 0;  // see EngineSupervisor
+  TooShort too_short;
   uint64_t fingerprint = fingerprint_of(product, covered);
   uint64_t of_stage_1 = 0;  // the fingerprint of the X that it comes from; 0 if that is unknown
 

@@ -307,6 +307,21 @@ TEST_CASE("a running job can be neither run again nor removed") {
   CHECK(trial.device.squarings < 13'000);
 }
 
+TEST_CASE("a checkpoint recalls the length that was too short in each arithmetic") {
+  const Scratch scratch;
+  const auto ignore = [](const auto&...) {};
+  const CheckpointFilesOf<Checkpoint> files(scratch.path(), 25'013);
+  const TooShort lengths{{"fp64", 1280}, {"integer", 576}};
+  files.save({.chain = GerbiczState::start(3, 0, 10), .too_short = lengths});
+  CHECK(files.load(true, 0, ignore).value().too_short == lengths);
+
+  // Release 0.1 stored only the length. FP64 overflows at about 22 bits in a word, and the integers at about 42.
+  const auto [length, arithmetic] = GENERATE(table<uint64_t, std::string>({{1152, "fp64"}, {576, "integer"}}));
+  write_sealed(scratch / "0000000000.checkpoint", {"checkpoint", 1},
+               {fmt::format("25013 0 1 10 0 0 1280 {}\n", length), to_bytes(3, 25'013), to_bytes(1, 25'013), "\3"});
+  CHECK(files.load(true, 0, ignore).value().too_short == TooShort{{arithmetic, length}});
+}
+
 TEST_CASE("the files of PRP tests and CERTs are read in each version") {
   const auto [line, answer] = GENERATE(table<std::string, std::string>({
       {"PRP=523", "cdb957ea49dadce8313ab9b935605e21"},  // stopped part-way

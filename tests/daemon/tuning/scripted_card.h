@@ -45,7 +45,7 @@ class ScriptedCard final : public gimpsd::Device {
     std::vector<std::string> names;
     for (const ScriptedPlan& plan : script) {
       const auto excluded = plan.is_integer() ? gimpsd::Arithmetic::fp64 : gimpsd::Arithmetic::integer;
-      if (request.arithmetic != excluded && plan.length > request.longer_than &&
+      if (request.arithmetic != excluded && plan.length > gimpsd::too_short_in(request.too_short, "fp64") &&
           request.exponent <= plan.largest_exponent && !(plan.chained && request.beside_another)) {
         names.push_back(plan.name);
       }

@@ -168,7 +168,7 @@ TEST_CASE_METHOD(Bench, "a winner serves only the requests that it suits") {
   tune();
   CHECK(plan_for() == "coarse");
   CHECK(plan_for({10'009}) == "b");
-  CHECK(plan_for({.exponent = p, .longer_than = 1000}) == "long");
+  CHECK(plan_for({.exponent = p, .too_short = {{"fp64", 1000}}}) == "long");
   CHECK(plan_for({.exponent = p, .plan = "a"}) == "a");
 
   card->script[2].flaw = Flaw::does_not_open;

@@ -11,9 +11,11 @@
 
 #include "daemon/common/user_folders.h"
 #include "engine/math/numbers.h"
-#include "engine/opencl/capacity.h"
 #include "engine/opencl/devices.h"
-#include "engine/opencl/digits.h"
+#include "engine/opencl/fields/all_fields.h"
+#include "engine/opencl/plan_text.h"
+#include "engine/opencl/transform/capacity.h"
+#include "engine/opencl/transform/irrational_base.h"
 #include "engine/opencl/transform_engine.h"
 #include "tests/engine/factoring/first_device.h"
 #include "tests/support/catch.h"
@@ -35,7 +37,9 @@ inline bool skipped_as_slow() {
 enum class Load { least, most };
 enum class Form { own, gpu };  // of the kernels: the device's own, or the one that a GPU gets
 
-inline Plan plan_named(const std::string& text) { return with_variants({named_matrices(text).front()}, text); }
+inline Plan plan_named(const std::string& text) {
+  return with_variants({named_matrices(text).front(), &fp64_field()}, text);
+}
 
 inline double bits_at(Load load, const Plan& plan) {
   return load == Load::most ? most_bits_per_word(plan) : least_bits_per_word(plan);

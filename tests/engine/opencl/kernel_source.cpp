@@ -7,7 +7,9 @@
 #include <string>
 
 #include "engine/opencl/factoring_searcher.h"
+#include "engine/opencl/plan_text.h"
 #include "engine/opencl/program.h"
+#include "engine/opencl/transform/number_field.h"
 
 using namespace gimpsd;
 
@@ -29,7 +31,7 @@ std::string source_of(const std::string& program, uint32_t exponent) {
     request.plan = program;
   }
   const opencl::Plan plan = opencl::plans_for(request, amd).front();
-  return fmt::format("// {} {}\n{}", plan.numbers == opencl::Numbers::fp64 ? "fp64" : "integer", to_string(plan),
+  return fmt::format("// {} {}\n{}", name_of(plan.field->traits.arithmetic), to_string(plan),
                      opencl::transform_source(plan, amd));
 }
 

@@ -4,8 +4,11 @@
 #include <random>
 
 #include "engine/gmp/reference.h"
-#include "engine/opencl/capacity.h"
-#include "engine/opencl/digits.h"
+#include "engine/opencl/fallback.h"
+#include "engine/opencl/fields/all_fields.h"
+#include "engine/opencl/plan_text.h"
+#include "engine/opencl/transform/capacity.h"
+#include "engine/opencl/transform/irrational_base.h"
 #include "tests/support/catch.h"
 
 using namespace gimpsd;
@@ -31,7 +34,7 @@ TEST_CASE("every exponent has plans that hold it and fit the device") {
     for (const Plan& plan : plans_for({.exponent = p, .arithmetic = arithmetic}, limits)) {
       CAPTURE(p, to_string(plan));
       const double bits = static_cast<double>(p) / plan.matrix.length();
-      REQUIRE((plan.numbers == Numbers::integer) == (arithmetic == Arithmetic::integer));
+      REQUIRE(plan.field->traits.arithmetic == arithmetic);
       REQUIRE(plan.has_roots());
       REQUIRE(bits <= most_bits_per_word(plan));
       REQUIRE(bits >= least_bits_per_word(plan));
@@ -43,7 +46,7 @@ TEST_CASE("every exponent has plans that hold it and fit the device") {
 }
 
 TEST_CASE("a device without FP64 gets only integer plans, and one with little tries them first") {
-  const auto is_integer = [](const Plan& plan) { return plan.numbers == Numbers::integer; };
+  const auto is_integer = [](const Plan& plan) { return plan.field == &integer_field(); };
   const EngineRequest request{.exponent = 148'000'003};
   DeviceLimits limits = modest;
   CHECK(std::ranges::none_of(plans_for(request, limits), is_integer));
@@ -60,22 +63,23 @@ TEST_CASE("a device without FP64 gets only integer plans, and one with little tr
 }
 
 TEST_CASE("integers take half the length, have no factor 5 or 13, and are not held to what was too short for FP64") {
-  const auto length = [](uint32_t p, const std::string& plan = "", uint64_t longer_than = 0) {
-    const EngineRequest request{
-        .exponent = p, .arithmetic = Arithmetic::integer, .plan = plan, .longer_than = longer_than};
+  const auto length = [](uint32_t p, const std::string& plan = "", const TooShort& too_short = {}) {
+    const EngineRequest request{.exponent = p, .arithmetic = Arithmetic::integer, .plan = plan, .too_short = too_short};
     return plans_for(request, h100).front().matrix.length();
   };
   CHECK(length(148'000'003) == 4 << 20);
   CHECK(length(171'900'019) == 9 << 19);
-  CHECK(length(148'000'003, "", 4 << 20) == 9 << 19);
-  CHECK(length(148'000'003, "", 8 << 20) == 4 << 20);
-  CHECK(length(148'000'003, "", 9 << 20) == 4 << 20);  // FP64's second try, with under 16 bits in a word
+  CHECK(length(148'000'003, "", {{"integer", 4 << 20}}) == 9 << 19);
+  CHECK(length(148'000'003, "", {{"fp64", 8 << 20}}) == 4 << 20);
+  CHECK(length(148'000'003, "", {{"fp64", 9 << 20}}) == 4 << 20);  // FP64's second try, with under 16 bits in a word
   for (const char* plan : {"5M", "6.5M", "7.5M"}) CHECK_THROWS_WITH(length(148'000'003, plan), contains("5 or 13"));
 }
 
 TEST_CASE("a plan is named by its length or its matrix, and gives way once it has proved too short") {
   const auto length = [](const std::string& plan, uint64_t longer_than = 0) {
-    return plans_for({.exponent = 136'279'841, .plan = plan, .longer_than = longer_than}, h100).front().matrix.length();
+    return plans_for({.exponent = 136'279'841, .plan = plan, .too_short = {{"fp64", longer_than}}}, h100)
+        .front()
+        .matrix.length();
   };
   for (const char* plan : {"", "7.5M", "7680k", "7864320", "2048x1920", "1024X2X1920,Carry=64"}) {
     CHECK(length(plan) == 7'864'320);

@@ -1,0 +1,39 @@
+#include "engine/opencl/fallback.h"
+
+#include <fmt/core.h>
+
+#include <optional>
+#include <string>
+
+#include "engine/opencl/plan_text.h"
+
+namespace gimpsd::opencl {
+namespace {
+
+// A proof of the highest power holds some twenty buffers.
+void check_memory(const Plan& plan, std::optional<double> allowed_gib) {
+  const double gib = 21.25 * plan.point_bytes() / 2 * plan.matrix.length() / 0x1p30;
+  if (allowed_gib && gib > *allowed_gib) {
+    throw DeviceError(fmt::format("a job takes up to {:.3g} GiB of memory and is allowed {}", gib, *allowed_gib));
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<Engine> open_first(const EngineRequest& request, const DeviceLimits& limits,
+                                   const std::function<std::unique_ptr<Engine>(const Plan&)>& open) {
+  std::string reason;
+  for (const Plan& plan : plans_for(request, limits)) {
+    try {
+      check_memory(plan, request.memory_gib);
+      std::unique_ptr<Engine> engine = open(plan);
+      if (!reason.empty() && request.on_fallback) request.on_fallback(reason);
+      return engine;
+    } catch (const DeviceError& error) {
+      if (reason.empty()) reason = fmt::format("with {}, {}", to_string(plan), error.what());
+    }
+  }
+  throw NoUsablePlan("no plan works on this device; " + reason);
+}
+
+}  // namespace gimpsd::opencl

@@ -1,0 +1,15 @@
+// The twiddles of the integer field, in the layout that kernels/fields/integer/twiddles.cl reads.
+#pragma once
+
+#include <string>
+
+#include "engine/opencl/transform/number_field.h"
+
+namespace gimpsd::opencl {
+
+Bytes integer_twiddles(const Plan& plan, const Steps& steps);
+
+// The macros that give the kernels the roots of unity inside their small DFTs.
+std::string integer_twiddle_macros(const Plan& plan);
+
+}  // namespace gimpsd::opencl

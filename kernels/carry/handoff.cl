@@ -1,0 +1,80 @@
+// The carry hand-off: this is where a carry crosses from one work-group to the next, while both are running. It lets
+// one kernel finish a product, carry it and begin the next, which saves a trip through memory.
+//
+// The sender writes each carry into a 32-bit slot in device memory, and the receiver polls the slot until it no longer
+// holds EMPTY. The value is thus its own "ready" flag, and no fence is needed. The receiver sets the slot to EMPTY
+// again. With `carry=64` a carry takes two slots, for its low and its high part.
+//
+// A work-group sends before it waits, and what it sends does not depend on what it receives. So the waits do not add up
+// from one group to the next.
+
+#define EMPTY INT_MIN
+enum { SLOTS = HEIGHT * COLUMN_PAIRS };
+
+// Gives the work-group its task number. OpenCL may start work-groups in any order, and one that waited for a group that
+// had not started could deadlock. So each draws a ticket as it starts, and waits only for groups with lower tickets.
+INLINE uint starting_order(global ErrorRecord* errors, local uint* shared, uint t) {
+  if (GROUPS_START_IN_ORDER) return get_group_id(0);
+  if (t == 0) {
+    *shared = atomic_inc(&errors->next_ticket);
+    if (*shared == get_num_groups(0) - 1) atomic_xchg(&errors->next_ticket, 0);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const uint ticket = *shared;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  return ticket;
+}
+
+// Bounds a spin-wait. Returns false after MAX_POLLS polls, or once another work-group has timed out.
+INLINE bool may_poll_again(int polls, global ErrorRecord* errors) {
+  if (polls % 1024 != 0) return true;
+  if (polls >= MAX_POLLS) atomic_or(&errors->timed_out, 1);
+  return read_slot((global int*)&errors->timed_out) == 0;
+}
+
+// In a ring, several column pairs use each block in turn. After the slots, each block has one more word, which says
+// whose turn it is: EMPTY plus the number of times that the block has been used. A task must wait for its turn both at
+// the block that it fills and at the one that it empties.
+INLINE bool has_turn(global int* slots, uint g) {
+  return RING_BLOCKS == COLUMN_PAIRS ||
+         read_slot(slots + 2 * SLOTS + g % RING_BLOCKS) == EMPTY + (int)(g / RING_BLOCKS);
+}
+INLINE bool has_both_turns(global int* slots, uint task) {
+  return has_turn(slots, min(task, COLUMN_PAIRS - 1U)) & has_turn(slots, max(task, 1U) - 1);
+}
+INLINE void await_turns(global int* slots, uint task, global ErrorRecord* errors) {
+  for (int polls = 1; !has_both_turns(slots, task) && may_poll_again(polls, errors); ++polls) continue;
+}
+
+// Frees the block of pair g for its next user. One work-item calls this, once its whole group has received those
+// carries.
+INLINE void pass_turn_on(global int* slots, uint g) {
+  const int next_lap = g + RING_BLOCKS < COLUMN_PAIRS ? g / RING_BLOCKS + 1 : 0;
+  if (RING_BLOCKS < COLUMN_PAIRS) write_slot(slots + 2 * SLOTS + g % RING_BLOCKS, EMPTY + next_lap);
+}
+
+INLINE void send_carries(global int* slots, const long* carry, uint g, uint t, bool is_short) {
+  EACH (i, RUNS) {
+    global int* slot = slots + carry_target(g, t, i);
+    write_slot(slot, is_short ? max((int)carry[i], EMPTY + 1) : (int)carry[i] & INT_MAX);
+    if (!is_short) write_slot(slot + SLOTS, max((int)(carry[i] >> 31), EMPTY + 1));
+  }
+}
+
+// Polls a slot, unless its value has already arrived. The atomic exchange reads the slot and empties it in one step.
+INLINE int take_slot(global int* slot, int so_far) { return so_far == EMPTY ? atomic_xchg(slot, EMPTY) : so_far; }
+
+INLINE void receive_carries(long* carry, global int* slots, uint g, uint t, bool is_short, global ErrorRecord* errors) {
+  slots += carry_source(g, t, 0);
+  int low[RUNS], high[RUNS], least, polls = 0;
+  EACH (i, RUNS) low[i] = EMPTY, high[i] = is_short ? 0 : EMPTY;
+  do {
+    least = 0;
+    EACH (i, RUNS) {
+      low[i] = take_slot(slots + i * COLUMN_GROUP, low[i]);
+      if (!is_short) high[i] = take_slot(slots + SLOTS + i * COLUMN_GROUP, high[i]);
+      least = min(least, min(low[i], high[i]));
+    }
+  } while (least == EMPTY && may_poll_again(++polls, errors));
+  EACH (i, RUNS) carry[i] = high[i] * (1L << 31) + low[i];
+}

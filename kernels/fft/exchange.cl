@@ -1,0 +1,54 @@
+// Moves the points through local memory, from the work-items that hold them in one stage to those that hold them in the
+// next.
+//
+// A point's cell depends only on its side and its position. So a work-item writes exactly the cells that it last read,
+// and needs no barrier before writing. With `exchange=halves` a cell holds half a point, and the halves go one after
+// the other.
+
+typedef Piece Cell;
+enum { BANKS = 128 / sizeof(Cell) };
+#define LINE_CELLS(length) (((length) + BANKS - 1) / BANKS * BANKS)
+#define EXCHANGE_CELLS(length) (2 * LINE_CELLS(length))
+
+// Avoids bank conflicts. In the last stage, neighbouring work-items want points that are 8 or 16 positions apart, and
+// the XOR spreads those over the banks.
+INLINE uint scatter(Shape shape, uint position) {
+  const uint apart = radix_of(shape, stages(shape) - 1) == 16 ? 16 : 8;
+  return position ^ position / apart % BANKS;
+}
+
+// The cell of x[i] in stage s. scatter() is linear over XOR, so the part of the address that depends on i is nearly all
+// a constant offset, which costs no instruction.
+INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
+  const uint radix = radix_of(shape, s), offset = scatter(shape, i % radix * span(shape, s + 1));
+  const Butterfly b = butterfly_of(shape, s, t, i / radix);
+  const uint first = scatter(shape, b.high * span(shape, s) + b.low) ^ b.side * (BANKS / 2);
+  const uint size = sizeof(Cell), first_byte = (b.side * LINE_CELLS(span(shape, 0)) + first) * size;
+  return (local Cell*)((local char*)cells + (first_byte ^ offset % BANKS * size)) + offset / BANKS * BANKS;
+}
+
+INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, int from, int to, uint t) {
+  // Points move only among the work-items that share a sub-transform of the lower stage, so only those must wait for
+  // each other.
+  const int lower = from < to ? from : to;
+  const int team = lower == 0 ? work_items(shape) : span(shape, lower) / 8;
+  if (k > 0) synchronize(team);
+  if (holds_points(shape, from, t)) {
+    EACH (i, points_held(shape, from)) *cell(cells, shape, from, t, i) = held[i][k];
+  }
+  synchronize(team);
+  if (holds_points(shape, to, t)) {
+    EACH (i, points_held(shape, to)) held[i][k] = *cell(cells, shape, to, t, i);
+  } else if (LOOPS_OVER_STEPS) {
+    EACH (i, points_held(shape, to)) held[i][k] = 0;
+  }
+}
+
+INLINE void exchange(Z* x, int component, local Cell* cells, Shape shape, int from, int to, uint t) {
+  Piece held[ROW_POINTS][2];
+  EACH (i, points_held(shape, from)) to_pieces(held[i], x[i], component);
+  move_piece(held, 0, cells, shape, from, to, t);
+  if (pieces(component) > 1) move_piece(held, 1, cells, shape, from, to, t);
+  EACH (i, points_held(shape, to)) x[i] = from_pieces(held[i], component);
+  clear_from(x, shape, points_held(shape, to));
+}

@@ -1,0 +1,54 @@
+// The stages of the FP64 FFT. A twiddle costs least when it is merged into the fused multiply-adds of a butterfly, so a
+// stage whose radix is a power of two is built of radix-2 butterflies that each have a twiddle.
+
+// Read the points as the coefficients of a polynomial in z, which the stage must evaluate at the roots of z^radix =
+// w^radix. Level l has 2^l remainders of it, each modulo some z^(2 size) - c, and splits each into the remainders
+// modulo z^size - sqrt(c) and z^size + sqrt(c).
+INLINE void split_remainders(Z* x, int radix, int level, int direction, StageTwiddles twiddles) {
+  const int size = radix >> (level + 1), unturned = (1 << level) / 2;
+  Z y[2][8];
+  EACH (i, radix / 2) {
+    const int k = i / size, at = i + k * size;
+    const bool turned = level > 0 && k >= unturned;
+    const Twiddle w = twiddle(twiddles, turned ? k : unturned + k);
+    Z a = x[at], b = turned ? quarter_turn(x[at + size], direction) : x[at + size];
+    if (twiddles.computed) {
+      butterfly(&a, &b, w);
+    } else {
+      folded_butterfly(&a, &b, w);
+    }
+    y[0][i] = a, y[1][i] = b;
+  }
+  EACH (i, radix / 2) x[i] = y[0][i], x[i + radix / 2] = y[1][i];
+}
+
+INLINE void binary_dft(Z* x, int radix, int direction, StageTwiddles twiddles) {
+  EACH (level, 4) {
+    if (level < levels(radix)) split_remainders(x, radix, level, direction, twiddles);
+  }
+}
+
+INLINE void twiddled_dft(Z* x, int radix, int direction, StageTwiddles twiddles) {
+  if (is_power_of_two(radix)) return binary_dft(x, radix, direction, twiddles);
+  EACH (n, RADIX - 1) x[n + 1] = mul(x[n + 1], twiddle(twiddles, n));
+  prime_factor_dft(x, direction);
+}
+
+// FP64 stages are short enough to be unrolled, so begin_stage() does all the work and leaves none to end_stage().
+typedef struct {
+  int unused;
+} StageEnd;
+INLINE void end_stage(Z* x, bool may_be_odd, StageEnd end) {}
+
+INLINE StageEnd begin_stage(Z* x, int radix, int direction, const StageTwiddles* twiddles) {
+  EACH (b, butterflies_of_radix(radix))
+    twiddles ? twiddled_dft(x + radix * b, radix, direction, twiddles[b]) : dft8(x + 8 * b, direction);
+  const StageEnd none = {0};
+  return none;
+}
+
+// The point at which a forward stage of radix 8 evaluated for its output k = 0 or 1: w, or w times the forward root of
+// order 8. Both are among the twiddles of its last level.
+INLINE Z evaluation_point(StageTwiddles twiddles, int k) {
+  return twiddles.computed ? twiddle(twiddles, 2 + k) : unfold(twiddle(twiddles, 2 + k));
+}

@@ -1,0 +1,70 @@
+// What the rest of the kernels expect of a number field. The FFT and the passes are written once, for a type Z that has
+// the shape of the complex numbers: a point is x + i y, where x and y are Parts. Each folder beside this file is one
+// field.
+//
+// A field's traits.cl defines these as 0 or 1:
+//
+//   HAS_LONG_CODE          a product takes so many instructions that a fully unrolled pass would be too long
+//   HAS_REAL_ODD_ROOTS     roots of unity of odd order are real, so that multiplying by one is cheap
+//   GAINS_FROM_CARRY_RING  memory traffic limits its speed, so that the ring of carry/carry.cl pays
+//
+// Its number.cl defines these:
+//
+//   Z, Part, join          a point, its real or imaginary part, and a point from its parts
+//   Twiddle, as_twiddle    a Z in the form in which a table holds it, and in which mul() takes its second factor
+//   COMPONENTS             1 or 2. A point may have two components whose arithmetic is independent, such as its
+//                          remainders modulo two primes. The passes transform one at a time, to save registers.
+//                          Loading one leaves the other zero, and the compiler drops the work on that one.
+//   join_components        a point from the first component of one point and the second of another
+//   Stored, load, store    a component in device memory; prefetch_point asks for it early
+//   Piece, to_pieces, ...  a component in local memory, as one or two pieces
+//   reduce                 the same number, small enough to be added to five more; a product already is
+//   add, sub, mul, ...     with mul_add, sqr, sqr_add, conj_if, quarter_turn, times_cross_factor, eighth_butterfly
+//   add_cosine_term, ...   the terms of a DFT of odd length, which fft/dft.cl puts together
+//
+// fft/stage.cl lists what its twiddles.cl and stage.cl define, and carry/carry.cl what its words.cl defines.
+
+// Long functions are not inlined on a CPU, whose compiler would take minutes over the result.
+#if HAS_LONG_CODE && !IS_GPU
+#define CALLED_ON_CPU static __attribute__((noinline))
+#else
+#define CALLED_ON_CPU INLINE
+#endif
+
+// A work-item holds up to 16 points in its registers, or 18 in a row whose first radix is 18.
+enum { POINTS = 16, ROW_POINTS = RADIX > POINTS ? RADIX : POINTS };
+
+// The direction of a transform is the sign of the exponent in its roots of unity.
+enum { FORWARD = -1, INVERSE = 1 };
+
+// A loop that is unrolled only in a field with short code.
+#if HAS_LONG_CODE
+#define ROLLED(i, n) _Pragma("unroll 1") for (int i = 0; i < (n); ++i)
+#else
+#define ROLLED EACH
+#endif
+
+// Fully unrolled, a pass of the integer NTT has 14,000 instructions, and a GPU would stall on fetching them. So in a
+// field with long code the steps of a transform are the iterations of a loop, and the two transforms of a pass (nth = 0
+// and 1) are those of an outer loop. CPUs get straight code, because PoCL cannot compile such loops around barriers.
+#define LOOPS_OVER_STEPS (HAS_LONG_CODE && IS_GPU)
+#if LOOPS_OVER_STEPS
+#define BOTH_TRANSFORMS(nth, statement) \
+  ROLLED (nth, 2) statement
+#else
+#define BOTH_TRANSFORMS(nth, statement) \
+  {                                     \
+    const int nth = 0;                  \
+    statement;                          \
+  }                                     \
+  {                                     \
+    const int nth = 1;                  \
+    statement;                          \
+  }
+#endif
+
+// The work-item's number, for use inside such a loop. Without this the compiler would compute every address that
+// depends on it before the loop, and fill the registers with them.
+INLINE uint recomputed(uint t, uint group_size) {
+  return LOOPS_OVER_STEPS ? IN_GROUP(opaque_local_id(t), group_size) : t;
+}

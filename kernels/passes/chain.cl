@@ -1,0 +1,53 @@
+// `launch=chain`: many squarings in one launch, since two launches for each squaring cost the host a tenth of a core.
+//
+// The launch has a work-group for each task of each pass, in order. A task waits until every task of the pass before
+// its own has finished. That cannot deadlock, because those work-groups have all started by then.
+#if CHAIN
+
+enum { TASKS = ROW_TASKS + COLUMN_TASKS };  // of one squaring
+
+// Waits until so many tasks have finished. An acquire fence would flush the twiddles from the L1 cache, and none is
+// needed, because the points bypass that cache.
+INLINE void await_tasks(global int* finished, int count, global ErrorRecord* errors) {
+  for (int polls = 1; read_slot(finished) < count && may_poll_again(polls, errors); ++polls) continue;
+}
+
+// *finished counts the tasks that are done, from 0. With round-off checks there is an Affine for each squaring in
+// `steps`.
+INLINE void chain_task(global Stored* matrix, bool checked, global const Affine* steps, Base base,
+                       const RunTable* run_table, global const Weight* weights, global const Twiddle* forward_twiddles,
+                       global const Twiddle* inverse_twiddles, global const Twiddle* forward_row_twiddles,
+                       global const Twiddle* inverse_row_twiddles, global int* slots, global ErrorRecord* errors,
+                       global int* finished, local Cell* cells) {
+  const uint t = WORK_ITEM(COLUMN_GROUP), order = starting_order(errors, (local uint*)cells, t);
+  const bool is_row = order % TASKS < ROW_TASKS;
+  const uint task = order % TASKS - (is_row ? 0 : ROW_TASKS);
+  if (t == 0) await_tasks(finished, order - task, errors);
+  barrier(CLK_GLOBAL_MEM_FENCE);
+
+  if (is_row) {
+    const Factor none = {0, 0};
+    row_task(matrix, true, none, forward_row_twiddles, inverse_row_twiddles, cells, task, t);
+  } else {
+    const Affine none = {1, 0, 0};
+    column_task(matrix, checked, checked ? steps[order / TASKS] : none, base, run_table, weights, forward_twiddles,
+                inverse_twiddles, slots, errors, cells, task, t);
+  }
+
+  barrier(CLK_GLOBAL_MEM_FENCE);
+  if (t == 0) count_as_finished(finished);
+}
+
+#define CHAIN_OF_SQUARINGS(name, checked)                                                                          \
+  COLUMN_KERNEL name(TABLES, global Stored* matrix, uint first_step, global const Affine* restrict steps,          \
+                     global const Twiddle* restrict forward_row_twiddles,                                          \
+                     global const Twiddle* restrict inverse_row_twiddles, global int* slots,                       \
+                     global ErrorRecord* errors, global int* finished) {                                           \
+    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                      \
+    chain_task(matrix, checked, steps + first_step, base, &run_table, weights, forward_twiddles, inverse_twiddles, \
+               forward_row_twiddles, inverse_row_twiddles, slots, errors, finished, cells);                        \
+  }
+CHAIN_OF_SQUARINGS(chain_unchecked, false)
+CHAIN_OF_SQUARINGS(chain_checked, true)
+
+#endif
