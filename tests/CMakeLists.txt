@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+find_package(nlohmann_json REQUIRED)
 
 # Each folder of tests is one executable, and each file in it one CTest test.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
@@ -47,6 +48,10 @@ target_link_libraries(kernel_source PRIVATE gimpsd_engine)
 add_library(kill_switch MODULE end_to_end/kill_switch.cpp)
 target_compile_options(kill_switch PRIVATE -fno-sanitize=all)  # The commands that gimpsd starts load it too.
 add_dependencies(end_to_end_tests kill_switch)
+add_library(fake_icd MODULE end_to_end/fake_icd.cpp)
+target_link_libraries(fake_icd PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
+target_compile_options(fake_icd PRIVATE -O0)
+add_dependencies(end_to_end_tests fake_icd)
 add_library(fake_nvml MODULE daemon/sensors/fake_nvml.cpp)
 add_dependencies(daemon_tests fake_nvml)
 add_subdirectory(monitoring)

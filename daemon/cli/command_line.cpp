@@ -137,6 +137,10 @@ class CommandLine {
     add_tune();
     add("devices", "List the devices, with their selectors", [this] { return devices(common_); }, Reports::yes);
     add("selftest", "Check each device against known answers", [this] { return selftest(common_); }, Reports::yes);
+    add("report", "Test and time each card, and write a file to send to the developers",
+        [this] { return report(common_, report_file_); })
+        .add_option("FILE", report_file_, fmt::format("Where to write it [{}]", report_file_.string()))
+        ->type_name("");
   }
 
   void add_exchange_commands() {
@@ -229,7 +233,7 @@ class CommandLine {
     return command;
   }
 
-  // They may stand before the command or after it.
+  // These options may stand before the command or after it.
   void add_common_options(CLI::App& app) {
     const auto common = [](CLI::Option* option, const char* value) {
       return option->type_name(value)->group("Common options");
@@ -267,12 +271,13 @@ class CommandLine {
   BenchOptions bench_;
   TuneOptions tune_;
   std::filesystem::path proof_;
+  std::filesystem::path report_file_ = "gimpsd-report.json";
   std::vector<std::filesystem::path> peer_folders_;
   std::filesystem::path export_folder_;
 };
 
-// The next file to be opened would take the number of a closed stream, and with it the log or a driver's output.
-// What takes its place here is read-only, so writing still fails.
+// If a standard stream is closed, the next file to be opened gets its number, and would then receive the log or a
+// driver's output. So /dev/null is opened in its place, read-only, so that writing to the stream still fails.
 void fill_closed_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (::fcntl(stream, F_GETFD) < 0) ::open("/dev/null", O_RDONLY);
@@ -282,7 +287,7 @@ void fill_closed_streams() {
 Exit exit_code(const std::exception& error) {
   if (dynamic_cast<const std::invalid_argument*>(&error)) return Exit::bad_input;
   if (dynamic_cast<const NoDevice*>(&error) || dynamic_cast<const NoUsablePlan*>(&error)) return Exit::no_device;
-  if (dynamic_cast<const store::FolderInUse*>(&error)) return Exit::in_use;
+  if (dynamic_cast<const store::FolderInUse*>(&error) || dynamic_cast<const DeviceInUse*>(&error)) return Exit::in_use;
   return Exit::failed;
 }
 

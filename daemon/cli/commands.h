@@ -42,6 +42,7 @@ Exit tune(const CommonOptions& common, const TuneOptions& options);
 Exit verify(const CommonOptions& common, const std::filesystem::path& path);
 Exit devices(const CommonOptions& common);
 Exit selftest(const CommonOptions& common);
+Exit report(const CommonOptions& common, const std::filesystem::path& file);
 
 Exit run(const CommonOptions& common, bool until_idle);
 Exit demo(const CommonOptions& common, std::chrono::seconds linger);
@@ -63,7 +64,7 @@ struct ResultsOptions {
 Exit results(CommonOptions common, const ResultsOptions& options);
 Exit upload(CommonOptions common, const std::vector<std::filesystem::path>& proofs, const std::string& user);
 
-// These two are in exchange.cpp.
+// These two are in import_export.cpp.
 Exit import_work(const CommonOptions& common, const std::vector<std::filesystem::path>& folders);
 Exit export_work(const CommonOptions& common, const std::filesystem::path& folder);
 

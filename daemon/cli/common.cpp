@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <system_error>
 
+#include "daemon/cli/json_line.h"
+#include "daemon/cli/running_service.h"
 #include "daemon/common/log.h"
 
 namespace gimpsd::cli {
@@ -28,6 +30,20 @@ std::shared_ptr<Device> one_device(const CommonOptions& options, const config::S
   std::vector<std::string> selectors = settings.use_devices;
   for (const std::string& absent : take_absent(selectors)) log::warning("there is no device \"{}\"", absent);
   return choose_devices(selectors, WithoutGpu::use_cpu).front();
+}
+
+void require_idle(const DeviceInfo& device, const CommonOptions& common) {
+  try {
+    const std::optional<control::Reply> reply = ask_service(common, {control::Verb::status});
+    if (!reply) return;
+    const Json status = Json::parse(text_of(reply, common));
+    for (const Json& one : status.at("devices")) {
+      if (!device.is_known_as(one.at("id").get<std::string>()) || one.at("jobs").empty()) continue;
+      throw DeviceInUse(fmt::format("the service is working on {}; run `gimpsd pause` first", describe(device)));
+    }
+  } catch (const control::Forbidden&) {
+    log::warning("the service cannot be asked whether it uses {}; if it does, pause it", describe(device));
+  }
 }
 
 void print_line(const std::string& line) {

@@ -13,7 +13,7 @@
 namespace gimpsd::cli {
 
 // A command returns one, or throws: std::invalid_argument means bad_input, NoDevice and NoUsablePlan mean no_device,
-// and anything else failed. The message is logged.
+// FolderInUse and DeviceInUse mean in_use, and anything else means failed. The message is logged.
 enum class Exit { done = 0, failed = 1, bad_input = 2, no_device = 3, in_use = 4 };
 
 struct CommonOptions {
@@ -28,11 +28,18 @@ struct CommonOptions {
   std::filesystem::path settings_file() const { return config.empty() ? dir / "gimpsd.toml" : config; }
 };
 
-// The settings, with --device and --arithmetic laid over them. A file that --config names has to exist.
+// The settings, overridden by --device and --arithmetic. A file that --config names has to exist.
 config::Settings read_settings(const CommonOptions& options);
 
 // For commands that use a single device: the one named, or else the first that the service would use, or a CPU.
 std::shared_ptr<Device> one_device(const CommonOptions& options, const config::Settings& settings);
+
+struct DeviceInUse : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// Throws DeviceInUse if a running service has a job on the device, since that job would spoil any timing.
+void require_idle(const DeviceInfo& device, const CommonOptions& common);
 
 // Writes a line to standard output at once, and throws if it cannot.
 void print_line(const std::string& line);

@@ -9,6 +9,8 @@ namespace gimpsd::cli {
 
 using Json = nlohmann::ordered_json;
 
+inline Json or_null(const std::string& text) { return text.empty() ? Json() : Json(text); }
+
 // Invalid UTF-8 is replaced instead of causing an exception, because names that come from a driver may contain it.
 inline void print_json(const Json& json) { print_line(json.dump(-1, ' ', false, Json::error_handler_t::replace)); }
 

@@ -1,4 +1,6 @@
-// `gimpsd selftest`: each device against answers that come from elsewhere.
+// `gimpsd selftest`: checks each device against GMP, and against residues and factors that other programs found.
+#include "daemon/cli/selftest.h"
+
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -23,7 +25,7 @@ struct KnownAnswer {
   bool needs_a_gpu;
 };
 
-// A prime's test ends in 9. The second comes from Python's integers, and the others from PRPLL.
+// The full test of a prime ends in 9. The second answer comes from Python's integers, and the others from PRPLL.
 constexpr auto known_answers = std::to_array<KnownAnswer>({
     {11'213, 11'213, 9, false},
     {800'011, 100, 0x5c7e'64e7'942a'020e, false},
@@ -31,13 +33,6 @@ constexpr auto known_answers = std::to_array<KnownAnswer>({
     {84'000'013, 2000, 0x1a61'9591'9dab'a20c, true},
     {148'000'003, 2000, 0xa12d'a26e'df39'8759, true},
 });
-
-// One line of the report. Its run throws DeviceError, and names the plan as soon as there is one.
-struct Check {
-  const char* work;
-  uint32_t exponent;
-  std::function<void(std::string& plan)> run;
-};
 
 void expect(bool right, const std::string& otherwise) {
   if (!right) throw DeviceError(otherwise);
@@ -76,13 +71,30 @@ void examine_p_minus_1(Engine& engine) {
   expect(stage.product() != 0 && stage.product() % factor == 0, "a known factor was missed");
 }
 
+auto noted_in(CheckResult& result) {
+  return [&result](const std::string& why) { result.fallback = why; };
+}
+
+}  // namespace
+
+CheckResult Check::run() const {
+  CheckResult result;
+  try {
+    examine(result);
+  } catch (const DeviceError& error) {
+    result.trouble = error.what();
+  }
+  return result;
+}
+
 std::vector<Check> checks_for(const Device& device, Arithmetic arithmetic) {
   const bool is_gpu = device.info().kind == DeviceInfo::Kind::gpu;
   std::vector<Check> checks;
   const auto on_an_engine = [&](const char* work, uint32_t p, const std::function<void(Engine&)>& examine) {
-    checks.push_back({work, p, [&device, arithmetic, p, examine](std::string& plan) {
-                        const auto engine = device.open({.exponent = p, .arithmetic = arithmetic});
-                        plan = engine->method().plan;
+    checks.push_back({work, p, [&device, arithmetic, p, examine](CheckResult& result) {
+                        const auto engine =
+                            device.open({.exponent = p, .arithmetic = arithmetic, .on_fallback = noted_in(result)});
+                        result.plan = engine->method().plan;
                         examine(*engine);
                         expect(!engine->take_accuracy().failed, "the round-off check failed");
                       }});
@@ -96,17 +108,15 @@ std::vector<Check> checks_for(const Device& device, Arithmetic arithmetic) {
 
   for (const unsigned bits : is_gpu ? std::vector{64U, 77U, factoring::most_bits} : std::vector{77U}) {
     const factoring::KnownFactor known = factoring::known_factor(bits);
-    checks.push_back({"TF", known.exponent, [&device, arithmetic, bits, known](std::string& plan) {
-                        const auto searcher = device.open_searcher(bits, arithmetic);
-                        plan = fmt::format("{} bits, {}", bits, searcher->method());
+    checks.push_back({"TF", known.exponent, [&device, arithmetic, bits, known](CheckResult& result) {
+                        const auto searcher = device.open_searcher({bits, arithmetic, noted_in(result)});
+                        result.plan = fmt::format("{} bits, {}", bits, searcher->method());
                         const auto hits = search_all(*searcher, window_around(known, 1 << 16, 12'345));
                         expect(std::ranges::count(hits, known.factor) == 1, "a known factor was missed");
                       }});
   }
   return checks;
 }
-
-}  // namespace
 
 Exit selftest(const CommonOptions& common) {
   const config::Settings settings = read_settings(common);
@@ -116,21 +126,16 @@ Exit selftest(const CommonOptions& common) {
     const DeviceInfo& info = device->info();
     if (!common.json) print_line(log::harmless(describe(info)));
     for (const Check& check : checks_for(*device, arithmetic_for(settings, info))) {
-      std::string plan;
-      std::string trouble;
-      try {
-        check.run(plan);
-      } catch (const DeviceError& error) {
-        trouble = error.what();
-        all_passed = false;
-      }
+      const auto [plan, fallback, trouble] = check.run();
+      all_passed = all_passed && trouble.empty();
+      if (!fallback.empty()) log::warning("using a slower plan: {}", fallback);
       results.push_back({{"device", info.name},
                          {"device_id", info.id()},
                          {"work", check.work},
                          {"exponent", check.exponent},
                          {"plan", plan},
                          {"passed", trouble.empty()},
-                         {"reason", trouble.empty() ? Json() : Json(trouble)}});
+                         {"reason", or_null(trouble)}});
       const std::string verdict = trouble.empty() ? "passed" : "FAILED: " + log::harmless(trouble);
       if (!common.json) print_line(fmt::format("  {:<4} M{:<10} {}  {}", check.work, check.exponent, verdict, plan));
     }

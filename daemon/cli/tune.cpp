@@ -4,7 +4,6 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
-#include "daemon/cli/running_service.h"
 #include "daemon/cli/stop_signals.h"
 #include "daemon/common/log.h"
 #include "engine/gmp/reference.h"
@@ -21,26 +20,12 @@ struct Findings {
   tuning::Choice choice;
 };
 
-// Its jobs would spoil the timings, which would then be remembered.
-bool service_works_on(const DeviceInfo& device, const CommonOptions& common) {
-  try {
-    const std::optional<control::Reply> reply = ask_service(common, {control::Verb::status});
-    if (!reply) return false;
-    const Json status = Json::parse(text_of(reply, common));
-    return std::ranges::any_of(status.at("devices"),
-                               [&](const Json& one) { return one.at("id") == device.id() && !one.at("jobs").empty(); });
-  } catch (const control::Forbidden&) {
-    log::warning("the service cannot be asked whether it uses {}; if it does, pause it", describe(device));
-    return false;
-  }
-}
-
 Findings search_on(const Device& device, const EngineRequest& request, double seconds) {
   const auto* tuner = dynamic_cast<const tuning::Tuner*>(&device);
   if (tuner == nullptr || request.exponent < least_for_a_transform) return {};
   log::info("timing plans for M{} on {}, for up to {}", request.exponent, describe(device.info()),
             log::duration(seconds));
-  const auto tell = [](const tuning::Timings& so_far) { log::info("{}", describe(so_far.back())); };
+  const auto tell = [](const Timing& timing) { log::info("{}", describe(timing)); };
   Findings findings{tuner->tune(request, {.seconds = seconds, .after_trial = tell})};
   if (std::ranges::count(findings.timings, Timing::Verdict::right, &Timing::verdict) == 0) {
     throw NoUsablePlan(fmt::format("no plan works on {}", describe(device.info())));
@@ -86,7 +71,7 @@ void print(const DeviceInfo& device, uint32_t exponent, const Findings& findings
 }  // namespace
 
 Exit tune(const CommonOptions& common, const TuneOptions& options) {
-  // The driver's compiler cannot be called back, and a search that is cut short has nothing to save.
+  // A signal ends the process at once: the driver's compiler cannot be interrupted, and there is nothing to save.
   const StopSignals signals;
   const std::stop_callback leave(signals.token(), [] { std::_Exit(static_cast<int>(Exit::done)); });
 
@@ -97,10 +82,7 @@ Exit tune(const CommonOptions& common, const TuneOptions& options) {
   Json results = Json::array();
   for (const auto& device : choose_devices(settings.use_devices, WithoutGpu::use_cpu)) {
     const DeviceInfo& info = device->info();
-    if (service_works_on(info, common)) {
-      log::error("the service is working on {}; run `gimpsd pause` first", describe(info));
-      return Exit::in_use;
-    }
+    require_idle(info, common);
     const EngineRequest request{.exponent = options.exponent,
                                 .arithmetic = arithmetic_for(settings, info),
                                 .memory_gib = settings_for(settings, info).memory_gib};

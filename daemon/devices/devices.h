@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "daemon/devices/pci_bus.h"
 #include "engine/device.h"
 #include "engine/work/lucas_lehmer/lucas_check.h"
 
@@ -19,7 +20,8 @@ struct NoDevice : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The OpenCL devices in order, then GMP. The first call may change the environment, so it comes before any thread.
+// Every OpenCL device in the loader's order, unusable ones and duplicates included, and then GMP. The first call may
+// change the environment, so it must come before any thread starts.
 const Devices& all_devices();
 
 // A selector is a number, a PCI address, a UUID or "gmp", in any letter case.
@@ -27,11 +29,16 @@ bool selects(std::string_view selector, const DeviceInfo& device);
 
 enum class WithoutGpu { refuse, use_cpu };
 
-// The devices that the selectors name, each once; with no selectors, every GPU. Throws NoDevice rather than give none.
-Devices choose_devices(const std::vector<std::string>& selectors, WithoutGpu without_gpu);
-Devices choose_among(const Devices& present, const std::vector<std::string>& selectors, WithoutGpu without_gpu);
+// Each card once, under its best driver. An integrated GPU counts only if the machine has no other.
+Devices default_gpus(const Devices& present, const std::vector<PciCard>& bus);
 
-// Takes out the selectors that name no device, and returns them, unless none would be left.
+// The usable devices that the selectors name, each card once, or with no selectors the default GPUs. Throws NoDevice
+// rather than return none.
+Devices choose_devices(const std::vector<std::string>& selectors, WithoutGpu without_gpu);
+Devices choose_among(const Devices& present, const std::vector<std::string>& selectors, WithoutGpu without_gpu,
+                     const std::vector<PciCard>& bus = {});
+
+// Removes the selectors that name no device, and returns them. If none would be left, it removes none.
 std::vector<std::string> take_absent(std::vector<std::string>& selectors);
 
 // The device's own section of the settings, or else the common part.

@@ -11,12 +11,6 @@
 namespace gimpsd {
 namespace {
 
-std::string host_name() {
-  std::array<char, 256> name{};
-  ::gethostname(name.data(), name.size() - 1);
-  return name.data();
-}
-
 // The threads of one core have the same list of siblings.
 unsigned physical_cores(unsigned threads) {
   std::set<std::string> cores;
@@ -36,7 +30,8 @@ struct Caches {
   unsigned l3_kib = 0;
 };
 
-// A GPU's local memory stands for its L1. A cache that is no larger than that is not its L2, which is then unknown.
+// A GPU's local memory is reported as its L1 cache. Some drivers give the L1 cache as the global memory cache, so a
+// size that is no larger than the local memory leaves the L2 cache unknown.
 Caches caches_of(const DeviceInfo& device) {
   if (device.kind != DeviceInfo::Kind::gpu)
     return {cache_kib(_SC_LEVEL1_DCACHE_SIZE), cache_kib(_SC_LEVEL2_CACHE_SIZE), cache_kib(_SC_LEVEL3_CACHE_SIZE)};
@@ -52,6 +47,14 @@ bool is_unique(const DeviceInfo& device) {
 std::string id_of(const Machine& machine) { return machine.name.substr(0, machine.name.find(' ')); }
 
 }  // namespace
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  ::gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
+uint64_t host_memory_bytes() { return ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE); }
 
 bool Machine::is_same_as(const Machine& earlier) const {
   if (name == earlier.name) return true;
@@ -72,7 +75,6 @@ Machine this_machine(const std::vector<DeviceInfo>& devices) {
 primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& settings, const DeviceInfo& device) {
   const std::string host = host_name();
   const std::string short_host = host.substr(0, std::min<size_t>(host.find('.'), 20));
-  const uint64_t host_bytes = ::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE);
   const unsigned threads = std::max(std::thread::hardware_concurrency(), 1U);
   const unsigned cores = physical_cores(threads);
   const Caches caches = caches_of(device);
@@ -81,7 +83,7 @@ primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& set
           .processor = device.name,
           .cores = cores,
           .threads_per_core = threads / cores,
-          .memory_mib = (device.kind == DeviceInfo::Kind::gmp ? host_bytes : device.memory_bytes) >> 20,
+          .memory_mib = (device.kind == DeviceInfo::Kind::gmp ? host_memory_bytes() : device.memory_bytes) >> 20,
           .clock_mhz = device.clock_mhz > 0 ? device.clock_mhz : primenet::RegisterComputer{}.clock_mhz,
           .l1_kib = caches.l1_kib,
           .l2_kib = caches.l2_kib,

@@ -1,6 +1,7 @@
 // The machine that the service runs on.
 #pragma once
 
+#include <cstdint>
 #include <set>
 #include <string>
 #include <vector>
@@ -11,19 +12,22 @@
 
 namespace gimpsd {
 
-// What tells a machine from one that has a copy of its state folder.
+std::string host_name();
+uint64_t host_memory_bytes();
+
+// Identifies a machine, so that a state folder that was copied to another one is noticed.
 struct Machine {
   std::string name;            // its machine id, a space and its host name
   std::set<std::string> gpus;  // UUIDs
 
-  // A GPU in common says that it is the same. Where either has no UUID, the machine id decides. A machine whose id and
-  // host name are both unchanged is the same in any case, since its cards may have been replaced.
+  // Two machines are the same if both their id and their host name agree, since cards can be replaced. Otherwise they
+  // are the same if they share a GPU. If either has no GPU with a UUID, the machine id alone decides.
   bool is_same_as(const Machine& earlier) const;
 };
 
 Machine this_machine(const std::vector<DeviceInfo>& devices = {});
 
-// For PrimeNet, with the device as its processor.
+// The hardware that is registered with PrimeNet, with the device in the place of the processor.
 primenet::RegisterComputer describe_computer(const config::PrimeNetSettings& settings, const DeviceInfo& device);
 
 }  // namespace gimpsd

@@ -1,5 +1,5 @@
-// Containers often have NVIDIA's OpenCL library without the ICD file that tells the OpenCL loader of it. While one of
-// these exists, such a machine's loader is pointed at a copy of the system's ICD files with that one added.
+// Containers often have NVIDIA's OpenCL library without the ICD file that tells the OpenCL loader of it. On such a
+// machine, this object points the loader at a copy of the system's ICD files with that one added, while it exists.
 #pragma once
 
 #include <filesystem>

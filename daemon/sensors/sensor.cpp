@@ -7,6 +7,8 @@
 #include <initializer_list>
 #include <utility>
 
+#include "daemon/common/user_folders.h"
+
 namespace gimpsd::sensors {
 namespace {
 
@@ -76,7 +78,7 @@ class Hwmon {
     std::chrono::steady_clock::time_point time;
   };
 
-  // The number in hwmonN changes when the driver is loaded again.
+  // The folder is searched at each reading, because the N in hwmonN changes when the driver is loaded again.
   std::optional<double> first_of(std::initializer_list<const char*> names, double per_unit) const {
     std::error_code error;
     for (const char* name : names) {
@@ -93,8 +95,14 @@ class Hwmon {
 
 }  // namespace
 
+fs::path pci_devices_folder() {
+  const std::string given = environment("GIMPSD_PCI_DEVICES");
+  return given.empty() ? "/sys/bus/pci/devices" : given;
+}
+
 Sensor sensor_of(const DeviceInfo& device, const Sources& sources) {
-  if (device.vendor.starts_with("NVIDIA")) return Nvml(device, sources.nvml);
+  // Under Mesa an NVIDIA card has the kernel's nouveau driver, which provides hwmon files and not NVML.
+  if (device.vendor.starts_with("NVIDIA") && device.platform != "rusticl") return Nvml(device, sources.nvml);
   if (!device.pci.empty()) return Hwmon(sources.pci_devices / device.pci / "hwmon");
   return [] { return Reading{}; };
 }

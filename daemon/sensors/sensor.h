@@ -20,12 +20,15 @@ struct Reading {
 // on the event loop. One thread at a time may call it.
 using Sensor = std::function<Reading()>;
 
+// The kernel's list of PCI devices, /sys/bus/pci/devices. Tests name another folder in GIMPSD_PCI_DEVICES.
+std::filesystem::path pci_devices_folder();
+
 struct Sources {
   std::string nvml = "libnvidia-ml.so.1";
-  std::filesystem::path pci_devices = "/sys/bus/pci/devices";
+  std::filesystem::path pci_devices = pci_devices_folder();
 };
 
-// Returns at once: the card is looked for when it is read.
+// Does not touch the driver: the card is looked up when the sensor is read.
 Sensor sensor_of(const DeviceInfo& device, const Sources& sources = {});
 
 }  // namespace gimpsd::sensors

@@ -11,18 +11,19 @@
 namespace gimpsd::tuning {
 namespace {
 
-constexpr Format timings_format{"timings", 1};
-constexpr std::array<std::string_view, 3> verdicts{"right", "wrong", "failed"};
+constexpr Format timings_format{"timings", 2};
+constexpr std::array<std::string_view, 4> verdicts{"right", "wrong", "failed", "crashed"};
 
 Timings read(const std::filesystem::path& path) {
   const auto damaged = [&] { return std::runtime_error(path.string() + " is damaged"); };
-  const std::optional<std::string> text = read_sealed(path, timings_format);
-  if (!text) throw damaged();
+  const std::optional<Sealed> file = read_sealed_up_to(path, timings_format);
+  if (!file) throw damaged();
   Timings timings;
-  for (std::istringstream lines(*text); !(lines >> std::ws).eof();) {
+  for (std::istringstream lines(file->content); !(lines >> std::ws).eof();) {
     Timing& timing = timings.emplace_back();
     std::string verdict;
     lines >> timing.plan >> timing.jobs >> verdict >> timing.seconds >> timing.noise;
+    if (file->version >= 2) lines >> timing.copies >> timing.date;
     const auto* const named = std::ranges::find(verdicts, verdict);
     if (!lines || named == verdicts.end()) throw damaged();
     timing.verdict = static_cast<Timing::Verdict>(named - verdicts.begin());
@@ -33,8 +34,9 @@ Timings read(const std::filesystem::path& path) {
 void write(const std::filesystem::path& path, const Timings& timings) {
   std::string text;
   for (const Timing& timing : timings) {
-    text += fmt::format("{} {} {} {} {}\n", timing.plan, timing.jobs, verdicts.at(static_cast<size_t>(timing.verdict)),
-                        timing.seconds, timing.noise);
+    text += fmt::format("{} {} {} {} {} {} {}\n", timing.plan, timing.jobs,
+                        verdicts.at(static_cast<size_t>(timing.verdict)), timing.seconds, timing.noise, timing.copies,
+                        timing.date);
   }
   write_sealed(path, timings_format, {text});
 }

@@ -1,4 +1,4 @@
-// The timings of plans on disk, a file for each search. The folder may be deleted at any time.
+// Stores the timings of plans on disk, in one file for each card and FFT length. The folder may be deleted at any time.
 #pragma once
 
 #include <filesystem>
@@ -22,8 +22,8 @@ class TimingFiles final : public Memory {
  private:
   std::filesystem::path folder_;
   std::mutex mutex_;
-  std::map<std::string, Timings> unsaved_;  // so that a full disk does not have every job search again
-  std::set<std::string> complained_of_;
+  std::map<std::string, Timings> unsaved_;  // kept in memory, so that a full disk does not make every job search
+  std::set<std::string> complained_of_;     // keys of the unreadable files that have been logged
 };
 
 }  // namespace gimpsd::tuning

@@ -40,7 +40,7 @@ Searched search_plainly(const Window& window) {
 
 namespace gimpsd {
 
-std::unique_ptr<factoring::Searcher> Device::open_searcher(unsigned /*bits*/, Arithmetic /*arithmetic*/) const {
+std::unique_ptr<factoring::Searcher> Device::open_searcher(const SearcherRequest& /*request*/) const {
   return std::make_unique<factoring::PlainSearcher>();
 }
 

@@ -1,95 +1,72 @@
 #include "engine/opencl/devices.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <array>
 #include <mutex>
 #include <set>
 #include <utility>
 
+#include "engine/opencl/compile.h"
+#include "engine/opencl/device_info.h"
+#include "engine/opencl/drivers.h"
 #include "engine/opencl/factoring_searcher.h"
 #include "engine/opencl/fallback.h"
 #include "engine/opencl/plan_text.h"
+#include "engine/opencl/probes.h"
 #include "engine/opencl/queue.h"
 #include "engine/opencl/transform_engine.h"
 
 namespace gimpsd::opencl {
 namespace {
 
-// What an extension tells of the device. Devices without the extension refuse the query.
-template <typename Answer>
-std::optional<Answer> ask(const cl::Device& device, cl_device_info query) {
-  Answer answer{};
-  if (clGetDeviceInfo(device(), query, sizeof answer, &answer, nullptr) != CL_SUCCESS) return std::nullopt;
-  return answer;
-}
-
-std::string pci_address(const cl::Device& device) {
-  const auto pci = ask<cl_device_pci_bus_info_khr>(device, CL_DEVICE_PCI_BUS_INFO_KHR);
-  if (!pci) return "";
-  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", pci->pci_domain, pci->pci_bus, pci->pci_device, pci->pci_function);
-}
-
-std::string uuid(const cl::Device& device) {
-  const auto bytes = ask<std::array<cl_uchar, CL_UUID_SIZE_KHR>>(device, CL_DEVICE_UUID_KHR);
-  if (!bytes) return "";
-  std::string text = fmt::format("{:02x}", fmt::join(*bytes, ""));
-  for (const size_t dash : {8, 13, 18, 23}) text.insert(dash, "-");
-  return text;
-}
-
-// A simulator claims to be of every type.
-bool is_gpu(const cl::Device& device) {
-  return (device.getInfo<CL_DEVICE_TYPE>() & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_CPU)) == CL_DEVICE_TYPE_GPU;
-}
-
-DeviceInfo info_of(const cl::Device& device, size_t number) {
-  return {.kind = is_gpu(device) ? DeviceInfo::Kind::gpu : DeviceInfo::Kind::cpu,
-          .number = std::to_string(number),
-          .name = device.getInfo<CL_DEVICE_NAME>(),
-          .vendor = device.getInfo<CL_DEVICE_VENDOR>(),
-          .driver = device.getInfo<CL_DRIVER_VERSION>(),
-          .pci = pci_address(device),
-          .uuid = uuid(device),
-          .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-          .clock_mhz = device.getInfo<CL_DEVICE_MAX_CLOCK_FREQUENCY>(),
-          .has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0,
-          .local_memory_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(),
-          .cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>()};
-}
-
-// No query tells, so this goes by the kind of card. It is only the guess that serves until plans have been timed.
-bool has_strong_fp64(const cl::Device& device) {
-  if (const auto minor = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV)) {
-    return *minor == 0 && ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) <= 10U;
-  }
-  const std::string name = device.getInfo<CL_DEVICE_NAME>();
-  return !is_gpu(device) || name.starts_with("gfx9") || name.find("Data Center GPU Max") != std::string::npos;
-}
-
-DeviceLimits limits_of(const cl::Device& device) {
+// The limits as the driver reports them. A GPU's FP64 counts as weak until it has been timed.
+DeviceLimits reported_limits(const cl::Device& device) {
   DeviceLimits limits{.is_gpu = is_gpu(device),
                       .group_size = static_cast<uint32_t>(device.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>()),
                       .local_bytes = static_cast<uint32_t>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>())};
   limits.roomy_local_bytes = limits.local_bytes / 2;
   limits.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   limits.fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0 ? Fp64::none
-                : has_strong_fp64(device)                         ? Fp64::strong
-                                                                  : Fp64::weak;
+                : limits.is_gpu                                   ? Fp64::weak
+                                                                  : Fp64::strong;
   if (const auto major = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)) {
     // Before Volta there is no warp barrier, so those cards take the portable path.
     limits.is_nvidia = *major >= 7;
     limits.roomy_local_bytes = 32 << 10;
-    // NVIDIA reports 48 KiB for every card, but those for data centres since the A100 have more than 160.
-    const bool is_large =
-        *major >= 8 && *major <= 10 && ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) == 0U;
-    if (is_large) limits.local_bytes = 128 << 10, limits.roomy_local_bytes = 64 << 10;
   }
   return limits;
 }
 
-bool answers(const std::shared_ptr<const Context>& context) {
+// NVIDIA reports 48 KiB of local memory for every card, but its data-centre cards since the A100 have more than 160.
+bool may_have_more_local_memory(const cl::Device& device) {
+  const cl_uint major = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV).value_or(0);
+  return major >= 8 && major <= 10 && ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) == 0U;
+}
+
+// Corrects a GPU's reported limits by running small kernels. Throws DeviceError if the card cannot run them.
+DeviceLimits probed_limits(const std::shared_ptr<const Context>& context, ProgramCache* cache) {
+  const cl::Device& device = context->device;
+  DeviceLimits limits = reported_limits(device);
+  Queue queue(context);
+  // FP64 wins at a quarter of FP32's rate, as on the Radeon VII. At an eighth it is left to the tuner.
+  if (limits.fp64 == Fp64::weak && fp64_slowdown(queue, device, cache) < 6) limits.fp64 = Fp64::strong;
+  if (!may_have_more_local_memory(device)) return limits;
+  for (const uint32_t bytes : {128U << 10, 66U << 10}) {  // The second is 64 KiB with room for a few variables.
+    if (!grants_local_memory(queue, device, bytes, cache)) continue;
+    limits.local_bytes = bytes;
+    limits.roomy_local_bytes = 64 << 10;
+    break;
+  }
+  return limits;
+}
+
+std::vector<std::string> names_of(const std::vector<Plan>& plans) {
+  std::vector<std::string> names;
+  names.reserve(plans.size());
+  for (const Plan& plan : plans) names.push_back(to_string(plan));
+  return names;
+}
+
+bool is_alive(const std::shared_ptr<const Context>& context) {
   try {
     Queue(context).upload(std::vector{0});
     return true;
@@ -103,6 +80,7 @@ bool has_suitable_plan(EngineRequest request, const DeviceLimits& limits, uint64
   const double gib = static_cast<double>(memory_bytes) / (1 << 30);
   request.memory_gib = std::min(request.memory_gib.value_or(gib), gib);
   request.on_fallback = nullptr;
+  request.avoid.clear();
   try {
     open_first(request, limits, [](const Plan&) { return nullptr; });
     return true;
@@ -113,13 +91,13 @@ bool has_suitable_plan(EngineRequest request, const DeviceLimits& limits, uint64
 
 class OpenClDevice final : public Device {
  public:
-  OpenClDevice(cl::Device device, size_t number, std::shared_ptr<ProgramCache> cache)
-      : device_(std::move(device)), info_(info_of(device_, number)), cache_(std::move(cache)) {}
+  OpenClDevice(ListedDevice listed, std::shared_ptr<ProgramCache> cache)
+      : device_(std::move(listed.device)), info_(std::move(listed.info)), cache_(std::move(cache)) {}
 
   const DeviceInfo& info() const override { return info_; }
 
   std::unique_ptr<Engine> open(const EngineRequest& request) const override {
-    const DeviceLimits limits = limits_of(device_);
+    const DeviceLimits limits = known_limits();
     const std::shared_ptr<const Context> context = working_context();
     try {
       return open_first(request, limits, [&](const Plan& plan) {
@@ -132,24 +110,42 @@ class OpenClDevice final : public Device {
   }
 
   std::vector<std::string> plans(const EngineRequest& request) const override {
-    std::vector<std::string> names;
-    for (const Plan& plan : candidates(request, limits_of(device_))) names.push_back(to_string(plan));
-    return names;
+    return names_of(candidates(request, known_limits()));
   }
 
-  std::unique_ptr<factoring::Searcher> open_searcher(unsigned bits, Arithmetic arithmetic) const override {
-    return factoring::open_kernel_searcher(device_, limits_of(device_), bits, arithmetic, cache_.get());
+  std::vector<std::string> fallback_plans(const EngineRequest& request) const override {
+    return names_of(plans_to_try(request, known_limits()));
   }
+
+  std::unique_ptr<factoring::Searcher> open_searcher(const SearcherRequest& request) const override {
+    return factoring::open_kernel_searcher(device_, known_limits(), request, cache_.get());
+  }
+
+  bool is_compiling() const override { return is_compiling_for(device_); }
 
  private:
-  // The context of the engines that are open, unless it has been lost. It ends with the last, and frees its memory.
+  // A GPU is probed at its first use. If that fails, the reported limits serve, and it is probed again next time.
+  DeviceLimits known_limits() const {
+    if (info_.kind != DeviceInfo::Kind::gpu) return reported_limits(device_);
+    const std::scoped_lock lock(probing_);
+    try {
+      if (!probed_) probed_ = probed_limits(working_context(), cache_.get());
+      return *probed_;
+    } catch (const DeviceError&) {
+      return reported_limits(device_);
+    }
+  }
+
+  // The open engines share one context, unless it has been lost. It is released with the last, which frees its memory.
   std::shared_ptr<const Context> working_context() const {
     const std::scoped_lock lock(mutex_);
     std::shared_ptr<const Context> context = shared_.lock();
-    if (!context || !answers(context)) shared_ = context = std::make_shared<Context>(device_);
+    if (!context || !is_alive(context)) shared_ = context = std::make_shared<Context>(device_);
     return context;
   }
 
+  mutable std::mutex probing_;
+  mutable std::optional<DeviceLimits> probed_;
   mutable std::mutex mutex_;
   mutable std::weak_ptr<const Context> shared_;
   cl::Device device_;
@@ -159,19 +155,26 @@ class OpenClDevice final : public Device {
 
 }  // namespace
 
-std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramCache>& cache) {
+std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramCache>& cache,
+                                                  const std::function<void(DeviceInfo&)>& complete) {
   // Both calls fail when there is nothing to list, which leaves their lists empty.
   std::vector<cl::Platform> platforms;
   cl::Platform::get(&platforms);
-  std::vector<std::shared_ptr<Device>> found;
+  std::vector<ListedDevice> listed;
   std::set<cl_platform_id> seen;
   for (const cl::Platform& platform : platforms) {
     if (!seen.insert(platform()).second) continue;  // The loader lists a driver as often as it is registered.
     std::vector<cl::Device> devices;
     platform.getDevices(CL_DEVICE_TYPE_ALL, &devices);
-    for (const cl::Device& device : devices)
-      found.push_back(std::make_shared<OpenClDevice>(device, found.size(), cache));
+    for (const cl::Device& device : devices) {
+      listed.push_back({device, info_of(device, listed.size())});
+      if (complete) complete(listed.back().info);
+    }
   }
+  choose_drivers(listed);
+  std::vector<std::shared_ptr<Device>> found;
+  found.reserve(listed.size());
+  for (ListedDevice& device : listed) found.push_back(std::make_shared<OpenClDevice>(std::move(device), cache));
   return found;
 }
 

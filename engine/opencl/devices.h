@@ -1,6 +1,7 @@
 // The OpenCL devices of this machine.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,9 @@ class ProgramCache {
   virtual void store(const std::string& key, std::string_view program) = 0;
 };
 
-std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramCache>& cache);
+// Lists every device of every driver, in the loader's order. Those that should not be used say so in their DeviceInfo.
+// If `complete` is set, it may add what the host knows about each device, before duplicates are looked for.
+std::vector<std::shared_ptr<Device>> find_devices(const std::shared_ptr<ProgramCache>& cache,
+                                                  const std::function<void(DeviceInfo&)>& complete = {});
 
 }  // namespace gimpsd::opencl

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <primesieve.hpp>
+#include <utility>
 
 #include "engine/opencl/program.h"
 #include "engine/opencl/queue.h"
@@ -15,20 +16,43 @@ namespace {
 
 using opencl::create;
 
-// kernels/factoring/sieve.cl. Each count is modulo 2^32.
+// Mirrors the Tally of kernels/factoring/sieve.cl. Each count is modulo 2^32.
 struct Tally {
   cl_uint hits = 0, misses = 0, sound_strikers = 0;
 };
 
-Shape shape_for(const cl::Device& device, const opencl::DeviceLimits& limits, unsigned limbs) {
-  if (!limits.is_gpu) return {.limbs = limbs, .lanes = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT>()};
-  return gpu_shape(limits, limbs);
+std::string name_of_arithmetic(unsigned limbs) {
+  return limbs == pairs ? "pairs of doubles" : fmt::format("{} limbs", limbs);
+}
+
+struct NamedShape {
+  std::string name;
+  Shape shape;
+};
+
+// The best shape for the device, then one with portable code and at most 32 KiB of local memory, if that differs.
+std::vector<NamedShape> shapes_for(const cl::Device& device, const opencl::DeviceLimits& limits, unsigned limbs) {
+  const std::string name = name_of_arithmetic(limbs);
+  if (!limits.is_gpu)
+    return {{name, {.limbs = limbs, .lanes = device.getInfo<CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT>()}}};
+  const Shape best = gpu_shape(limits, limbs);
+  const Shape cautious = gpu_shape(
+      {.group_size = limits.group_size, .roomy_local_bytes = std::min(limits.roomy_local_bytes, 32U << 10)}, limbs);
+  if (source_for(cautious) == source_for(best)) return {{name, best}};
+  return {{name, best}, {name + " in portable code", cautious}};
+}
+
+std::vector<unsigned> limbs_to_try(const SearcherRequest& request, const opencl::DeviceLimits& limits) {
+  const bool pairs_can_serve = limits.fp64 != opencl::Fp64::none && request.bits <= most_bits_in_pairs;
+  if (request.arithmetic == Arithmetic::integer || !pairs_can_serve) return {limbs_for(request.bits)};
+  if (request.arithmetic == Arithmetic::fp64) return {pairs};
+  return {pairs, limbs_for(request.bits)};
 }
 
 class KernelSearcher final : public Searcher {
  public:
-  KernelSearcher(const cl::Device& device, const Shape& shape, opencl::ProgramCache* cache)
-      : shape_(shape), queue_(device) {
+  KernelSearcher(const cl::Device& device, const Shape& shape, std::string name, opencl::ProgramCache* cache)
+      : shape_(shape), name_(std::move(name)), queue_(device) {
     std::vector<uint32_t> primes;
     primesieve::generate_n_primes(shape.primes, 13, &primes);
     largest_prime_ = primes.back();
@@ -38,20 +62,18 @@ class KernelSearcher final : public Searcher {
     hits_ = queue_.allocate(most_hits * sizeof(cl_ulong));
 
     const cl::Program program = opencl::compile(queue_.context(), device, source_for(shape), "", cache);
-    const auto load = [&](const char* name) {
-      return opencl::Kernel{create<cl::Kernel>("find a kernel", program, name), 0, shape.group_size};
+    const auto load = [&](const char* kernel) {
+      return opencl::Kernel{create<cl::Kernel>("find a kernel", program, kernel), 0, shape.group_size};
     };
     aim_ = load("aim").with(0, strikers_, primes_);
     check_aim_ = load("check_aim").with(0, strikers_, tally_);
     search_ = load("search").with(0, tally_, hits_, strikers_);
   }
 
-  std::string method() const override {
-    return shape_.limbs == pairs ? "pairs of doubles" : fmt::format("{} limbs", shape_.limbs);
-  }
+  std::string method() const override { return name_; }
 
   Searched search(const Window& window) override {
-    // The sieve would strike a candidate that is one of its own primes, so those few are tested here.
+    // The sieve would remove a candidate that is itself one of the sieving primes, so those few are tested on the host.
     uint64_t small = 0;
     while (small < window.count && window.at(small) <= largest_prime_) ++small;
     Searched searched = search_plainly(window.part(0, small));
@@ -71,11 +93,11 @@ class KernelSearcher final : public Searcher {
   }
 
  private:
-  // Returns how many of the window's candidates it has taken on.
+  // Launches the kernels on the start of the window, and returns how many candidates they cover.
   uint64_t launch(Window window, cl_ulong offset) {
     while (shape_.limbs == pairs && window.count > 1 && !suits_pairs(window)) window.count /= 2;
     const auto count = static_cast<cl_uint>(window.count);
-    // In a short window, aiming a great prime costs more than it saves.
+    // In a short window, finding the first multiple of a large prime costs more than sieving with it saves.
     const cl_uint primes = std::clamp(std::bit_ceil(count / 256), fewest_primes, shape_.primes);
     for (opencl::Kernel* kernel : {&aim_, &check_aim_}) {
       kernel->groups = primes / shape_.group_size;
@@ -94,6 +116,7 @@ class KernelSearcher final : public Searcher {
   }
 
   Shape shape_;
+  std::string name_;
   uint32_t largest_prime_ = 0;
   opencl::Queue queue_;
   cl::Buffer primes_, strikers_, tally_, hits_;
@@ -123,7 +146,7 @@ double speed_of(Searcher& searcher, unsigned bits) {
 
 Shape gpu_shape(const opencl::DeviceLimits& limits, unsigned limbs) {
   const uint32_t bytes = std::min(limits.roomy_local_bytes, 64U << 10);
-  // Each prime costs something in every segment, so a longer segment repays a deeper sieve.
+  // Each prime costs something in every segment, so a longer segment makes more primes worthwhile.
   return {.limbs = limbs,
           .group_size = std::bit_floor(std::min(bytes > 32 << 10 ? 512U : 256U, limits.group_size)),
           .words = bytes / 4 - 256,
@@ -132,22 +155,34 @@ Shape gpu_shape(const opencl::DeviceLimits& limits, unsigned limbs) {
 }
 
 std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const opencl::DeviceLimits& limits,
-                                               unsigned bits, Arithmetic arithmetic, opencl::ProgramCache* cache) {
-  const auto open = [&](unsigned limbs) {
-    return open_kernel_searcher(device, shape_for(device, limits, limbs), cache);
-  };
-  const bool has_fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() != 0;
-  if (arithmetic == Arithmetic::integer || !has_fp64 || bits > most_bits_in_pairs) return open(limbs_for(bits));
-  if (arithmetic == Arithmetic::fp64 || !limits.is_gpu) return open(pairs);
-
-  // A GPU does not say how fast its doubles are, which is from as fast as its integers to 32 times slower.
-  auto in_pairs = open(pairs), in_limbs = open(limbs_for(bits));
-  return std::move(speed_of(*in_pairs, bits) > speed_of(*in_limbs, bits) ? in_pairs : in_limbs);
+                                               const SearcherRequest& request, opencl::ProgramCache* cache) {
+  const std::vector<unsigned> choices = limbs_to_try(request, limits);
+  const bool compares_speed = limits.is_gpu && choices.size() > 1;
+  std::unique_ptr<Searcher> best;
+  double best_speed = -1;
+  std::string reason;
+  for (const unsigned limbs : choices) {
+    if (best && !compares_speed) break;
+    for (const auto& [name, shape] : shapes_for(device, limits, limbs)) {
+      try {
+        if (request.avoid.contains(name)) throw DeviceError(request.avoid.at(name));
+        auto searcher = std::make_unique<KernelSearcher>(device, shape, name, cache);
+        const double speed = compares_speed ? speed_of(*searcher, request.bits) : 0;
+        if (speed > best_speed) best = std::move(searcher), best_speed = speed;
+        break;
+      } catch (const DeviceError& error) {
+        if (reason.empty()) reason = fmt::format("with {}, {}", name, error.what());
+      }
+    }
+  }
+  if (!best) throw DeviceError("no method of trial factoring works on this device; " + reason);
+  if (!reason.empty() && request.on_fallback) request.on_fallback(reason);
+  return best;
 }
 
 std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const Shape& shape,
                                                opencl::ProgramCache* cache) {
-  return std::make_unique<KernelSearcher>(device, shape, cache);
+  return std::make_unique<KernelSearcher>(device, shape, name_of_arithmetic(shape.limbs), cache);
 }
 
 }  // namespace gimpsd::factoring

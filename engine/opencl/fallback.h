@@ -4,12 +4,17 @@
 
 #include <functional>
 #include <memory>
+#include <vector>
 
 #include "engine/opencl/planner.h"
 
 namespace gimpsd::opencl {
 
-// The engine of the first of plans_for() that opens. If none does, throws NoUsablePlan with the first one's reason.
+// The planner's plans for the request. If the request leaves the choice open, those of the other arithmetics follow.
+std::vector<Plan> plans_to_try(const EngineRequest& request, const DeviceLimits& limits);
+
+// Returns the engine of the first of those plans that is not to be avoided and that opens. If there is none, it throws
+// NoUsablePlan with the first plan's reason.
 std::unique_ptr<Engine> open_first(const EngineRequest& request, const DeviceLimits& limits,
                                    const std::function<std::unique_ptr<Engine>(const Plan&)>& open);
 

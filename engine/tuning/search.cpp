@@ -1,78 +1,93 @@
 #include "engine/tuning/search.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 namespace gimpsd::tuning {
 namespace {
 
-// What a trial is taken to cost until a dearer one is seen. The default's tells little, as its kernels may be cached.
+// What a trial is assumed to take until a longer one is seen. The default's own tells little, as it may be cached.
 constexpr double fp64_trial_seconds = 8;
 constexpr double integer_trial_seconds = 45;
 
-// Two or three passes over the data cost as many copies. Within twice that, FP64 is not what holds a card back.
+// A squaring makes two or three passes over the data, which cost as many copies. Within twice that, memory limits the
+// card and FP64 does not.
 constexpr double copies_if_fp64_is_strong = 6;
+// A plan that is slower than this has probably been compiled badly, as with its points in scratch memory.
+constexpr double copies_if_far_too_slow = 50;
 
-// No variant makes up for so much time, and no second job for so much.
+// No variant makes up for an arithmetic that is this much slower than the best plan, and no second job for a plan.
 constexpr double hopeless_arithmetic = 1.25;
 constexpr double hopeless_for_a_pair = 1.1;
 
 bool is_fp64(const std::string& plan) { return plan.find("arithmetic=") == std::string::npos; }
 
-class Search {
+EngineRequest for_jobs(EngineRequest request, unsigned jobs) {
+  request.beside_another = jobs > 1;
+  return request;
+}
+
+struct Step {
+  std::string plan;
+  unsigned jobs = 1;
+  bool ignores_deadline = false;
+};
+
+// The trials that are worth making, given the timings so far.
+class Worklist {
  public:
-  Search(const Device& device, EngineRequest request, const Terms& terms, const Clock& now)
-      : device_(device),
-        request_(std::move(request)),
-        terms_(terms),
-        now_(now),
-        alone_(candidates(device, request_, 1)),
-        paired_(candidates(device, request_, 2)) {}
+  Worklist(const Device& device, const EngineRequest& request, const Terms& terms, std::time_t today)
+      : likely_(device.plans(for_jobs(request, 1))),
+        fallbacks_(device.fallback_plans(for_jobs(request, 1))),
+        alone_(allowed_plans(device, request, 1)),
+        paired_(allowed_plans(device, request, 2)),
+        time_is_short_(terms.seconds < 4 * integer_trial_seconds),
+        today_(today),
+        timings_(terms.earlier) {}
 
-  Timings run() {
-    if (alone_.empty()) return {};
-    const double began = now_();
-    const Trial first = time(alone_.front(), 1);
-    const double seconds_for_a_rematch = now_() - began - first.seconds_to_open;
-    deadline_ = began + first.seconds_to_open + terms_.seconds - seconds_for_a_rematch;
-    settle_arithmetic(first);
-    if (const Timing* best = winner(timings_, alone_, 1)) offer_first(paired_, is_fp64(best->plan), 2);
+  Timings& timings() { return timings_; }
+  const Timing* best() const { return winner(timings_, alone_, 1); }
+  const Timing* best_pair() const { return winner(timings_, paired_, 2); }
 
-    for (const std::string& plan : alone_) {
-      if (worth_its_variants(is_fp64(plan))) offer(plan, 1);
+  // The most important first.
+  std::vector<Step> steps() const {
+    if (likely_.empty()) return {};
+    if (timings_.empty()) return {{likely_.front(), 1, true}};
+    std::vector<Step> steps;
+    const Timing* leader = best();
+    if (leader == nullptr || leader->copies > copies_if_far_too_slow) {
+      for (const std::string& plan : fallbacks_) steps.push_back({plan, 1, true});
+    }
+    for (const Timing& timing : timings_) {  // Of these, only failed trials that are due again pass the filter below.
+      if (std::ranges::count(timing.jobs > 1 ? paired_ : alone_, timing.plan) > 0)
+        steps.push_back({timing.plan, timing.jobs});
+    }
+    if (!fp64_is_strong() || !time_is_short_) add_first(steps, likely_, !is_fp64(likely_.front()), 1);
+    if (leader != nullptr) add_first(steps, paired_, is_fp64(leader->plan), 2);
+    for (const std::string& plan : likely_) {
+      if (worth_its_variants(is_fp64(plan))) steps.push_back({plan, 1});
     }
     for (const std::string& plan : paired_) {
-      if (is_within({plan}, hopeless_for_a_pair)) offer(plan, 2);
+      if (is_within({plan}, hopeless_for_a_pair)) steps.push_back({plan, 2});
     }
-    if (default_has_lost()) rematch();
-    return timings_;
+    std::erase_if(steps, [&](const Step& step) { return !is_open(timings_, step.plan, step.jobs, today_); });
+    return steps;
   }
 
  private:
-  bool default_has_lost() const {
-    const Timing* standard = winner(timings_, {alone_.front()}, 1);
-    const Timing* pair = winner(timings_, paired_, 2);
-    return standard != nullptr &&
-           (winner(timings_, alone_, 1) != standard || (pair != nullptr && gains(*pair, *standard)));
+  void add_first(std::vector<Step>& steps, const std::vector<std::string>& plans, bool fp64, unsigned jobs) const {
+    const auto first = std::ranges::find(plans, fp64, is_fp64);
+    if (first != plans.end() && !was_wrong(timings_, *first)) steps.push_back({*first, jobs});
   }
 
-  // Something else may have had the card at first. That only ever slows a plan, so the better time is the truer.
-  void rematch() {
-    const Timing again = time(alone_.front(), 1).timing;
-    if (again.verdict != Timing::Verdict::right) return;
-    timings_.pop_back();
-    if (again.seconds < timings_.front().seconds) timings_.front() = again;
+  bool fp64_is_strong() const {
+    const Timing* standard = winner(timings_, {likely_.front()}, 1);
+    return standard != nullptr && is_fp64(standard->plan) && standard->copies > 0 &&
+           standard->copies < copies_if_fp64_is_strong;
   }
 
-  void settle_arithmetic(const Trial& first) {
-    const Timing& timing = first.timing;
-    const bool fp64_is_strong = is_fp64(timing.plan) && timing.verdict == Timing::Verdict::right &&
-                                timing.seconds < copies_if_fp64_is_strong * first.seconds_to_copy;
-    const bool time_is_short = terms_.seconds < 4 * integer_trial_seconds;
-    if (!fp64_is_strong || !time_is_short) offer_first(alone_, !is_fp64(timing.plan), 1);
-  }
-
-  // One that has been timed is, unless it came out far behind.
+  // An arithmetic is worth them once it has been timed, unless it came out far behind.
   bool worth_its_variants(bool fp64) const {
     std::vector<std::string> timed;
     for (const Timing& timing : timings_) {
@@ -81,62 +96,123 @@ class Search {
     return !timed.empty() && (winner(timings_, timed, 1) == nullptr || is_within(timed, hopeless_arithmetic));
   }
 
-  // Whether the best of these plans takes at most so many times as long as the best of all.
+  // Whether the best of these plans takes at most `factor` times as long as the best of all.
   bool is_within(const std::vector<std::string>& plans, double factor) const {
     const Timing* own = winner(timings_, plans, 1);
-    return own != nullptr && own->seconds <= factor * winner(timings_, alone_, 1)->seconds;
+    const Timing* leader = best();
+    return own != nullptr && leader != nullptr && own->seconds <= factor * leader->seconds;
   }
 
-  void offer_first(const std::vector<std::string>& plans, bool fp64, unsigned jobs) {
-    const auto first = std::ranges::find(plans, fp64, is_fp64);
-    if (first != plans.end()) offer(*first, jobs);
-  }
-
-  void offer(const std::string& plan, unsigned jobs) {
-    bool compiled = false;
-    for (const Timing& timing : timings_) {
-      if (timing.plan != plan) continue;
-      if (timing.jobs == jobs || timing.verdict == Timing::Verdict::wrong) return;
-      compiled |= timing.verdict == Timing::Verdict::right;
-    }
-    if (now_() + (compiled ? dearest_fp64_ : dearest(plan)) < deadline_) time(plan, jobs);
-  }
-
-  Trial time(const std::string& plan, unsigned jobs) {
-    EngineRequest request = request_;
-    request.plan = plan;
-    request.beside_another = jobs > 1;
-    const double began = now_();
-    Trial trial = try_plan(device_, request, now_, terms_.stop);
-    dearest(plan) = std::max(dearest(plan), now_() - began);
-    timings_.push_back(trial.timing);
-    if (terms_.after_trial) terms_.after_trial(timings_);
-    return trial;
-  }
-
-  double& dearest(const std::string& plan) { return is_fp64(plan) ? dearest_fp64_ : dearest_integer_; }
-
-  const Device& device_;
-  const EngineRequest request_;
-  const Terms& terms_;
-  const Clock& now_;
+  const std::vector<std::string> likely_;
+  const std::vector<std::string> fallbacks_;
   const std::vector<std::string> alone_;
   const std::vector<std::string> paired_;
-  double deadline_ = 0;
-  double dearest_fp64_ = fp64_trial_seconds;
-  double dearest_integer_ = integer_trial_seconds;
+  const bool time_is_short_;
+  const std::time_t today_;
   Timings timings_;
+};
+
+class Search {
+ public:
+  Search(const Device& device, const EngineRequest& request, const Terms& terms, const Clock& now, std::time_t today)
+      : device_(device),
+        request_(request),
+        terms_(terms),
+        now_(now),
+        today_(today),
+        work_(device, request, terms, today) {}
+
+  Timings run() {
+    const double began = now_();
+    // The last trial may be a second one of the incumbent, so its time is held back.
+    deadline_ = began + terms_.seconds - fp64_trial_seconds;
+    if (const std::optional<Step> first = next_step(); first && work_.timings().empty()) {
+      const double seconds_to_open = time(*first);
+      deadline_ = began + seconds_to_open + terms_.seconds - (now_() - began - seconds_to_open);
+    }
+    const std::optional<Timing> incumbent = work_.best() ? std::optional(*work_.best()) : std::nullopt;
+    while (const std::optional<Step> step = next_step()) time(*step);
+    if (incumbent && has_lost(*incumbent)) time_again(*incumbent);
+    return work_.timings();
+  }
+
+ private:
+  std::optional<Step> next_step() {
+    for (const Step& step : work_.steps()) {
+      const bool is_compiled = winner(work_.timings(), {step.plan}, 3 - step.jobs) != nullptr;
+      if (step.ignores_deadline || now_() + (is_compiled ? longest_fp64_ : longest(step.plan)) < deadline_) return step;
+    }
+    return std::nullopt;
+  }
+
+  bool has_lost(const Timing& incumbent) const {
+    const Timing* best = work_.best();
+    const Timing* pair = work_.best_pair();
+    return best != nullptr && (best->plan != incumbent.plan || (pair != nullptr && gains(*pair, incumbent)));
+  }
+
+  // Another program may have had the card during the first trial. That can only slow a plan, so the better time counts.
+  void time_again(const Timing& incumbent) {
+    time({incumbent.plan});
+    const Timing* again = winner(work_.timings(), {incumbent.plan}, 1);
+    if (again == nullptr || again->seconds <= incumbent.seconds) return;
+    record(work_.timings(), incumbent);
+    save(work_.timings());
+  }
+
+  // Returns the seconds that it took to open the plan.
+  double time(const Step& step) {
+    Timings if_it_crashes = work_.timings();
+    record(if_it_crashes, {.plan = step.plan, .jobs = step.jobs, .verdict = Timing::Verdict::crashed, .date = today_});
+    save(if_it_crashes);
+
+    EngineRequest request = for_jobs(request_, step.jobs);
+    request.plan = step.plan;
+    const double began = now_();
+    Trial trial = try_plan(device_, request, now_, terms_.stop);
+    longest(step.plan) = std::max(longest(step.plan), now_() - began);
+    trial.timing.date = today_;
+    record(work_.timings(), trial.timing);
+    save(work_.timings());
+    if (terms_.after_trial) terms_.after_trial(trial.timing);
+    return trial.seconds_to_open;
+  }
+
+  void save(const Timings& timings) const {
+    if (terms_.save) terms_.save(timings);
+  }
+
+  double& longest(const std::string& plan) { return is_fp64(plan) ? longest_fp64_ : longest_integer_; }
+
+  const Device& device_;
+  const EngineRequest& request_;
+  const Terms& terms_;
+  const Clock& now_;
+  const std::time_t today_;
+  Worklist work_;
+  double deadline_ = 0;
+  double longest_fp64_ = fp64_trial_seconds;
+  double longest_integer_ = integer_trial_seconds;
 };
 
 }  // namespace
 
-std::vector<std::string> candidates(const Device& device, EngineRequest request, unsigned jobs) {
-  request.beside_another = jobs > 1;
-  return device.plans(request);
+std::vector<std::string> allowed_plans(const Device& device, EngineRequest request, unsigned jobs) {
+  request = for_jobs(std::move(request), jobs);
+  std::vector<std::string> plans = device.plans(request);
+  for (const std::string& plan : device.fallback_plans(request)) {
+    if (std::ranges::count(plans, plan) == 0) plans.push_back(plan);
+  }
+  return plans;
 }
 
-Timings search(const Device& device, const EngineRequest& request, const Terms& terms, const Clock& now) {
-  return Search(device, request, terms, now).run();
+bool has_trials_left(const Device& device, const EngineRequest& request, const Terms& terms, std::time_t today) {
+  return !Worklist(device, request, terms, today).steps().empty();
+}
+
+Timings search(const Device& device, const EngineRequest& request, const Terms& terms, const Clock& now,
+               std::time_t today) {
+  return Search(device, request, terms, now, today).run();
 }
 
 }  // namespace gimpsd::tuning

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gimpsd::tuning {
 namespace {
 
-// A card's speed drifts with its temperature, which the noise of one second does not show.
+// A card's speed drifts with its temperature, which one second of samples does not show.
 constexpr double least_gain_of_a_plan = 0.01;
 // A second job takes memory and disk, and doubles the wait for each result.
 constexpr double least_gain_of_a_pair = 0.03;
@@ -16,12 +17,34 @@ bool beats(const Timing& challenger, const Timing& holder, double least_gain) {
   return challenger.seconds * (1 + least_gain + challenger.noise + holder.noise) < holder.seconds;
 }
 
+}  // namespace
+
+void record(Timings& timings, const Timing& timing) {
+  const auto is_same_trial = [&](const Timing& one) { return one.plan == timing.plan && one.jobs == timing.jobs; };
+  const auto first = std::ranges::find_if(timings, is_same_trial);
+  if (timing.verdict != Timing::Verdict::right || first == timings.end()) return timings.push_back(timing);
+  *first = timing;
+  timings.erase(std::remove_if(first + 1, timings.end(), is_same_trial), timings.end());
+}
+
 bool was_wrong(const Timings& timings, const std::string& plan) {
   return std::ranges::any_of(
       timings, [&](const Timing& one) { return one.plan == plan && one.verdict == Timing::Verdict::wrong; });
 }
 
-}  // namespace
+// The wait is a day after the first failure, and four times as long after each further one. A crash stops every card's
+// work, so it counts as three failures.
+bool is_open(const Timings& timings, const std::string& plan, unsigned jobs, std::time_t today) {
+  const Timing* last = nullptr;
+  int failures = 0;
+  for (const Timing& timing : timings) {
+    if (timing.plan != plan || timing.jobs != jobs) continue;
+    last = &timing;
+    if (timing.verdict != Timing::Verdict::right) failures += timing.verdict == Timing::Verdict::crashed ? 3 : 1;
+  }
+  if (last == nullptr) return true;
+  return failures > 0 && std::difftime(today, last->date) >= 86'400 * std::pow(4, failures - 1);
+}
 
 const Timing* winner(const Timings& timings, const std::vector<std::string>& allowed, unsigned jobs) {
   const Timing* holder = nullptr;

@@ -12,16 +12,17 @@ namespace {
 
 constexpr double sample_seconds = 0.2;
 
-class Stand {
+// The engines of one trial.
+class TestBench {
  public:
-  Stand(const Device& device, const EngineRequest& request, unsigned jobs, const Clock& now,
-        const std::stop_token& stop)
+  TestBench(const Device& device, const EngineRequest& request, unsigned jobs, const Clock& now,
+            const std::stop_token& stop)
       : now_(now) {
     Pacer(stop, {}).stop_if_asked();
     while (jobs_.size() < jobs) jobs_.push_back({device.open(request), Pacer(stop, {})});
   }
 
-  // Returns what is wrong, if anything. GMP shows that the engine works modulo M, which Gerbicz's check takes on trust.
+  // Returns what is wrong, if anything. The Gerbicz check alone would not notice arithmetic with the wrong modulus.
   std::string examine() {
     try {
       quick_self_test(*first().engine, first().pacer);
@@ -38,7 +39,7 @@ class Stand {
     const auto copy = [&] {
       for (uint32_t i = 0; i < block; ++i) first().engine->clone(x);
     };
-    trial.seconds_to_copy = seconds_for(copy) / block;
+    const double seconds_to_copy = seconds_for(copy) / block;
 
     for (TimedJob& job : jobs_) job.chain.emplace(*job.engine, GerbiczState::start(dense, 0, block));
     sample(block);  // to warm up
@@ -47,6 +48,7 @@ class Stand {
     std::ranges::sort(samples);
     trial.timing.seconds = samples[2];
     trial.timing.noise = (samples[3] - samples[1]) / 2 / samples[2];
+    trial.timing.copies = seconds_to_copy > 0 ? samples[2] / seconds_to_copy : 0;
   }
 
   std::string_view check() {
@@ -91,12 +93,12 @@ Trial try_plan(const Device& device, const EngineRequest& request, const Clock& 
   Timing& timing = trial.timing;
   try {
     const double began = now();
-    Stand stand(device, request, timing.jobs, now, stop);
+    TestBench bench(device, request, timing.jobs, now, stop);
     trial.seconds_to_open = now() - began;
-    timing.trouble = stand.examine();
+    timing.trouble = bench.examine();
     if (timing.trouble.empty()) {
-      stand.measure(trial);
-      timing.trouble = stand.check();
+      bench.measure(trial);
+      timing.trouble = bench.check();
     }
     if (!timing.trouble.empty()) timing.verdict = Timing::Verdict::wrong;
   } catch (const Stopped&) {

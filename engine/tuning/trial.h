@@ -1,4 +1,4 @@
-// Times one plan on the loop of a PRP test, and checks the very squarings that it timed.
+// Times one plan on the loop of a PRP test, and verifies the squarings that it timed.
 #pragma once
 
 #include <functional>
@@ -13,11 +13,10 @@ using Clock = std::function<double()>;  // seconds since any fixed moment
 
 struct Trial {
   Timing timing;
-  double seconds_to_open = 0;  // which is mostly the compiler's
-  double seconds_to_copy = 0;  // one residue, within the device's memory
+  double seconds_to_open = 0;  // most of which goes to the compiler
 };
 
-// The request names the plan, and two jobs run if it is `beside_another`. An error becomes the verdict.
+// The request names the plan, and two jobs run if it is `beside_another`. An error is returned as the verdict.
 // Throws Stopped on request, though not while the driver compiles.
 Trial try_plan(const Device& device, const EngineRequest& request, const Clock& now, const std::stop_token& stop);
 

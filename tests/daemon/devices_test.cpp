@@ -6,6 +6,7 @@
 
 #include "daemon/common/files.h"
 #include "daemon/common/log.h"
+#include "daemon/devices/identifiers.h"
 #include "daemon/devices/program_cache.h"
 #include "daemon/job/job.h"
 #include "engine/gmp/reference.h"
@@ -76,6 +77,14 @@ TEST_CASE("the default is every GPU, and a CPU only where that is allowed") {
   CHECK(choose_among({cpu, gmp::device()}, {}, WithoutGpu::use_cpu) == Devices{cpu});
   CHECK_THROWS_WITH(choose_among({cpu, gmp::device()}, {}, WithoutGpu::refuse), contains("--device 0"));
   CHECK_THROWS_AS(choose_among({gmp::device()}, {}, WithoutGpu::use_cpu), NoDevice);
+}
+
+TEST_CASE("paths, UUIDs, addresses and names are removed from text that is to be shared") {
+  const std::string log = "/home/ada/.cache/x.cl:3: error on GPU-" + uuid + " at 0000:4A:00.0 of rack.3 (ada), radar";
+  CHECK(without_identifiers(log, {"ada", "rack.3", ""}) ==
+        "<removed>:3: error on GPU-<removed> at <removed> of <removed> (<removed>), radar");
+  CHECK(without_identifiers("2048x2048,carry=32 with driver 535.104.05", {"ada"}) ==
+        "2048x2048,carry=32 with driver 535.104.05");
 }
 
 TEST_CASE("the cache gives back only intact programs, and never throws") {

@@ -237,12 +237,12 @@ TEST_CASE("when the driver compiles no plan, one message says so and why") {
 
 TEST_CASE("a job that needs more memory than its device is allowed does not start") {
   const Scratch state;
-  replace_file(state / "gimpsd.toml", "[device.0]\nmemory_gib = 1\n");
+  replace_file(state / "gimpsd.toml", "[device.0]\nmemory_gib = 0.5\n");
   replace_file(state / "worktodo.txt", "PRP=N/A,1,2,148000003,-1\n");
   for (const Words& command : {Words{"test", "148000003"}, Words{"run", "--until-idle"}}) {
     const Ended ended = run_gimpsd({"--dir", state.path(), "--device", "0", command[0], command[1]});
     CHECK(ended.code != 0);
-    CHECK_THAT(ended.err, contains("takes up to 1.33 GiB of memory and is allowed 1"));
+    CHECK_THAT(ended.err, contains("takes up to 1.33 GiB of memory and is allowed 0.5"));
   }
 }
 

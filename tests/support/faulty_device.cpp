@@ -65,7 +65,7 @@ std::unique_ptr<Engine> FaultyDevice::open(const EngineRequest& request) const {
   return std::make_unique<FaultyEngine>(*this, request.exponent, length);
 }
 
-std::unique_ptr<factoring::Searcher> FaultyDevice::open_searcher(unsigned bits, Arithmetic arithmetic) const {
+std::unique_ptr<factoring::Searcher> FaultyDevice::open_searcher(const SearcherRequest& request) const {
   ++searchers;
-  return Device::open_searcher(bits, arithmetic);
+  return Device::open_searcher(request);
 }

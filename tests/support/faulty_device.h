@@ -29,8 +29,7 @@ class FaultyDevice : public gimpsd::Device {
 
   const gimpsd::DeviceInfo& info() const override { return info_; }
   std::unique_ptr<gimpsd::Engine> open(const gimpsd::EngineRequest& request) const override;
-  std::unique_ptr<gimpsd::factoring::Searcher> open_searcher(unsigned bits,
-                                                             gimpsd::Arithmetic arithmetic) const override;
+  std::unique_ptr<gimpsd::factoring::Searcher> open_searcher(const gimpsd::SearcherRequest& request) const override;
 
  private:
   gimpsd::DeviceInfo info_{.kind = gimpsd::DeviceInfo::Kind::gpu, .number = "0", .name = "faulty"};

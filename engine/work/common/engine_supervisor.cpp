@@ -4,7 +4,6 @@
 
 #include <utility>
 
-#include "engine/gmp/reference.h"
 #include "engine/work/common/self_test.h"
 
 namespace gimpsd {
@@ -19,9 +18,9 @@ Engine& EngineSupervisor::engine() {
     parked_ = false;
     Pacer pacer(stop_, {});
     pacer.stop_if_asked();
-    std::unique_ptr<Engine> opened = open_engine(device_, request_);
-    quick_self_test(*opened, pacer);
-    engine_ = std::move(opened);
+    engine_ = open_tested(
+        device_, request_, [&](Engine& opened) { quick_self_test(opened, pacer); },
+        [&](const std::string& why) { warn_of_restart(why); });
     if (const Method method = engine_->method(); method.length > 0) {
       arithmetics_[method.length] = method.arithmetic;
       notify_(NoticeLevel::news, fmt::format("plan {}: {} words of {:.2f} bits", method.plan, method.length,
@@ -51,9 +50,16 @@ void EngineSupervisor::park() {
 
 void EngineSupervisor::recover_from(const DeviceError& error) {
   constexpr unsigned most_losses = 3;
+  // Some kinds of work test further operations themselves. A plan that fails there also gives way to the next.
+  const bool blames_plan = dynamic_cast<const SelfTestFailure*>(&error) != nullptr && engine_ &&
+                           request_.plan.empty() && device_.note_failure(engine_->method().plan, error.what());
   renew();
-  if (++losses_ >= most_losses) throw DeviceError(fmt::format("{} ({} tries)", error.what(), losses_));
-  notify_(NoticeLevel::warning, fmt::format("{}; starting the device again", error.what()));
+  if (!blames_plan && ++losses_ >= most_losses) throw DeviceError(fmt::format("{} ({} tries)", error.what(), losses_));
+  warn_of_restart(error.what());
+}
+
+void EngineSupervisor::warn_of_restart(const std::string& why) const {
+  notify_(NoticeLevel::warning, why + "; starting the device again");
 }
 
 bool EngineSupervisor::lengthen() {

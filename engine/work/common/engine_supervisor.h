@@ -1,5 +1,5 @@
-// Keeps a job supplied with a working engine: a tested one at first, a new one when the device is lost, and a longer
-// one when the transform proves too short.
+// Keeps a job supplied with a working engine. Each engine passes a self-test before the job gets it. It is replaced
+// when the device is lost, when its plan fails a self-test, and when its FFT proves too short for the exponent.
 #pragma once
 
 #include <functional>
@@ -26,11 +26,11 @@ class EngineSupervisor {
   uint32_t exponent() const { return request_.exponent; }
   const EngineRequest& request() const { return request_; }
   void notify(NoticeLevel level, const std::string& message) const { notify_(level, message); }
-  // The fault to inject into the work on this rig; by default there is none.
+  // The fault to inject into the job; by default there is none.
   InjectedFault& fault() { return fault_; }
 
-  // Calls step(engine), and again with a new engine after a DeviceError. A device that is lost several times with no
-  // call to note_progress() is given up. The step must let none of the engine's values outlive it.
+  // Calls step(engine), and again with a new engine after a DeviceError. The error is passed on if the device is lost
+  // three times with no call to note_progress() in between. No value of the engine may outlive the step.
   template <typename Step>
   auto with_engine(Step step) {
     for (;;) {
@@ -50,16 +50,16 @@ class EngineSupervisor {
   void park();
   bool parked() const { return parked_; }
 
-  // The engine's, with what timing has shown of a second job.
+  // The engine's method, together with whether the timings leave room for a second job.
   Method method();
-  // The arithmetic of this rig's transform of that length, as in Method. Empty if it has none of that length, as when
+  // The arithmetic, as in Method, of this job's engine of that FFT length. Empty if it has had no such engine, as when
   // an earlier run finished the work on another kind of device.
   std::string arithmetic_of(uint64_t length);
   bool room_for_another() const { return engine_ ? sharing_.room_for_another : parked_; }
   // Whether it would have another plan if a second job came or went.
   bool has_other_plan_when_shared() const { return engine_ && sharing_.has_other_plan_when_shared; }
 
-  // Moves to a longer transform. False if there is none.
+  // Moves to a longer FFT. False if there is none.
   bool lengthen();
   // The lengths that have proved too short, in this run or an earlier one. A plan that the user chose overrides them.
   const TooShort& too_short() const { return request_.too_short; }
@@ -68,6 +68,7 @@ class EngineSupervisor {
  private:
   Engine& engine();
   void recover_from(const DeviceError& error);
+  void warn_of_restart(const std::string& why) const;
 
   const Device& device_;
   EngineRequest request_;

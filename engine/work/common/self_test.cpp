@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "engine/gmp/reference.h"
 #include "engine/math/numbers.h"
 
 namespace gimpsd {
 namespace {
 
-// Compares, with operands that are the same in every run.
+// Makes random operands, which are the same in every run, and compares results.
 class Examiner {
  public:
   Examiner(Engine& engine, Pacer& pacer) : engine_(engine), pacer_(pacer) {}
@@ -16,8 +17,8 @@ class Examiner {
 
   void expect(const char* operation, bool right) const {
     if (!right) {
-      throw DeviceError(fmt::format("the self-test failed: {} is wrong at M{} with plan {}", operation,
-                                    engine_.exponent(), engine_.method().plan));
+      throw SelfTestFailure(fmt::format("the self-test failed: {} is wrong at M{} with plan {}", operation,
+                                        engine_.exponent(), engine_.method().plan));
     }
     pacer_.stop_if_asked();
   }
@@ -120,6 +121,26 @@ void full_self_test(Engine& engine, Pacer& pacer) {
 
   examiner.expect("the checksum", engine.checksum(by_b) == checksum && (engine.checksum(by_c) == checksum) == (b == c));
   examiner.expect("the round-off", !engine.take_accuracy().failed);
+}
+
+std::unique_ptr<Engine> open_tested(const Device& device, const EngineRequest& request,
+                                    const std::function<void(Engine&)>& test,
+                                    const std::function<void(const std::string& why)>& on_retry) {
+  // The caller hears of a fallback only once its plan has passed.
+  std::string fallback;
+  EngineRequest quiet = request;
+  quiet.on_fallback = [&](const std::string& why) { fallback = why; };
+  for (;; fallback.clear()) {
+    std::unique_ptr<Engine> engine = open_engine(device, quiet);
+    try {
+      test(*engine);
+      if (!fallback.empty() && request.on_fallback) request.on_fallback(fallback);
+      return engine;
+    } catch (const DeviceError& error) {
+      if (!request.plan.empty() || !device.note_failure(engine->method().plan, error.what())) throw;
+      on_retry(error.what());
+    }
+  }
 }
 
 }  // namespace gimpsd

@@ -29,7 +29,14 @@ Window damaged(Window window, InjectedFault& fault) {
 }  // namespace
 
 Search::Search(const Device& device, Arithmetic arithmetic, Range range, Position start, Notify notify)
-    : device_(device), arithmetic_(arithmetic), range_(range), position_(std::move(start)), notify_(std::move(notify)) {
+    : device_(device),
+      request_{std::max(range.to_bits, least_known_bits), arithmetic},
+      range_(range),
+      position_(std::move(start)),
+      notify_(std::move(notify)) {
+  request_.on_fallback = [tell = notify_](const std::string& why) {
+    tell(NoticeLevel::alert, "using another method of trial factoring: " + why);
+  };
   if (position_ != Position{} && !is_done()) {
     notify_(NoticeLevel::news, fmt::format("resuming at class {} of {}", position_.next_class, classes));
   }
@@ -37,13 +44,17 @@ Search::Search(const Device& device, Arithmetic arithmetic, Range range, Positio
 
 uint64_t Search::advance(InjectedFault& fault) {
   constexpr unsigned most_tries = 3;
+  std::string last_failed;
   for (unsigned tries = 1;; ++tries) {
     try {
       if (!searcher_) open();
       return stride(fault);
     } catch (const DeviceError& error) {
+      const std::string failed = method();  // empty if none could be opened
       searcher_.reset();
       ++position_.errors;
+      const bool failed_twice = !failed.empty() && std::exchange(last_failed, failed) == failed;
+      if (failed_twice && request_.avoid.emplace(failed, error.what()).second) tries = 0;
       if (tries == most_tries) throw DeviceError(fmt::format("{} ({} tries)", error.what(), tries));
       notify_(NoticeLevel::warning, fmt::format("{}; starting the device again", error.what()));
     }
@@ -51,7 +62,7 @@ uint64_t Search::advance(InjectedFault& fault) {
 }
 
 void Search::open() {
-  searcher_ = device_.open_searcher(std::max(range_.to_bits, least_known_bits), arithmetic_);
+  searcher_ = device_.open_searcher(request_);
   window_length_ = shortest_window;
   find_known_factor(shortest_window);
   notify_(NoticeLevel::news, "trial factoring with " + method());
@@ -80,7 +91,7 @@ uint64_t Search::stride(InjectedFault& fault) {
   return searched;
 }
 
-// Its place is random, so that in time it passes through every work-item and compute unit.
+// The factor's place in the window is random, so that over time every work-item and compute unit is checked.
 void Search::find_known_factor(uint64_t among) {
   const KnownFactor known = known_factor(range_.to_bits);
   if (search_all(*searcher_, window_around(known, among, random_())) != std::vector{known.factor}) {
@@ -93,7 +104,7 @@ std::vector<mpz_class> factors_to_report(const std::vector<mpz_class>& hits, uin
   std::set<mpz_class> factors;
   for (const mpz_class& hit : hits) {
     const std::vector<mpz_class> parts = split_factor(hit, p);
-    // One device's sieve strikes such a product and another's does not. The result must not depend on that.
+    // A product with a small prime survives one device's sieve and not another's. The result must not depend on that.
     if (parts.size() > 1 && parts.front() < deepest_sieve) continue;
     factors.insert(parts.begin(), parts.end());
   }

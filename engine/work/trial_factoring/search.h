@@ -1,6 +1,8 @@
-// The search of a range on one device, in strides of about a second. A stride counts only once the device has accounted
-// for all its candidates, GMP has confirmed its hits, and the device has gone on to find a known factor. Otherwise it
-// is done again on a device that is started anew.
+// Searches a range of candidates on one device, in strides of about a second.
+//
+// A stride counts only once the device has accounted for all its candidates, GMP has confirmed its hits, and the device
+// has then found a known factor. Otherwise the device is opened again and the stride is repeated. If one method fails
+// twice in a row, the search goes on with the device's next method.
 #pragma once
 
 #include <memory>
@@ -17,8 +19,8 @@ class Search {
  public:
   Search(const Device& device, Arithmetic arithmetic, Range range, Position start, Notify notify);
 
-  // Takes a stride, and returns how many candidates it had. Throws DeviceError if the device fails several times in a
-  // row. For an injected fault, an iteration is a class.
+  // Runs one stride, and returns how many candidates it covered. Throws DeviceError if the device keeps failing. The
+  // iteration of an injected fault is the number of a class.
   uint64_t advance(InjectedFault& fault);
 
   bool is_done() const { return position_.next_class == classes; }
@@ -31,7 +33,7 @@ class Search {
   void find_known_factor(uint64_t among);
 
   const Device& device_;
-  Arithmetic arithmetic_;
+  SearcherRequest request_;
   Range range_;
   Position position_;
   Notify notify_;

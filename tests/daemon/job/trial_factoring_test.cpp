@@ -33,7 +33,7 @@ class Oracle final : public FaultyDevice {
   std::function<void(const Window&, std::vector<mpz_class>& hits)> after_search;
   mutable std::vector<Window> windows;  // of the example
 
-  std::unique_ptr<factoring::Searcher> open_searcher(unsigned /*bits*/, Arithmetic /*arithmetic*/) const override {
+  std::unique_ptr<factoring::Searcher> open_searcher(const SearcherRequest& /*request*/) const override {
     ++engines;
     return std::make_unique<Searcher>(*this);
   }

@@ -25,6 +25,7 @@ struct ScriptedPlan {
   uint32_t largest_exponent = UINT32_MAX;
   bool chained = false;  // so not offered for two jobs
   double jitter = 0;     // the share by which the time wanders from one call to the next
+  bool likely = true;    // if not, it is only a fallback
 
   bool is_integer() const { return name.ends_with("arithmetic=integer"); }
 };
@@ -32,6 +33,7 @@ struct ScriptedPlan {
 class ScriptedCard final : public gimpsd::Device {
  public:
   std::vector<ScriptedPlan> script;
+  std::vector<std::string> fallbacks;  // as the device reports them; open() goes by the script
   double copying = 0.004;
   gimpsd::DeviceInfo about{.kind = gimpsd::DeviceInfo::Kind::gpu, .number = "0", .name = "scripted", .driver = "1"};
   std::function<void(const ScriptedPlan&)> before_opening;
@@ -46,16 +48,21 @@ class ScriptedCard final : public gimpsd::Device {
     for (const ScriptedPlan& plan : script) {
       const auto excluded = plan.is_integer() ? gimpsd::Arithmetic::fp64 : gimpsd::Arithmetic::integer;
       if (request.arithmetic != excluded && plan.length > gimpsd::too_short_in(request.too_short, "fp64") &&
-          request.exponent <= plan.largest_exponent && !(plan.chained && request.beside_another)) {
+          request.exponent <= plan.largest_exponent && !(plan.chained && request.beside_another) && plan.likely) {
         names.push_back(plan.name);
       }
     }
     return names;
   }
 
+  std::vector<std::string> fallback_plans(const gimpsd::EngineRequest& /*request*/) const override { return fallbacks; }
+
   std::unique_ptr<gimpsd::Engine> open(const gimpsd::EngineRequest& request) const override {
     const std::scoped_lock lock(mutex_);
-    const std::string name = request.plan.empty() ? plans(request).at(0) : request.plan;
+    std::vector<std::string> names = plans(request);
+    std::erase_if(names, [&](const std::string& one) { return request.avoid.contains(one); });
+    if (request.plan.empty() && names.empty()) throw gimpsd::UnfitDevice("no plan works");
+    const std::string name = request.plan.empty() ? names.front() : request.plan;
     const ScriptedPlan& plan = *std::ranges::find(script, name, &ScriptedPlan::name);
     if (before_opening) before_opening(plan);
     opened.emplace_back(request.exponent, name);

@@ -12,7 +12,7 @@
 #include "daemon/store/database.h"
 #include "daemon/tuning/plan_switcher.h"
 #include "daemon/tuning/timing_files.h"
-#include "engine/work/common/pacer.h"
+#include "engine/work/common/self_test.h"
 #include "primenet/worktodo.h"
 #include "tests/daemon/tuning/scripted_card.h"
 #include "tests/support/catch.h"
@@ -29,6 +29,7 @@ namespace {
 
 constexpr uint32_t p = 10'007;
 constexpr double a_whole_test = p;
+constexpr std::time_t hour = 3600, day = 24 * hour;
 constexpr const char* integer = "b,arithmetic=integer";
 
 struct Bench {
@@ -38,8 +39,8 @@ struct Bench {
   // Each is as a new start of the program.
   std::shared_ptr<tuning::Tuner> tuner() const {
     const auto now = [card = card] { return card->now.load(); };
-    return std::make_shared<tuning::Tuner>(
-        card, tuning::Surroundings{std::make_shared<tuning::TimingFiles>(timings), kernels, now, 1e7});
+    return std::make_shared<tuning::Tuner>(card, tuning::Surroundings{std::make_shared<tuning::TimingFiles>(timings),
+                                                                      kernels, now, 1e7, [this] { return date; }});
   }
 
   // The plans that it timed, with "2 " before a pair.
@@ -63,6 +64,7 @@ struct Bench {
   Scratch dir;
   fs::path timings = dir / "timings";
   std::string kernels = "these";
+  std::time_t date = 1'800'000'000;
   std::shared_ptr<ScriptedCard> card = std::make_shared<ScriptedCard>();
   std::stop_source stop;
 };
@@ -136,6 +138,116 @@ TEST_CASE_METHOD(Bench, "the short search keeps to its minute, and the long one 
   CHECK(plan_for() == "0");
   tuner()->tune({p}, {600});
   CHECK(plan_for() == "19");
+}
+
+TEST_CASE_METHOD(Bench, "later jobs go on with the search until the likely plans are timed") {
+  for (int i = 0; i < 8; ++i)
+    card->script.push_back({fmt::format("{},arithmetic=integer", i), i < 7 ? 0.01 : 0.008, 0, 60});
+  tune();
+  CHECK(plan_for() == "0,arithmetic=integer");
+  int searches = 0;
+  for (; !is_due() && (date += hour, is_due()); ++searches) {
+    const double began = card->now;
+    tune();
+    CHECK(card->now - began < 180);
+  }
+  CHECK(searches == 4);
+  CHECK(plan_for() == "7,arithmetic=integer");
+  date += 1000 * day;
+  CHECK(!is_due());
+}
+
+TEST_CASE_METHOD(Bench, "a plan that went wrong in a trial is tried again, at growing intervals") {
+  card->script = {{"a"}, {"b", 0.008}};
+  card->script[1].flaw = GENERATE(Flaw::does_not_open, Flaw::wrong_now_and_then);
+  tune();
+  for (const std::time_t wait : {day, 4 * day}) {
+    CHECK(plan_for() == "a");
+    date += wait - 1;
+    CHECK(!is_due());
+    date += 1;
+    CHECK(is_due());
+    if (wait > day) card->script[1].flaw = Flaw::none;
+    CHECK(tune().front() == "b");
+  }
+  CHECK(plan_for() == "b");
+}
+
+TEST_CASE_METHOD(Bench, "a plan that killed the process is left out when the search goes on") {
+  card->script = {{"a"}, {"b"}, {"c", 0.008}};
+  const fs::path at_the_crash = dir / "at the crash";
+  card->before_opening = [&](const ScriptedPlan& plan) {
+    if (plan.name == "b" && !exists(at_the_crash)) fs::copy(timings, at_the_crash);
+  };
+  tune();
+  timings = at_the_crash;
+  date += 2 * day;
+  CHECK(tune() == Names{"c", "2 c", "a"});
+}
+
+TEST_CASE_METHOD(Bench,
+                 "a default that is wrong or far too slow gives way to the fallbacks, however long they compile") {
+  card->script = {{"a"},
+                  {.name = "cautious", .squaring = 0.3, .compiling = 200, .likely = false},
+                  {integer, 0.02, 0, 200},
+                  {.name = "last", .compiling = 200, .likely = false}};
+  card->fallbacks = {"a", "cautious", integer, "last"};
+  if (GENERATE(true, false)) {
+    card->script[0].squaring = 0.4;
+  } else {
+    card->script[0].flaw = Flaw::wrong_now_and_then;
+  }
+  tune();
+  CHECK(plan_for() == integer);
+  CHECK(std::ranges::count(opened_for(p), "cautious") == 1);
+  CHECK(std::ranges::count(opened_for(p), "last") == 0);
+}
+
+TEST_CASE_METHOD(Bench, "a plan that fails its self-test twice gives way for a day, and one failure is forgiven") {
+  card->script = {{.name = "a", .flaw = Flaw::wrong_product}, {"b"}};
+  const auto device = tuner();
+  const auto tested_plan = [&](const EngineRequest& request = {p}) {
+    return EngineSupervisor(*device, request, {}, [](NoticeLevel, const std::string&) {}).method().plan;
+  };
+  SECTION("a passing error") {
+    card->before_opening = [&](const ScriptedPlan&) {
+      if (!card->opened.empty()) card->script[0].flaw = Flaw::none;
+    };
+    CHECK(tested_plan() == "a");
+  }
+  SECTION("a lasting one") {
+    CHECK(tested_plan() == "b");
+    CHECK(tested_plan() == "b");
+    CHECK(opened_for(p) == Names{"a", "a", "b", "b"});
+    CHECK_THROWS_WITH(tested_plan({.exponent = p, .plan = "a"}), contains("self-test failed"));
+    card->script[0].flaw = Flaw::none;
+    date += day;
+    CHECK(tested_plan() == "a");
+  }
+  SECTION("a card on which every plan is wrong starts afresh") {
+    card->script[1].flaw = Flaw::wrong_product;
+    CHECK_THROWS_AS(tested_plan(), UnfitDevice);
+    card->script[0].flaw = Flaw::none;
+    CHECK(tested_plan() == "a");
+  }
+  SECTION("a test that only one kind of work makes") {
+    card->script[0].flaw = Flaw::none;
+    EngineSupervisor supervisor(*device, {p}, {}, [](NoticeLevel, const std::string&) {});
+    supervisor.with_engine([](Engine& engine) {
+      if (engine.method().plan == "a") throw SelfTestFailure("the Lucas-Lehmer step is wrong");
+    });
+    CHECK(supervisor.method().plan == "b");
+  }
+}
+
+TEST_CASE_METHOD(Bench, "timings that were stored under a card's number follow it to its address") {
+  card->script = {{"a"}, {"b", 0.008}};
+  tune();
+  card->about.chip = std::exchange(card->about.name, "board (scripted)");
+  card->about.pci = "0000:03:00.0";
+  CHECK(plan_for() == "a");
+  card->about.other_ids = {"0"};
+  CHECK(plan_for() == "b");
 }
 
 TEST_CASE_METHOD(Bench, "timing decides the arithmetic") {
@@ -223,7 +335,7 @@ TEST_CASE_METHOD(Bench, "a damaged, newer or unwritable file costs only another 
   const std::string fault = GENERATE("damaged", "newer", "malformed", "unwritable");
   CAPTURE(fault);
   if (fault == "damaged") replace_file(file, read_file(file).replace(17, 1, "b"));
-  if (fault == "newer") write_sealed(file, {"timings", 2}, {"b 1 right 0.008 0\n"});
+  if (fault == "newer") write_sealed(file, {"timings", 3}, {"b 1 right 0.008 0\n"});
   if (fault == "malformed") write_sealed(file, {"timings", 1}, {"b 1 quick 0.008 0\n"});
   if (fault == "unwritable") {
     timings = file / "timings";
@@ -238,15 +350,18 @@ TEST_CASE_METHOD(Bench, "a damaged, newer or unwritable file costs only another 
   CHECK(plan_for() == "b");
 }
 
-TEST_CASE("the sample of a file of timings is read") {
-  const tuning::Timings timings = tuning::TimingFiles(GIMPSD_SOURCE_DIR "/tests/samples").load("timings-1");
+TEST_CASE("the sample of each version of a file of timings is read") {
+  const std::string sample = GENERATE("timings-1", "timings-2");
+  const tuning::Timings timings = tuning::TimingFiles(GIMPSD_SOURCE_DIR "/tests/samples").load(sample);
   REQUIRE(timings.size() == 4);
   CHECK(timings[0].plan == "2048x2048,carry=32,roots=computed,exchange=whole,launch=chain,code=vendor");
   CHECK(timings[1].jobs == 2);
   CHECK(timings[1].seconds == 0.00012);
   CHECK(timings[1].noise == 0.002);
   CHECK(timings[2].verdict == Timing::Verdict::wrong);
-  CHECK(timings[3].verdict == Timing::Verdict::failed);
+  CHECK(timings[3].verdict == (sample == "timings-1" ? Timing::Verdict::failed : Timing::Verdict::crashed));
+  CHECK(timings[1].copies == (sample == "timings-1" ? 0 : 2.5));
+  CHECK(timings[1].date == (sample == "timings-1" ? 0 : 1'800'000'000));
 }
 
 TEST_CASE_METHOD(Bench, "there is room for a second job only if two gain clearly") {

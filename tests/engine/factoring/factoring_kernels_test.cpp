@@ -89,7 +89,7 @@ class Searchers {
   std::vector<mpz_class> search(const Window& window) {
     const auto bits = static_cast<unsigned>(mpz_sizeinbase(window.at(window.count - 1).get_mpz_t(), 2));
     auto& searcher = by_limbs_[arithmetic == Arithmetic::fp64 && bits <= most_bits_in_pairs ? pairs : limbs_for(bits)];
-    if (!searcher) searcher = device->open_searcher(bits, arithmetic);
+    if (!searcher) searcher = device->open_searcher({bits, arithmetic});
     return search_all(*searcher, window);
   }
 

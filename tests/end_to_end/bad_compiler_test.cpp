@@ -1,0 +1,79 @@
+// The real executable on made-up cards whose compilers are slow, refuse some kernels, or miscompile them.
+#include "daemon/devices/machine.h"
+#include "tests/end_to_end/fake_machine.h"
+
+using namespace gimpsd;
+using namespace fake;
+using Words = std::vector<std::string>;
+
+namespace {
+
+using Edit = std::array<std::string, 3>;  // as fake_icd.cpp describes
+
+constexpr const char* any_large_program = "#define NVIDIA";
+constexpr const char* fp64_transform = "#define POINT_BYTES 16";
+constexpr const char* pairs_of_doubles = "#define LIMBS 0";
+
+Edit refuses(const std::string& mark) { return {mark, mark, "#include <none>\n" + mark}; }
+Edit slows(const std::string& real) {
+  return {"", "const Real h = half_;",
+          fmt::format("const Real h = half_; if (sizeof(Real) == sizeof({})) rounds *= 40;", real)};
+}
+
+Json edited(Json device, const std::vector<Edit>& edits) {
+  device["edits"] = edits;
+  return device;
+}
+
+// It gets the kernels that other tests give PoCL, which has them in its cache.
+Json cpu(const std::vector<Edit>& edits) { return edited(with(rocm(3), {{"is_gpu", false}}), edits); }
+
+// The report of a card that compiles only the probes is quick to make.
+Json report_of(const FakeMachine& machine, const Json& card, std::vector<Edit> edits) {
+  edits.push_back(refuses(any_large_program));
+  machine.list({edited(card, edits)});
+  CHECK(machine.call({"report", machine.dir / "report.json"}).code == 1);
+  return Json::parse(machine.text("report.json"));
+}
+
+}  // namespace
+
+TEST_CASE_METHOD(FakeMachine, "a job whose FP64 plans do not compile runs on integers, unless FP64 is demanded") {
+  list({cpu({refuses(fp64_transform)})});
+  const Ended ended = call({"test", "11213", "--iterations", "100"});
+  CHECK_THAT(ended.err,
+             contains("using a slower plan") && contains("do not compile") && contains("arithmetic=integer"));
+  CHECK(ended.code == 0);
+  CHECK(call({"test", "11239", "--arithmetic", "fp64"}).code == 3);
+}
+
+TEST_CASE_METHOD(FakeMachine, "trial factoring gives way to limbs if pairs of doubles do not compile or miss factors") {
+  const Edit fault = GENERATE(refuses(pairs_of_doubles), Edit{pairs_of_doubles, "= offset + index", "= 1 + index"});
+  list({cpu({fault})});
+  const Ended ended = call({"test", "Factor=N/A,86002321,1,45"});
+  INFO(ended.err);
+  CHECK(ended.code == 0);
+  CHECK_THAT(ended.err, contains("using another method") && contains("trial factoring with 2 limbs"));
+}
+
+TEST_CASE_METHOD(FakeMachine, "a Vega whose FP64 is timed as slow gets integers, and its report has no identifiers") {
+  const std::string secrets = fmt::format("#error {} {} 0000:03:00.0\n", host_name(), dir.path().string());
+  const Json report = report_of(*this, rocm(3, "gfx900", "Radeon RX Vega"),
+                                {slows("double"), {"", any_large_program, secrets + any_large_program}});
+  CHECK(report["finished"] == true);
+  CHECK_THAT(report["steps"][0]["plan"], contains("arithmetic=integer"));
+  CHECK(report["steps"][1]["passed"] == false);
+  CHECK_THAT(report["steps"][1]["reason"], contains("do not compile") && contains("<removed> <removed> <removed>"));
+  CHECK_THAT(text("report.json"), contains("Radeon RX Vega") && !contains("/") && !contains("03:00"));
+}
+
+TEST_CASE_METHOD(FakeMachine, "an A100 whose FP64 is timed as fast gets it, with the local memory that it grants") {
+  Json card = old_nvidia(3);
+  answer(card, 0x4000, words({8}));  // compute capability 8.0
+  answer(card, 0x4001, words({0}));
+  const bool grants_more = GENERATE(true, false);
+  std::vector<Edit> edits{slows("float")};
+  if (!grants_more) edits.push_back(refuses("kernel void sum_local_memory"));
+  CHECK_THAT(report_of(*this, card, edits)["steps"][0]["plan"],
+             !contains("arithmetic=integer") && contains(grants_more ? "exchange=whole" : "exchange=halves"));
+}
