@@ -1,4 +1,4 @@
-// line = [bounds ";"] keyword "=" [key ","] fields, where the last field may be a quoted list of known factors.
+// line = [bounds ";"] keyword "=" [AID ","] fields, where the last field may be a quoted list of known factors.
 #include "primenet/assignment.h"
 
 #include <fmt/format.h>
@@ -72,7 +72,7 @@ uint32_t exponent(std::string_view text) {
   return static_cast<uint32_t>(*p);
 }
 
-bool is_no_key(std::string_view text) { return text == "0" || upper(text) == "N/A"; }
+bool is_no_aid(std::string_view text) { return text == "0" || upper(text) == "N/A"; }
 
 // A line cut at its punctuation. The parts point into it.
 struct Parts {
@@ -243,7 +243,7 @@ Assignment parse_work(std::string_view keyword, Fields& fields) {
   refuse("'{:.40}' is not a kind of work that gimpsd knows", keyword);
 }
 
-// mprime notes its choice of transform after the key.
+// mprime notes its choice of transform after the AID.
 bool is_mprime_note(std::string_view field) {
   const std::string start = upper(field.substr(0, 5));
   return start.starts_with("FFT=") || start.starts_with("FFT2=") || start.starts_with("EXT=");
@@ -284,27 +284,27 @@ std::optional<std::string> why_not(const Prp& test) {
 Assignment parse_assignment(std::string_view line) {
   const Parts parts = cut(line);
   Fields fields(parts.fields);
-  // A key can consist of decimal digits, so only its length tells it from a first field.
-  const bool has_key = is_hex128(fields.peek());
-  const bool never_register = fields.left() > 1 && is_no_key(fields.peek());
-  const std::string_view key = has_key || never_register ? fields.take("the key") : "";
-  if (fields.peek().size() > 20 && !is_mprime_note(fields.peek()) && fields.left() > 1 && key.empty()) {
+  // An AID can consist of decimal digits, so only its length tells it from a first field.
+  const bool has_aid = is_hex128(fields.peek());
+  const bool never_register = fields.left() > 1 && is_no_aid(fields.peek());
+  const std::string_view aid = has_aid || never_register ? fields.take("the key") : "";
+  if (fields.peek().size() > 20 && !is_mprime_note(fields.peek()) && fields.left() > 1 && aid.empty()) {
     refuse("a key must be 32 hex digits, or N/A");
   }
   while (is_mprime_note(fields.peek())) fields.take("a note");
 
   Assignment assignment = parse_work(parts.keyword, fields);
   fields.expect_end();
-  if (has_key) assignment.key = upper(key);
+  if (has_aid) assignment.aid = upper(aid);
   assignment.never_register = never_register;
   assignment.bounds = parse_bounds(parts.bounds);
   return assignment;
 }
 
 std::string to_line(const Assignment& assignment) {
-  const std::string key = !assignment.key.empty() ? assignment.key + "," : assignment.never_register ? "N/A," : "";
-  const std::string p = fmt::format("{}{}", key, assignment.exponent);
-  const std::string number = fmt::format("{}1,2,{},-1", key, assignment.exponent);
+  const std::string aid = !assignment.aid.empty() ? assignment.aid + "," : assignment.never_register ? "N/A," : "";
+  const std::string p = fmt::format("{}{}", aid, assignment.exponent);
+  const std::string number = fmt::format("{}1,2,{},-1", aid, assignment.exponent);
   const auto print = Overloaded{
       [&](const Prp& w) {
         return fmt::format("{}={},{},{}{}{}", w.double_check ? "PRPDC" : "PRP", number, w.bits, w.tests_saved,
@@ -330,13 +330,13 @@ std::string to_line(const Assignment& assignment) {
   return prefix(assignment.bounds) + std::visit(print, assignment.work);
 }
 
-std::string with_key(std::string_view line, std::string_view key) {
+std::string with_aid(std::string_view line, std::string_view aid) {
   const std::string_view fields = cut(line).fields;
   const size_t comma = fields.find(',');
   const std::string_view first = trim(fields.substr(0, comma));
   const size_t start = fields.data() - line.data();
-  const size_t rest = is_hex128(first) || is_no_key(first) ? start + comma + 1 : start;
-  return fmt::format("{}{}{}{}", line.substr(0, start), key, key.empty() ? "" : ",", line.substr(rest));
+  const size_t rest = is_hex128(first) || is_no_aid(first) ? start + comma + 1 : start;
+  return fmt::format("{}{}{}{}", line.substr(0, start), aid, aid.empty() ? "" : ",", line.substr(rest));
 }
 
 std::string describe(const Assignment& assignment) {
@@ -362,7 +362,7 @@ Factors known_factors(const Assignment& assignment) {
 }
 
 std::optional<std::string> why_not_runnable(const Assignment& assignment) {
-  if (is_cert(assignment) && assignment.key.empty()) return "a certification needs its assignment key";
+  if (is_cert(assignment) && assignment.aid.empty()) return "a certification needs its assignment key";
   if (const Factors known = known_factors(assignment);
       !known.empty() && !is_proper_divisor(known, assignment.exponent)) {
     return fmt::format("the known factors are not a proper divisor of M{}", assignment.exponent);

@@ -77,13 +77,13 @@ struct Bounds {
 struct Assignment {
   uint32_t exponent = 0;
   Work work;
-  std::string key;              // PrimeNet's 32 hex digits, in upper case; empty if there is none
-  bool never_register = false;  // the line says N/A in place of a key
+  std::string aid;              // PrimeNet's 32 hex digits, in upper case; empty if there is none
+  bool never_register = false;  // the line says N/A in place of an AID
   Bounds bounds;
   bool operator==(const Assignment&) const = default;
 };
 
-// PrimeNet holds the exponents up to this one. Work on larger ones belongs to mersenne.ca, and has no keys.
+// PrimeNet holds the exponents up to this one. Work on larger ones belongs to mersenne.ca, and has no AIDs.
 inline constexpr uint32_t largest_primenet_exponent = 999'999'999;
 inline constexpr uint32_t largest_exponent = uint32_t{1} << 31;  // that gimpsd runs
 
@@ -93,8 +93,8 @@ inline Site site_of(uint32_t exponent) {
 }
 
 inline bool is_cert(const Assignment& assignment) { return std::holds_alternative<Cert>(assignment.work); }
-inline bool awaits_key(const Assignment& assignment) {
-  return assignment.key.empty() && !assignment.never_register && site_of(assignment.exponent) == Site::primenet;
+inline bool awaits_aid(const Assignment& assignment) {
+  return assignment.aid.empty() && !assignment.never_register && site_of(assignment.exponent) == Site::primenet;
 }
 
 Factors known_factors(const Assignment& assignment);
@@ -115,10 +115,10 @@ Assignment parse_assignment(std::string_view line);
 // The line as every GIMPS program reads it, without a line end.
 std::string to_line(const Assignment& assignment);
 
-// The line with another key, "N/A" or none, and all else as it was spelled. The line must parse.
-std::string with_key(std::string_view line, std::string_view key);
+// The line with another AID, "N/A" or none, and all else as it was spelled. The line must parse.
+std::string with_aid(std::string_view line, std::string_view aid);
 
-// For people, as "PRP test of M9973". It holds no key.
+// For people, as "PRP test of M9973". It holds no AID.
 std::string describe(const Assignment& assignment);
 
 // Nothing if gimpsd can run the work; otherwise the reason.

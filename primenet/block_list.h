@@ -84,15 +84,15 @@ class BlockList {
   // Puts any number of items in the place of one block. Earlier blocks keep their indices.
   void replace_block(size_t index, std::vector<Item> items) {
     size_ += items.size();
-    auto place = blocks_.begin() + index;
-    if (place != blocks_.end()) {
-      size_ -= (*place)->items.size();
-      place = blocks_.erase(place);
+    auto position = blocks_.begin() + index;
+    if (position != blocks_.end()) {
+      size_ -= (*position)->items.size();
+      position = blocks_.erase(position);
     }
     for (auto from = items.begin(); from != items.end();) {
       const auto to = from + std::min<std::ptrdiff_t>(block_size, items.end() - from);
       std::vector<Item> part(std::make_move_iterator(from), std::make_move_iterator(to));
-      place = std::next(blocks_.insert(place, std::make_shared<const Block>(std::move(part))));
+      position = std::next(blocks_.insert(position, std::make_shared<const Block>(std::move(part))));
       from = to;
     }
   }

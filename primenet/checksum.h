@@ -3,7 +3,7 @@
 //
 //   exponent;kind;factors;known-factors;a;b;c;fft-length;errors;name;version;kernel;details;os;architecture;timestamp
 //
-// It does not cover the user, the computer or the key, so those may be changed later.
+// It does not cover the user, the computer or the AID, so those may be changed later.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

@@ -21,11 +21,11 @@ namespace {
 using namespace primenet;
 using nlohmann::json;
 
-Reply nonsense() { return {.failure = "the reply makes no sense"}; }
+Reply malformed() { return {.failure = "the reply makes no sense"}; }
 
 Assignment usable_work(const std::string& line) {
   Assignment work = parse_assignment(line);
-  work.key.clear();
+  work.aid.clear();
   work.never_register = true;
   if (!hands_out(work)) throw BadAssignment("its exponent is PrimeNet's");
   if (std::get<TrialFactoring>(work.work).to_bits == 0) throw BadAssignment("it has no last bit level");
@@ -51,7 +51,7 @@ Reply work_in(std::string_view body) {
     }
   }
   const bool is_plain = std::ranges::none_of(words, [](unsigned char c) { return c == '<' || c < ' '; });
-  if (reply.work.empty() && !is_plain) return nonsense();
+  if (reply.work.empty() && !is_plain) return malformed();
   reply.detail = harmless_line(words);
   return reply;
 }
@@ -131,7 +131,7 @@ Reply parse_reply(const Request& request, std::string_view body) {
     if (const auto* report = std::get_if<ReportResults>(&request)) return verdicts_in(json::parse(body), report->lines);
     return std::holds_alternative<ReturnWork>(request) ? return_in(json::parse(body)) : work_in(body);
   } catch (const json::exception&) {
-    return nonsense();
+    return malformed();
   }
 }
 

@@ -1,5 +1,5 @@
 // The messages of mersenne.ca, which holds the exponents from 10^9 up. It hands out trial factoring, many lines at a
-// time and without keys, and takes results of any kind in batches. Every request is a POST.
+// time and without AIDs, and takes results of any kind in batches. Every request is a POST.
 #pragma once
 
 #include <chrono>

@@ -13,7 +13,7 @@ using enum ServerCode;
 constexpr NextStep with_alert(Step step) { return {step, true}; }
 
 // The codes that are about us or the server, and mean the same after any request.
-std::optional<NextStep> after_common_code(ServerCode code, bool registering, Circumstances so_far) {
+std::optional<NextStep> after_common_code(ServerCode code, bool registering, RequestHistory so_far) {
   // Registering again is no remedy for a registration that was refused.
   const bool refreshed = so_far.refreshed || registering;
   const NextStep new_guid_once = with_alert(so_far.changed_guid ? Step::stop : Step::new_guid);
@@ -40,9 +40,9 @@ std::optional<NextStep> after_common_code(ServerCode code, bool registering, Cir
 }
 
 // Every other code is read in the light of its request.
-struct Advice {
+struct StepForRequest {
   ServerCode code;
-  Circumstances so_far;
+  RequestHistory so_far;
 
   // A request that is denied, or has a refused parameter or preference, will fare no better until somebody mends it.
   NextStep otherwise(Step step) const {
@@ -80,7 +80,7 @@ struct Advice {
       case work_no_longer_needed:
         return {Step::done};
       case invalid_assignment_key:
-        return report.without_key ? with_alert(Step::hold) : NextStep{Step::resend_without_key};
+        return report.without_aid ? with_alert(Step::hold) : NextStep{Step::resend_without_aid};
       case invalid_result_type:
       case illegal_residue:
         return with_alert(Step::hold);
@@ -96,12 +96,12 @@ struct Advice {
 
 }  // namespace
 
-NextStep next_step(const Request& request, const Reply& reply, Circumstances circumstances) {
+NextStep next_step(const Request& request, const Reply& reply, RequestHistory so_far) {
   if (reply.code == ok) {
     return std::holds_alternative<Unusable>(reply.content) ? with_alert(Step::give_back) : NextStep{Step::done};
   }
-  return after_common_code(reply.code, std::holds_alternative<RegisterComputer>(request), circumstances)
-      .value_or(std::visit(Advice{reply.code, circumstances}, request));
+  return after_common_code(reply.code, std::holds_alternative<RegisterComputer>(request), so_far)
+      .value_or(std::visit(StepForRequest{reply.code, so_far}, request));
 }
 
 std::chrono::milliseconds backoff(std::chrono::milliseconds first, unsigned failures, double random,

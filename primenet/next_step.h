@@ -30,10 +30,10 @@ enum class Step {
   // After reporting progress
   skip,            // go on with this contact, and report again at the next
   drop_work,       // remove the line, keeping any checkpoint
-  register_again,  // the key is void: finish the work, and try RegisterWork for a new one
+  register_again,  // the AID is void: finish the work, and try RegisterWork for a new one
 
   // After reporting a result
-  resend_without_key,
+  resend_without_aid,
 };
 
 struct NextStep {
@@ -43,13 +43,13 @@ struct NextStep {
 };
 
 // What has been tried already, so that no remedy is repeated without end.
-struct Circumstances {
+struct RequestHistory {
   bool refreshed = false;     // the request is being repeated after Step::refresh or Step::new_guid
   bool changed_guid = false;  // Step::new_guid has been taken, however long ago
   bool work_begun = false;    // of a progress report
 };
 
-[[nodiscard]] NextStep next_step(const Request& request, const Reply& reply, Circumstances circumstances = {});
+[[nodiscard]] NextStep next_step(const Request& request, const Reply& reply, RequestHistory so_far = {});
 
 inline constexpr std::chrono::hours no_work_wait{1};
 inline constexpr std::chrono::hours no_cert_wait{3};  // in its place for GetCert

@@ -19,14 +19,14 @@ using Content = decltype(Reply::content);
 
 constexpr const char* anonymous = "ANONYMOUS";
 
-struct Nonsense : std::runtime_error {
+struct MalformedReply : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
 class Fields {
  public:
   explicit Fields(std::string_view body) {
-    if (body.size() > max_reply_bytes) throw Nonsense("the reply is larger than 1 MiB");
+    if (body.size() > max_reply_bytes) throw MalformedReply("the reply is larger than 1 MiB");
     std::string* last_value = nullptr;
     while (!body.empty()) {
       const std::string_view line = take_line(body);
@@ -39,7 +39,7 @@ class Fields {
       }
     }
     // A number that was cut short would still parse.
-    throw Nonsense(has("pnErrorResult") ? "the reply was cut short" : "the reply is not PrimeNet's");
+    throw MalformedReply(has("pnErrorResult") ? "the reply was cut short" : "the reply is not PrimeNet's");
   }
 
   bool has(const std::string& name) const { return !text(name).empty(); }
@@ -54,8 +54,8 @@ class Fields {
     return to_number<Number>(text(name));
   }
 
-  std::string key() const {
-    if (!is_hex128(text("k"))) throw Nonsense("the reply has no valid assignment key");
+  std::string aid() const {
+    if (!is_hex128(text("k"))) throw MalformedReply("the reply has no valid AID");
     return text("k");
   }
 
@@ -78,21 +78,21 @@ std::string work_line(const Fields& fields) {
     return value;
   };
   const std::string number =
-      fmt::format("{},{},{},{},{}", fields.key(), field("A", "1"), field("b", "2"), field("n"), field("c", "-1"));
+      fmt::format("{},{},{},{},{}", fields.aid(), field("A", "1"), field("b", "2"), field("n"), field("c", "-1"));
   const std::string known = fields.has("kf") ? fmt::format(",\"{}\"", fields.text("kf")) : "";
   if (fields.text("kf").find_first_not_of("0123456789,") != std::string::npos) {
     throw BadAssignment("its field kf is not a list of numbers");
   }
   switch (const unsigned type = fields.number("w").value_or(0)) {
     case trial_factoring_work_type:
-      return fmt::format("Factor={},{},{},{}{}", fields.key(), field("n"), field("sf"), field("ef"), known);
+      return fmt::format("Factor={},{},{},{}{}", fields.aid(), field("n"), field("sf"), field("ef"), known);
     case pminus1_work_type:
       return fmt::format("Pminus1={},{},{}{}", number, field("B1"), field("B2", "0"), known);
     case pfactor_work_type:
       return fmt::format("Pfactor={},{},{}{}", number, field("sf", "0"), field("saved", "1"), known);
     case first_ll_work_type:
     case second_ll_work_type:
-      return fmt::format("{}={},{},{},{}", type == first_ll_work_type ? "Test" : "DoubleCheck", fields.key(),
+      return fmt::format("{}={},{},{},{}", type == first_ll_work_type ? "Test" : "DoubleCheck", fields.aid(),
                          field("n"), field("sf", "99"), field("p1", "1"));
     case prp_work_type:
       if (fields.number("ppm").value_or(1) > 1 || fields.number("ph").value_or(64) != 64) {
@@ -108,16 +108,16 @@ std::string work_line(const Fields& fields) {
 }
 
 Content assignment_in(const Fields& fields) {
-  const std::string key = fields.key();
+  const std::string aid = fields.aid();
   try {
     Assignment assignment = parse_assignment(work_line(fields));
-    if (assignment.exponent > largest_primenet_exponent) return Unusable{key, "PrimeNet has no such exponents"};
-    if (const auto reason = why_not_runnable(assignment)) return Unusable{key, *reason};
+    if (assignment.exponent > largest_primenet_exponent) return Unusable{aid, "PrimeNet has no such exponents"};
+    if (const auto reason = why_not_runnable(assignment)) return Unusable{aid, *reason};
     // A proof makes the second test unnecessary, so a factor saves much less than two. 1.3 is mprime's figure.
     if (auto* test = std::get_if<Prp>(&assignment.work); test && test->tests_saved == 2) test->tests_saved = 1.3;
     return assignment;
   } catch (const BadAssignment& error) {
-    return Unusable{key, harmless_line(error.what())};
+    return Unusable{aid, harmless_line(error.what())};
   }
 }
 
@@ -133,7 +133,7 @@ struct Reader {
   const Fields& fields;
 
   Content operator()(const RegisterComputer&) const {
-    if (fields.has("g") && !is_hex128(fields.text("g"))) throw Nonsense("the reply has a malformed GUID");
+    if (fields.has("g") && !is_hex128(fields.text("g"))) throw MalformedReply("the reply has a malformed GUID");
     const std::string user = name_in(fields, "u");
     return Registration{fields.text("g"), user == "admin_user_anon" ? anonymous : user, name_in(fields, "cn"),
                         fields.number("od").value_or(0)};
@@ -148,19 +148,19 @@ struct Reader {
   Content operator()(const GetWork&) const { return assignment_in(fields); }
 
   Content operator()(const GetCert&) const {
-    if (fields.number("w") != cert_work_type) return Unusable{fields.key(), "it is not the CERT that was asked for"};
+    if (fields.number("w") != cert_work_type) return Unusable{fields.aid(), "it is not the CERT that was asked for"};
     return assignment_in(fields);
   }
 
   Content operator()(const RecoverWork& recover) const {
     if (recover.index > 0) return assignment_in(fields);
     const auto count = fields.number<uint16_t>("a");
-    if (!count) throw Nonsense("the reply has no count of assignments");
+    if (!count) throw MalformedReply("the reply has no count of assignments");
     return HeldCount{*count};
   }
 
   Content operator()(const RegisterWork&) const {
-    return IssuedKey{boost::to_upper_copy(std::string(fields.key()))};  // as an Assignment's
+    return IssuedAid{boost::to_upper_copy(std::string(fields.aid()))};  // as an Assignment's
   }
 
   Content operator()(const ReportProgress&) const { return {}; }
@@ -212,7 +212,7 @@ Reply parse_reply(const Request& request, std::string_view body) {
   try {
     const Fields fields(body);
     const auto number = fields.number<int>("pnErrorResult");
-    if (!number || *number < 0) throw Nonsense("the reply has no result code");
+    if (!number || *number < 0) throw MalformedReply("the reply has no result code");
     const auto code = static_cast<ServerCode>(*number);
     const std::string detail = harmless_line(fields.text("pnErrorDetail"));
     const Content content = code == ServerCode::ok ? std::visit(Reader{fields}, request) : Content{};
@@ -221,8 +221,8 @@ Reply parse_reply(const Request& request, std::string_view body) {
             .detail = detail == "SUCCESS" ? "" : detail,
             .content = content,
             .proof_power = fields.number("pp").value_or(0)};
-  } catch (const Nonsense& nonsense) {
-    return {ServerCode::failed_contact, nonsense.what()};
+  } catch (const MalformedReply& malformed) {
+    return {ServerCode::failed_contact, malformed.what()};
   }
 }
 

@@ -56,7 +56,7 @@ struct ServerOptions {
 
 // An assignment that we now hold but that is no work we can run. It must be given back.
 struct Unusable {
-  std::string key;
+  std::string aid;
   std::string reason;
 };
 
@@ -64,15 +64,15 @@ struct HeldCount {
   unsigned count = 0;
 };
 
-struct IssuedKey {
-  std::string key;
+struct IssuedAid {
+  std::string aid;
 };
 
 struct Reply {
   ServerCode code = ServerCode::failed_contact;
   std::string detail;  // the server's words, or why the contact failed; empty for plain success
   // With ServerCode::ok this is always what request.h names for the request; otherwise it is empty.
-  std::variant<std::monostate, Registration, ServerOptions, Assignment, Unusable, HeldCount, IssuedKey> content;
+  std::variant<std::monostate, Registration, ServerOptions, Assignment, Unusable, HeldCount, IssuedAid> content;
   std::chrono::seconds retry_after{0};  // the least wait that the server asked for
   unsigned proof_power = 0;             // if not 0, it overrides the settings until a PRP test comes without one
 };

@@ -156,7 +156,7 @@ struct Writer {
   }
 
   void operator()(const ReportProgress& report) const {
-    begin("ap").add("k", report.key).add("c", report.worker);
+    begin("ap").add("k", report.aid).add("c", report.worker);
     if (!report.stage.empty()) query.add("stage", fitted(report.stage, "-", 10));
     query.add("p", fmt::format("{:.4f}", std::clamp(100 * report.progress, 0.0, 99.9999)));  // It objects to 100.
     query.add("d", std::max<int64_t>(report.next_report.count(), 0)).add("e", std::max<int64_t>(report.eta.count(), 0));
@@ -165,13 +165,13 @@ struct Writer {
 
   void operator()(const ReportResult& report) const {
     const Result result = parse_result(report.line);
-    begin("ar").add("k", report.without_key || result.key.empty() ? "0" : result.key);
-    query.add("m", report.without_key ? without_key(report.line) : report.line).add("d", report.more_follows ? 0 : 1);
+    begin("ar").add("k", report.without_aid || result.aid.empty() ? "0" : result.aid);
+    query.add("m", report.without_aid ? without_aid(report.line) : report.line).add("d", report.more_follows ? 0 : 1);
     std::visit(OutcomeWriter{query, result, nlohmann::json::parse(report.line)}, result.outcome);
     query.add("fftlen", unless_zero(result.fft_length));
   }
 
-  void operator()(const Unreserve& unreserve) const { begin("au").add("k", unreserve.key); }
+  void operator()(const Unreserve& unreserve) const { begin("au").add("k", unreserve.aid); }
 };
 
 }  // namespace
@@ -190,7 +190,7 @@ unsigned work_type(const Work& work) {
 std::string query(const Request& request, std::string_view guid) {
   Query parameters;
   std::visit(Writer{parameters, guid}, request);
-  // The fixed values of a client that GIMPS has given no signing key.
+  // The fixed values of a client that GIMPS has given no signing AID.
   return parameters.add("ss", 19191919).add("sh", "ABCDABCDABCDABCDABCDABCDABCDABCD").text();
 }
 

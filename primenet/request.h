@@ -81,7 +81,7 @@ struct RecoverWork {
   unsigned index = 0;
 };
 
-// `ra`, for work that the user chose. The reply holds an IssuedKey.
+// `ra`, for work that the user chose. The reply holds an IssuedAid.
 struct RegisterWork {
   unsigned worker = 0;
   Assignment assignment;
@@ -90,7 +90,7 @@ struct RegisterWork {
 // `ap`.
 struct ReportProgress {
   unsigned worker = 0;
-  std::string key;
+  std::string aid;
   std::string stage;                    // as "PRP", "S2" or "TF77"; empty before the work starts
   double progress = 0;                  // from 0 to 1
   std::chrono::seconds next_report{0};  // from now
@@ -101,20 +101,20 @@ struct ReportProgress {
 // `ar`. Every parameter is drawn from the result's line, so that the two cannot disagree.
 struct ReportResult {
   std::string line;           // the JSON, as in results.json.txt
-  bool without_key = false;   // after Step::resend_without_key
-  bool more_follows = false;  // under the same key, so the assignment stays open
+  bool without_aid = false;   // after Step::resend_without_aid
+  bool more_follows = false;  // under the same AID, so the assignment stays open
 };
 
 // `au`.
 struct Unreserve {
-  std::string key;
+  std::string aid;
 };
 
 using Request = std::variant<RegisterComputer, SetOptions, GetWork, GetCert, RecoverWork, RegisterWork, ReportProgress,
                              ReportResult, Unreserve>;
 
 // What follows the `?` of the server's address. The GUID is the computer's 32 hex digits.
-// Throws std::invalid_argument for what cannot be sent: a damaged result line, or a certification to register.
+// Throws std::invalid_argument for what cannot be sent: a damaged result line, or a CERT to register.
 std::string query(const Request& request, std::string_view guid);
 
 }  // namespace gimpsd::primenet

@@ -234,7 +234,7 @@ std::string to_line(const Result& result) {
   json["os"] = {{"os", system.sysname}, {"architecture", system.machine}};
   if (!result.user.empty()) json["user"] = result.user;
   if (!result.computer.empty()) json["computer"] = result.computer;
-  if (!result.key.empty()) json["aid"] = result.key;
+  if (!result.aid.empty()) json["aid"] = result.aid;
   json["timestamp"] = print_time(result.time);
   if (!result.known_factors.empty() && json.dump().size() > longest_line_before_checksum) json.erase("res2048");
   if (!std::holds_alternative<CertResult>(result.outcome))
@@ -250,7 +250,7 @@ Result parse_result(std::string_view line) {
             .gerbicz_errors = errors_in(json, "gerbicz"),
             .fft_length = number_in<uint64_t>(json, "fft-length"),
             .time = json.contains("timestamp") ? parse_time(json["timestamp"]) : 0,
-            .key = json.value("aid", ""),
+            .aid = json.value("aid", ""),
             .user = json.value("user", ""),
             .computer = json.value("computer", ""),
             .known_factors = json.value("known-factors", Factors{}),
@@ -260,7 +260,7 @@ Result parse_result(std::string_view line) {
   }
 }
 
-std::string without_key(std::string_view line) {
+std::string without_aid(std::string_view line) {
   Json json = Json::parse(line);
   json.erase("aid");
   return json.dump();

@@ -72,7 +72,7 @@ struct Result {
   uint64_t fft_length = 0;      // in words; 0 if no transform was used
   std::time_t time = 0;
   // The line leaves out those that are empty.
-  std::string key;
+  std::string aid;
   std::string user;
   std::string computer;
   Factors known_factors;  // if any, a verdict is on the cofactor
@@ -106,8 +106,8 @@ struct BadResult : std::invalid_argument {
 // The inverse of to_line. It reads the lines of the other GIMPS programs too.
 Result parse_result(std::string_view line);
 
-// The line, which must parse, with all its fields but the key.
-std::string without_key(std::string_view line);
+// The line, which must parse, with all its fields but the AID.
+std::string without_aid(std::string_view line);
 // The same with these names where it has none, as when it was computed offline.
 std::string with_names(std::string_view line, const std::string& user, const std::string& computer);
 

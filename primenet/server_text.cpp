@@ -5,7 +5,7 @@
 namespace gimpsd::primenet {
 namespace {
 
-constexpr size_t key_digits = 32;
+constexpr size_t credential_digits = 32;
 constexpr size_t longest_line = 400;
 
 size_t leading_hex_digits(std::string_view text) {
@@ -14,13 +14,13 @@ size_t leading_hex_digits(std::string_view text) {
 
 }  // namespace
 
-std::string mask_keys(std::string_view text) {
+std::string mask_credentials(std::string_view text) {
   std::string masked;
   while (!text.empty()) {
     const std::string_view run = text.substr(0, std::max<size_t>(leading_hex_digits(text), 1));
     const bool is_number = run.find_first_not_of("0123456789") == run.npos;
-    const bool is_key = run.size() == key_digits || (run.size() > key_digits && !is_number);
-    masked.append(is_key ? run.substr(0, 4) : run).append(is_key ? "..." : "");
+    const bool is_credential = run.size() == credential_digits || (run.size() > credential_digits && !is_number);
+    masked.append(is_credential ? run.substr(0, 4) : run).append(is_credential ? "..." : "");
     text.remove_prefix(run.size());
   }
   return masked;
@@ -28,7 +28,7 @@ std::string mask_keys(std::string_view text) {
 
 std::string harmless_line(std::string_view text) {
   std::string line;
-  for (const unsigned char byte : mask_keys(text)) {
+  for (const unsigned char byte : mask_credentials(text)) {
     if (line.size() == longest_line) return line + "...";
     if (byte > ' ') {
       line += byte <= '~' ? static_cast<char>(byte) : '?';
@@ -40,6 +40,8 @@ std::string harmless_line(std::string_view text) {
   return line;
 }
 
-bool is_hex128(std::string_view text) { return text.size() == key_digits && leading_hex_digits(text) == key_digits; }
+bool is_hex128(std::string_view text) {
+  return text.size() == credential_digits && leading_hex_digits(text) == credential_digits;
+}
 
 }  // namespace gimpsd::primenet

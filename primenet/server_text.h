@@ -8,14 +8,14 @@
 
 namespace gimpsd::primenet {
 
-// Keys and GUIDs are credentials, so a run of 32 or more hex digits keeps only four. A longer one that is all decimal
+// AIDs and GUIDs are credentials, so a run of 32 or more hex digits keeps only four. A longer one that is all decimal
 // is a number, such as a factor, and stays.
-std::string mask_keys(std::string_view text);
+std::string mask_credentials(std::string_view text);
 
-// One short line of printable ASCII, with its keys masked.
+// One short line of printable ASCII, with its AIDs masked.
 std::string harmless_line(std::string_view text);
 
-// Whether the text has the form of an assignment key, a GUID or an MD5: 32 hex digits.
+// Whether the text has the form of an AID, a GUID or an MD5: 32 hex digits.
 bool is_hex128(std::string_view text);
 
 // None unless the whole text is a decimal that the type can hold.

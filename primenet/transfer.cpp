@@ -19,7 +19,7 @@ using enum UploadOutcome::Step;
 constexpr uint64_t chunk_bytes = 4 << 20;
 constexpr uint64_t least_remainder = 1 << 20;
 
-UploadOutcome nonsense() { return {back_off, "the proof server's reply makes no sense"}; }
+UploadOutcome malformed() { return {back_off, "the proof server's reply makes no sense"}; }
 
 // Null unless the reply is an object that has the member.
 const json& member(const json& reply, const char* name) {
@@ -47,8 +47,8 @@ std::optional<ByteRange> next_chunk(const json& reply, uint64_t file_size) {
   const json& need = member(reply, "need");
   if (!need.is_object()) return std::nullopt;
   std::optional<ByteRange> lowest;
-  for (const auto& [key, value] : need.get_ref<const json::object_t&>()) {
-    const auto first = to_number<uint64_t>(key);
+  for (const auto& [offset, value] : need.get_ref<const json::object_t&>()) {
+    const auto first = to_number<uint64_t>(offset);
     if (!first || !value.is_number_unsigned()) return std::nullopt;
     const auto last = value.get<uint64_t>();
     if (*first > last || last >= file_size) return std::nullopt;
@@ -82,7 +82,7 @@ UploadStep after_announcement(std::string_view reply, uint64_t file_size) {
   }
   const auto chunk = next_chunk(fields, file_size);
   const std::string url = text_of(member(fields, "URLToUse"));
-  if (!chunk || url.empty()) return nonsense();
+  if (!chunk || url.empty()) return malformed();
   return SendChunk{url, *chunk};
 }
 
@@ -115,13 +115,13 @@ UploadStep after_chunk(std::string_view reply, uint64_t file_size, ByteRange sen
   }
   if (fields.contains("FileUploaded")) return UploadOutcome{finished};
   const auto chunk = next_chunk(fields, file_size);
-  if (!chunk) return nonsense();
+  if (!chunk) return malformed();
   // To go on at once with a server that keeps only a sliver would be to send the same bytes over and over.
   if (chunk->offset <= sent.offset + sent.size / 4)
     return UploadOutcome{back_off, "the proof server did not keep the last chunk"};
   return SendChunk{.chunk = *chunk};
 }
 
-std::string cert_start_path(std::string_view key) { return "proof_get_data/?" + Query().add("aid", key).text(); }
+std::string cert_start_path(std::string_view aid) { return "proof_get_data/?" + Query().add("aid", aid).text(); }
 
 }  // namespace gimpsd::primenet

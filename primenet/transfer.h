@@ -58,7 +58,7 @@ ChunkMessage chunk_message(const ProofIdentity& proof, std::string_view url, uin
 UploadStep after_chunk(std::string_view reply, uint64_t file_size, ByteRange sent);
 
 // The reply is an MD5 in hex, then the bytes that it is of. After so many failures the CERT is given back.
-std::string cert_start_path(std::string_view key);
+std::string cert_start_path(std::string_view aid);
 inline constexpr unsigned most_cert_downloads = 8;
 
 }  // namespace gimpsd::primenet

@@ -182,8 +182,8 @@ bool Worktodo::remove(const Choice& chosen) {
   return rewrite(chosen, [](const Line&) { return std::nullopt; });
 }
 
-bool Worktodo::set_key(const Choice& chosen, std::string_view key) {
-  return rewrite(chosen, [&](const Line& line) { return with_key(content(line.text), key); });
+bool Worktodo::set_aid(const Choice& chosen, std::string_view aid) {
+  return rewrite(chosen, [&](const Line& line) { return with_aid(content(line.text), aid); });
 }
 
 bool Worktodo::advance(const Choice& chosen,

@@ -97,7 +97,7 @@ class Worktodo {
 
   // These act on every line whose assignment is chosen, and say whether there was one.
   bool remove(const Choice& chosen);
-  bool set_key(const Choice& chosen, std::string_view key);  // "N/A" and "" too
+  bool set_aid(const Choice& chosen, std::string_view aid);  // "N/A" and "" too
   // Rewrites each to what remains of it, or removes it if nothing does.
   bool advance(const Choice& chosen, const std::function<std::optional<Assignment>(const Assignment&)>& remains);
   bool advance(const Choice& chosen, const Result& result);
@@ -119,8 +119,8 @@ class Worktodo {
   Lines lines_;
 };
 
-inline Worktodo::Choice has_key(std::string key, uint32_t exponent = 0) {
-  return {exponent, [key = std::move(key)](const Assignment& line) { return line.key == key; }};
+inline Worktodo::Choice has_aid(std::string aid, uint32_t exponent = 0) {
+  return {exponent, [aid = std::move(aid)](const Assignment& line) { return line.aid == aid; }};
 }
 
 }  // namespace gimpsd::primenet

@@ -32,9 +32,9 @@ double seconds_for(const std::function<void()>& action) {
   return stopwatch.seconds();
 }
 
-class Rehearsal {
+class ProofBenchmark {
  public:
-  Rehearsal(const BenchSubject& subject, unsigned power, const std::stop_token& stop)
+  ProofBenchmark(const BenchSubject& subject, unsigned power, const std::stop_token& stop)
       : p_(subject.request.exponent),
         header_{.exponent = p_, .power = power},
         pacer_(stop, {}),
@@ -128,24 +128,24 @@ class Rehearsal {
   EngineSupervisor supervisor_;
 };
 
-void report(const Rehearsal& rehearsal, const BenchSubject& subject, unsigned power, bool json) {
+void report(const ProofBenchmark& benchmark, const BenchSubject& subject, unsigned power, bool json) {
   const uint32_t p = subject.request.exponent;
   const DeviceInfo& info = subject.device->info();
-  const double microseconds = rehearsal.seconds_per_squaring * 1e6;
+  const double microseconds = benchmark.seconds_per_squaring * 1e6;
   double total = 0;
   Json steps = Json::array();
-  for (const Step& step : rehearsal.steps) {
+  for (const Step& step : benchmark.steps) {
     total += step.seconds();
     steps.push_back({{"step", step.name}, {"times", std::lround(step.times)}, {"seconds_each", step.seconds_each}});
   }
-  const double percent = 100 * total / rehearsal.test_seconds();
+  const double percent = 100 * total / benchmark.test_seconds();
 
   if (json) {
     print_json({{"device", info.name},
                 {"device_id", info.id()},
                 {"exponent", p},
                 {"work", "proof"},
-                {"plan", rehearsal.plan},
+                {"plan", benchmark.plan},
                 {"power", power},
                 {"us_per_iteration", microseconds},
                 {"steps", steps},
@@ -153,14 +153,14 @@ void report(const Rehearsal& rehearsal, const BenchSubject& subject, unsigned po
     return;
   }
   print_line(
-      fmt::format("M{} on {}, plan {}, proof power {}", p, log::harmless(describe(info)), rehearsal.plan, power));
+      fmt::format("M{} on {}, plan {}, proof power {}", p, log::harmless(describe(info)), benchmark.plan, power));
   print_line(fmt::format("{:<15}{:>9}{:>13}{:>11}", "Step", "Times", "ms each", "s in all"));
-  for (const Step& step : rehearsal.steps) {
+  for (const Step& step : benchmark.steps) {
     print_line(fmt::format("{:<15}{:>9}{:>13.3f}{:>11.2f}", step.name, std::lround(step.times), 1e3 * step.seconds_each,
                            step.seconds()));
   }
   print_line(fmt::format("{:.2f} s, or {:.2f}% of a test of {} at {:.2f} us per iteration", total, percent,
-                         log::duration(rehearsal.test_seconds()), microseconds));
+                         log::duration(benchmark.test_seconds()), microseconds));
 }
 
 }  // namespace
@@ -172,7 +172,7 @@ Exit bench_proof(const CommonOptions& common, const BenchOptions& options) {
   const unsigned power = job::proof_power(subject.request.exponent,
                                           options.proof_power ? options.proof_power : subject.settings.proof.power);
   try {
-    report(Rehearsal(subject, power, signals.token()), subject, power, common.json);
+    report(ProofBenchmark(subject, power, signals.token()), subject, power, common.json);
   } catch (const Stopped&) {
     log::info("stopped before the timing was complete");
   }

@@ -1,4 +1,4 @@
-// `gimpsd check`: how the settings and each line of work are understood. It changes nothing, and shows no key.
+// `gimpsd check`: how the settings and each line of work are understood. It changes nothing, and shows no AID.
 #include <fmt/format.h>
 
 #include <array>
@@ -58,8 +58,8 @@ std::string to_text(const Line& line) {
   std::vector<std::string> parts;
   if (line.assignment) {
     parts.push_back(describe(*line.assignment));
-    parts.emplace_back(awaits_key(*line.assignment)   ? "no key yet"
-                       : line.assignment->key.empty() ? "N/A"
+    parts.emplace_back(awaits_aid(*line.assignment)   ? "no key yet"
+                       : line.assignment->aid.empty() ? "N/A"
                                                       : "has a key");
     parts.push_back(line.worker ? fmt::format("worker #{}", *line.worker + 1) : "any device");
   }
@@ -75,7 +75,7 @@ Json to_json(const char* file, size_t number, const Line& line) {
           {"work", line.assignment ? Json(describe(*line.assignment)) : Json()},
           {"exponent", line.assignment ? Json(line.assignment->exponent) : Json()},
           {"worker", line.worker ? Json(*line.worker + 1) : Json()},
-          {"has_key", line.assignment && !line.assignment->key.empty()},
+          {"has_key", line.assignment && !line.assignment->aid.empty()},
           {"note", note(line)}};
 }
 

@@ -15,10 +15,10 @@ namespace {
 
 // The account goes last: until then the folder contacts nobody, and the command can be repeated.
 void start_afresh(store::Store& store) {
-  const store::Snapshot found = store.look(store::Store::Depth::glance);
+  const store::Snapshot found = store.take_snapshot(store::Store::Depth::quick);
   store.folder().edit_worktodo([](primenet::Worktodo& worktodo) {
     return worktodo.comment_out(
-        [](const primenet::Assignment& line) { return !line.key.empty() || mersenne_ca::hands_out(line); });
+        [](const primenet::Assignment& line) { return !line.aid.empty() || mersenne_ca::hands_out(line); });
   });
   for (const store::ResultRecord& record : *found.open_results) {
     if (record.delivery >= store::Delivery::uploaded || record.is_held_as_a_prime()) continue;

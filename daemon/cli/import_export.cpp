@@ -15,7 +15,7 @@ namespace gimpsd::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using import_export::Fate;
+using import_export::Disposition;
 
 void refuse_the_state_folder(const CommonOptions& common, const fs::path& folder) {
   if (std::error_code absent; fs::equivalent(folder, common.dir, absent)) {
@@ -24,8 +24,8 @@ void refuse_the_state_folder(const CommonOptions& common, const fs::path& folder
 }
 
 // `verb` is for what is carried over.
-void at_home(const CommonOptions& common, const char* verb,
-             const std::function<void(const import_export::Home&)>& act) {
+void with_local_state(const CommonOptions& common, const char* verb,
+                      const std::function<void(const import_export::LocalState&)>& act) {
   const config::Settings settings = read_settings(common);
   const OwnerKeeper keeper(common.dir);
   store::StateFolder folder(common.dir, settings);
@@ -41,16 +41,16 @@ void at_home(const CommonOptions& common, const char* verb,
     return std::make_unique<EngineSupervisor>(device, EngineRequest{p, arithmetic_for(settings, device.info())},
                                               std::stop_token(), job::log_all);
   };
-  const std::array labels{verb, "there", "left"};  // in the order of Fate
-  std::array<std::vector<std::string>, labels.size()> told;
-  const auto tell = [&](Fate fate, const std::string& what) {
-    const auto index = static_cast<size_t>(fate);
-    told.at(index).push_back(log::harmless(what));
-    if (!common.json) print_line(fmt::format("{:<7}{}", labels.at(index), told.at(index).back()));
+  const std::array labels{verb, "there", "left"};  // in the order of Disposition
+  std::array<std::vector<std::string>, labels.size()> reported;
+  const auto report = [&](Disposition disposition, const std::string& what) {
+    const auto index = static_cast<size_t>(disposition);
+    reported.at(index).push_back(log::harmless(what));
+    if (!common.json) print_line(fmt::format("{:<7}{}", labels.at(index), reported.at(index).back()));
   };
-  act({folder, database, settings, common.settings_file(), devices, supervisor, tell});
+  act({folder, database, settings, common.settings_file(), devices, supervisor, report});
 
-  const auto& [carried, present, left] = told;
+  const auto& [carried, present, left] = reported;
   common.json ? print_json({{"carried", carried}, {"present", present}, {"left", left}})
               : print_line(fmt::format("{} carried over, {} there already, {} left", carried.size(), present.size(),
                                        left.size()));
@@ -64,11 +64,12 @@ Exit import_work(const CommonOptions& common, const std::vector<fs::path>& folde
     refuse_the_state_folder(common, folder);
     peers.emplace_back(folder);
   }
-  at_home(common, "took", [&](const import_export::Home& home) {
+  with_local_state(common, "took", [&](const import_export::LocalState& local) {
     for (const import_export::PeerFolder& peer : peers) {
-      if (peer.empty()) home.tell(Fate::left, fmt::format("{}: it holds nothing to import", peer.path.string()));
+      if (peer.empty())
+        local.report(Disposition::left, fmt::format("{}: it holds nothing to import", peer.path.string()));
     }
-    import_folders(home, peers);
+    import_folders(local, peers);
   });
   return Exit::done;
 }
@@ -76,7 +77,7 @@ Exit import_work(const CommonOptions& common, const std::vector<fs::path>& folde
 Exit export_work(const CommonOptions& common, const fs::path& folder) {
   if (!exists(common.dir)) throw std::invalid_argument(fmt::format("there is no state folder {}", common.dir.string()));
   refuse_the_state_folder(common, folder);
-  at_home(common, "wrote", [&](const import_export::Home& home) { export_folder(home, folder); });
+  with_local_state(common, "wrote", [&](const import_export::LocalState& local) { export_folder(local, folder); });
   log::info("gimpsd keeps its own copy of this work, so run only one of the two programs");
   return Exit::done;
 }

@@ -34,7 +34,7 @@ void print_unsent(store::Database& database, const config::PrimeNetSettings& set
       continue;
     }
     const std::string line = record.line_for(settings.user, computer);
-    print_line(record.delivery == Delivery::to_send_without_key ? primenet::without_key(line) : line);
+    print_line(record.delivery == Delivery::to_send_without_aid ? primenet::without_aid(line) : line);
     listed.insert(record.id);
   }
   database.save_listed_results(site, listed);

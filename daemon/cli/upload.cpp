@@ -36,9 +36,9 @@ uint32_t exponent_of(const fs::path& path) {
   file.read(header.data(), std::ssize(header));
   if (!header.starts_with("PRP PROOF\n")) throw refusal("is not a PRP proof");
   constexpr std::string_view label = "\nNUMBER=M";
-  const size_t place = header.find(label);
+  const size_t offset = header.find(label);
   uint32_t exponent = 0;
-  if (place != header.npos) std::from_chars(&header[place + label.size()], header.data() + header.size(), exponent);
+  if (offset != header.npos) std::from_chars(&header[offset + label.size()], header.data() + header.size(), exponent);
   if (exponent == 0) throw refusal("is not of a Mersenne number, and other numbers are not supported");
   if (primenet::site_of(exponent) != primenet::Site::primenet)
     throw refusal("is of an exponent that PrimeNet does not hold");

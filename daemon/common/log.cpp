@@ -57,7 +57,7 @@ void write(Level level, std::string_view message) {
 
 std::string harmless(std::string_view text) {
   std::string result;
-  for (const unsigned char c : primenet::mask_keys(text)) {
+  for (const unsigned char c : primenet::mask_credentials(text)) {
     if (std::iscntrl(c) == 0) {
       result += static_cast<char>(c);
     } else {

@@ -38,22 +38,23 @@ class Destination {
   bool has(const Assignment& line) const { return known_.has(line); }
   size_t load() const { return load_; }
 
-  void add(const Home& home, Assignment line) {
+  void add(const LocalState& local, Assignment line) {
     ++load_;
     const char* name = suits_prpll(line) ? "worktodo-0.txt" : "worktodo.txt";
     if (suits_prpll(line)) {
-      export_progress(home, line, path());
+      export_progress(local, line, path());
       line.bounds = {};  // PRPLL would skip the line.
     }
     if (const bool goes_with_it = suits_prpll(line) && steps(line).size() == 1;
-        !goes_with_it && job::saved_fraction(line, home.folder.folders()) > 0) {
-      home.tell(Fate::left, fmt::format("the progress of the {}, which PRPLL does not do", describe_step(line)));
+        !goes_with_it && job::saved_fraction(line, local.folder.folders()) > 0) {
+      local.report(Disposition::left,
+                   fmt::format("the progress of the {}, which PRPLL does not do", describe_step(line)));
     }
     const std::string what = fmt::format("{}: the {}", (path() / name).string(), describe(line));
-    if (has(line)) return home.tell(Fate::present, what);
+    if (has(line)) return local.report(Disposition::present, what);
     known_.add(line);
     additions_[name] += to_line(line) + '\n';
-    home.tell(Fate::carried, what);
+    local.report(Disposition::carried, what);
   }
 
   // A line left from before an import may be one that gimpsd has finished since.
@@ -67,27 +68,28 @@ class Destination {
     }
   }
 
-  void add_results(const Home& home) const {
+  void add_results(const LocalState& local) const {
     std::set<std::string> present, sent;
     std::string more, more_sent;
     bool unsent = false;
     for (const ResultLine& line : before_.results) (line.sent ? sent : present).insert(line.text);
-    for (const store::ResultRecord& record : home.database.open_results()) {
+    for (const store::ResultRecord& record : local.database.open_results()) {
       if (record.delivery >= Delivery::uploaded) continue;
       const bool only_proof = record.delivery >= Delivery::to_upload;
       const bool is_new = !present.contains(record.line) && !sent.contains(record.line);
-      const bool has_proof = record.proof() && home.folder.repair_proof(record);
-      const fs::path proof = has_proof ? store::proof_path(home.folder.folders().state, record) : "";
+      const bool has_proof = record.proof() && local.folder.repair_proof(record);
+      const fs::path proof = has_proof ? store::proof_path(local.folder.folders().state, record) : "";
       if (record.proof() && !has_proof)
-        home.tell(Fate::left, fmt::format("the proof of M{}, which is missing or damaged", record.result.exponent));
+        local.report(Disposition::left,
+                     fmt::format("the proof of M{}, which is missing or damaged", record.result.exponent));
       if (is_new && has_proof) replace_file(store::proof_in(path() / "proof", record), read_file(proof));
       if (only_proof && !sent.contains(record.line)) more_sent += record.line + '\n';
       if (is_new) more += record.line + '\n';
-      home.tell(is_new ? Fate::carried : Fate::present,
-                fmt::format("{}: {}{}", (path() / "results-0.txt").string(), describe(record.result),
-                            only_proof  ? "; only its proof is still to send"
-                            : has_proof ? ", with its proof"
-                                        : ""));
+      local.report(is_new ? Disposition::carried : Disposition::present,
+                   fmt::format("{}: {}{}", (path() / "results-0.txt").string(), describe(record.result),
+                               only_proof  ? "; only its proof is still to send"
+                               : has_proof ? ", with its proof"
+                                           : ""));
       unsent = unsent || !only_proof;
     }
     if (!more_sent.empty()) append_lines(path() / "results_sent-0.txt", more_sent);
@@ -102,42 +104,43 @@ class Destination {
   std::map<std::string, std::string> additions_;  // by the name of the file
 };
 
-void export_identity(const Home& home, const fs::path& file) {
-  const store::Account account = home.database.account();
+void export_identity(const LocalState& local, const fs::path& file) {
+  const store::Account account = local.database.account();
   if (account.guid.empty()) return;
-  if (exists(file)) return home.tell(Fate::present, fmt::format("{}: an identity, which stays", file.string()));
-  const config::PrimeNetSettings& settings = home.settings.primenet;
+  if (exists(file))
+    return local.report(Disposition::present, fmt::format("{}: an identity, which stays", file.string()));
+  const config::PrimeNetSettings& settings = local.settings.primenet;
   replace_file(file,
                to_file(Identity{account.user.empty() ? settings.user : account.user, settings.computer, account.guid,
                                 account.hardware_guid}),
                Secrecy::secret);
-  home.tell(Fate::carried, fmt::format("{}: the PrimeNet identity", file.string()));
+  local.report(Disposition::carried, fmt::format("{}: the PrimeNet identity", file.string()));
 }
 
 // PRPLL takes its lines from the top, so begun work comes first.
-std::vector<Worktodo::Line> lines_to_export(const Home& home) {
+std::vector<Worktodo::Line> lines_to_export(const LocalState& local) {
   std::vector<Worktodo::Line> lines;
-  home.folder.merge_additions([](const auto&) {});
-  const auto worktodo = home.folder.worktodo();
+  local.folder.merge_additions([](const auto&) {});
+  const auto worktodo = local.folder.worktodo();
   if (!worktodo) return lines;
   for (size_t number = 0; const Worktodo::Line& line : worktodo->lines()) {
     ++number;
     if (line.kind == Worktodo::Line::Kind::runnable) lines.push_back(line);
     if (!line.reason.empty())
-      home.tell(Fate::left, fmt::format("{}:{}: {}", store::worktodo_name, number, line.reason));
+      local.report(Disposition::left, fmt::format("{}:{}: {}", store::worktodo_name, number, line.reason));
   }
   std::ranges::stable_partition(lines, [&](const Worktodo::Line& line) {
-    return job::saved_fraction(*line.assignment, home.folder.folders()) > 0;
+    return job::saved_fraction(*line.assignment, local.folder.folders()) > 0;
   });
   return lines;
 }
 
 }  // namespace
 
-void export_folder(const Home& home, const fs::path& folder) {
-  const std::vector<Worktodo::Line> lines = lines_to_export(home);
+void export_folder(const LocalState& local, const fs::path& folder) {
+  const std::vector<Worktodo::Line> lines = lines_to_export(local);
   std::set<unsigned> workers;
-  for (const store::DeviceRecord& device : home.database.devices()) workers.insert(device.worker);
+  for (const store::DeviceRecord& device : local.database.devices()) workers.insert(device.worker);
   for (const Worktodo::Line& line : lines) {
     if (line.worker) workers.insert(*line.worker);
   }
@@ -151,21 +154,21 @@ void export_folder(const Home& home, const fs::path& folder) {
   }
 
   KnownWork done;
-  for (const Assignment& assignment : home.database.finished_assignments()) {
-    if (!assignment.key.empty()) done.add(assignment);
+  for (const Assignment& assignment : local.database.finished_assignments()) {
+    if (!assignment.aid.empty()) done.add(assignment);
   }
   for (const Worktodo::Line& line : lines) {
-    if (!line.assignment->key.empty() && done.has(*line.assignment)) continue;  // The service has yet to remove it.
+    if (!line.assignment->aid.empty() && done.has(*line.assignment)) continue;  // The service has yet to remove it.
     // A line stays where an earlier export put it. One that is anybody's goes to the shortest queue.
     const auto unsuitability = [&](const auto& each) {
       return std::tuple(!each.second.has(*line.assignment), line.worker != each.first, each.second.load());
     };
-    std::ranges::min_element(destinations, {}, unsuitability)->second.add(home, *line.assignment);
+    std::ranges::min_element(destinations, {}, unsuitability)->second.add(local, *line.assignment);
   }
   for (auto& [worker, destination] : destinations) destination.write_lines(done);
-  destinations.begin()->second.add_results(home);
-  export_identity(home, folder / identity_name);
-  home.database.save(std::vector<store::TrackedLine>());  // The user may now remove the lines that are handed over.
+  destinations.begin()->second.add_results(local);
+  export_identity(local, folder / identity_name);
+  local.database.save(std::vector<store::TrackedLine>());  // The user may now remove the lines that are handed over.
 }
 
 }  // namespace gimpsd::import_export

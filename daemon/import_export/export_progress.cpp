@@ -39,18 +39,19 @@ class ResiduesOut final : public Journal {
 struct Target {
   fs::path file(uint64_t iteration) const { return folder / fmt::format("{}-{:09}{}", p, iteration, extension); }
 
-  bool is_as_far(const Home& home, uint64_t ours) const {
+  bool is_as_far(const LocalState& local, uint64_t ours) const {
     for (const fs::path& theirs : files_in(folder)) {
       if (theirs.extension() != extension || iteration_of(theirs) < ours) continue;
-      home.tell(Fate::present, fmt::format("{}: M{} is as far as in gimpsd", theirs.string(), p));
+      local.report(Disposition::present, fmt::format("{}: M{} is as far as in gimpsd", theirs.string(), p));
       return true;
     }
     return false;
   }
 
-  void write(const Home& home, const auto& save) const {
+  void write(const LocalState& local, const auto& save) const {
     replace_file(file(save.iteration), to_file(save, p));
-    home.tell(Fate::carried, fmt::format("{}: M{} at iteration {}", file(save.iteration).string(), p, save.iteration));
+    local.report(Disposition::carried,
+                 fmt::format("{}: M{} at iteration {}", file(save.iteration).string(), p, save.iteration));
   }
 
   fs::path folder;
@@ -69,18 +70,18 @@ void remove_outdated_unverified_save(const Target& target, uint64_t ours) {
 }
 
 // A save holds only a Gerbicz product from x_0, at the end of a block before x_p. So the test runs on to there.
-void export_prp(const Home& home, const Assignment& test, const Target& target) {
+void export_prp(const LocalState& local, const Assignment& test, const Target& target) {
   const uint32_t p = test.exponent;
-  JobFiles<Checkpoint> ours(home, test);
+  JobFiles<Checkpoint> ours(local, test);
   for (auto found = ours.latest(); found && found->position() > 0; found = ours.latest(found->position() - 1)) {
     GerbiczState chain = found->chain;
     const uint64_t end = chain.iteration + (chain.block - chain.iteration % chain.block) % chain.block;
     if (end >= p || chain.origin != 0 || !suits_prpll(chain.block)) continue;
-    if (target.is_as_far(home, end)) return;
+    if (target.is_as_far(local, end)) return;
 
     Pacer pacer;
     const auto holds = [&](Engine& engine) { return GerbiczChain::check(engine, chain, pacer); };
-    const auto supervisor = end > chain.iteration || !found->verified ? home.supervisor(p) : nullptr;
+    const auto supervisor = end > chain.iteration || !found->verified ? local.supervisor(p) : nullptr;
     if (!found->verified && !supervisor->with_engine(holds)) continue;
     ResiduesOut residues(target.folder / "proof", p);
     std::vector<uint64_t> points = every_proof_point(p);
@@ -90,38 +91,38 @@ void export_prp(const Home& home, const Assignment& test, const Target& target) 
     }
     std::erase_if(points, [&](uint64_t point) { return point <= chain.iteration; });
     if (end > chain.iteration) chain = run_checked(*supervisor, pacer, residues, {chain, end, points}).chain;
-    target.write(home, PrpSave{end, chain.block, low64(chain.x), found->errors, chain.d});
+    target.write(local, PrpSave{end, chain.block, low64(chain.x), found->errors, chain.d});
     return remove_outdated_unverified_save(target, end);
   }
-  if (ours.latest()) home.tell(Fate::left, fmt::format("the progress of M{}: no checkpoint suits PRPLL", p));
+  if (ours.latest()) local.report(Disposition::left, fmt::format("the progress of M{}: no checkpoint suits PRPLL", p));
 }
 
-void export_lucas_lehmer(const Home& home, const Assignment& test, const Target& target) {
+void export_lucas_lehmer(const LocalState& local, const Assignment& test, const Target& target) {
   const uint32_t p = test.exponent;
-  const JobFiles<LucasCheckpoint> ours(home, test);
+  const JobFiles<LucasCheckpoint> ours(local, test);
   for (auto found = ours.latest(p - 3); found && found->position() > 0; found = ours.latest(found->position() - 1)) {
-    if (target.is_as_far(home, found->iteration)) return;
+    if (target.is_as_far(local, found->iteration)) return;
     if (!found->verified && !passes_jacobi_check(found->s, p)) continue;
-    return target.write(home, LucasLehmerSave{found->iteration, found->s});
+    return target.write(local, LucasLehmerSave{found->iteration, found->s});
   }
-  if (ours.latest()) home.tell(Fate::left, fmt::format("the progress of M{}: no checkpoint suits PRPLL", p));
+  if (ours.latest()) local.report(Disposition::left, fmt::format("the progress of M{}: no checkpoint suits PRPLL", p));
 }
 
 }  // namespace
 
-void export_progress(const Home& home, const Assignment& line, const fs::path& folder) {
+void export_progress(const LocalState& local, const Assignment& line, const fs::path& folder) {
   const Assignment test = steps(line).back();
-  const job::Folders& folders = home.folder.folders();
+  const job::Folders& folders = local.folder.folders();
   const uint32_t p = line.exponent;
   if (!exists(job::Paths(test, folders).folder)) return;
   if (kind_of(test) == primenet::WorkKind::prp) {
-    export_prp(home, test, {folder / std::to_string(p), ".prp", p});
+    export_prp(local, test, {folder / std::to_string(p), ".prp", p});
   } else if (kind_of(test) == primenet::WorkKind::lucas_lehmer) {
-    export_lucas_lehmer(home, test, {folder / fmt::format("ll-{}", p), ".ll", p});
+    export_lucas_lehmer(local, test, {folder / fmt::format("ll-{}", p), ".ll", p});
   } else if (is_cert(test) && job::has_cert_start(test, folders)) {
     const fs::path file = folder / fmt::format("M{}.cert", p);
     replace_file(file, to_bytes(job::read_cert_start(test, folders), p));
-    home.tell(Fate::carried, fmt::format("{}: the start value of the {}", file.string(), describe(test)));
+    local.report(Disposition::carried, fmt::format("{}: the start value of the {}", file.string(), describe(test)));
   }
 }
 

@@ -1,4 +1,4 @@
-// The identity comes first, so that the service never registers anew with imported keys in hand. Then the results,
+// The identity comes first, so that the service never registers anew with imported AIDs in hand. Then the results,
 // which show what is done; then the saves; and last the lines that make the service use them.
 #include <fmt/core.h>
 
@@ -21,30 +21,31 @@ using primenet::Worktodo;
 namespace {
 
 // Settings that exist are the user's, so they are never edited.
-void import_user(const Home& home, const std::string& user, const std::string& place) {
-  if (!home.settings.primenet.user.empty() || user.empty()) return;
+void import_user(const LocalState& local, const std::string& user, const std::string& location) {
+  if (!local.settings.primenet.user.empty() || user.empty()) return;
   if (!config::is_primenet_name(user)) {
-    home.tell(Fate::left, fmt::format("{}: the user's name must be {}", place, config::name_rule));
-  } else if (exists(home.settings_file)) {
-    home.tell(Fate::left, fmt::format(R"({}: the user; to go online, set user = "{}" in {})", place, user,
-                                      home.settings_file.string()));
+    local.report(Disposition::left, fmt::format("{}: the user's name must be {}", location, config::name_rule));
+  } else if (exists(local.settings_file)) {
+    local.report(Disposition::left, fmt::format(R"({}: the user; to go online, set user = "{}" in {})", location, user,
+                                                local.settings_file.string()));
   } else {
-    replace_file(home.settings_file, config::example_settings(user));
-    home.tell(Fate::carried, fmt::format("{}: the user {}, into {}", place, user, home.settings_file.string()));
+    replace_file(local.settings_file, config::example_settings(user));
+    local.report(Disposition::carried,
+                 fmt::format("{}: the user {}, into {}", location, user, local.settings_file.string()));
   }
 }
 
-void import_identity(const Home& home, const Identity& identity, const std::string& place) {
-  store::Account account = home.database.account();
+void import_identity(const LocalState& local, const Identity& identity, const std::string& location) {
+  store::Account account = local.database.account();
   const std::string guid = boost::to_lower_copy(identity.guid);
   const auto leave = [&](const std::string& why) {
-    home.tell(Fate::left, fmt::format("{}: the PrimeNet identity: {}", place, why));
+    local.report(Disposition::left, fmt::format("{}: the PrimeNet identity: {}", location, why));
   };
-  if (!home.settings.primenet.user.empty() && !identity.user.empty() &&
-      !boost::iequals(identity.user, home.settings.primenet.user)) {
-    return leave(fmt::format("it is {}'s, but the settings name {}", identity.user, home.settings.primenet.user));
+  if (!local.settings.primenet.user.empty() && !identity.user.empty() &&
+      !boost::iequals(identity.user, local.settings.primenet.user)) {
+    return leave(fmt::format("it is {}'s, but the settings name {}", identity.user, local.settings.primenet.user));
   }
-  if (guid.empty()) return import_user(home, identity.user, place);
+  if (guid.empty()) return import_user(local, identity.user, location);
   if (!primenet::is_hex128(guid)) return leave("ComputerGUID is not 32 hex digits");
   if (!account.guid.empty() && account.guid != guid) {
     return leave("gimpsd has another, under which it will report this folder's work");
@@ -53,27 +54,28 @@ void import_identity(const Home& home, const Identity& identity, const std::stri
   if (is_new) {
     account.take_guid(guid, this_machine().name);
     if (primenet::is_hex128(identity.hardware_guid)) account.hardware_guid = identity.hardware_guid;
-    home.database.save(account);
+    local.database.save(account);
   }
-  home.tell(is_new ? Fate::carried : Fate::present, fmt::format("{}: the PrimeNet identity", place));
-  import_user(home, identity.user, place);
+  local.report(is_new ? Disposition::carried : Disposition::present,
+               fmt::format("{}: the PrimeNet identity", location));
+  import_user(local, identity.user, location);
 }
 
 // The queue of the device that a folder names. Before the service's first run, devices are numbered in order.
-Worktodo::Worker worker_of(const Home& home, const PeerFolder& peer) {
+Worktodo::Worker worker_of(const LocalState& local, const PeerFolder& peer) {
   if (peer.device.empty()) return std::nullopt;
-  const Devices devices = home.devices();
+  const Devices devices = local.devices();
   const auto device =
       std::ranges::find_if(devices, [&](const auto& each) { return selects(peer.device, each->info()); });
   if (device != devices.end()) {
-    const std::vector<store::DeviceRecord> known = home.database.devices();
+    const std::vector<store::DeviceRecord> known = local.database.devices();
     if (known.empty()) return static_cast<unsigned>(device - devices.begin());
     const auto record = std::ranges::find(known, (*device)->info().id(), &store::DeviceRecord::id);
     if (record != known.end()) return record->worker;
   }
-  home.tell(Fate::left,
-            fmt::format("{}: the choice of device {}, which has no queue here; any device may take the work",
-                        peer.path.string(), peer.device));
+  local.report(Disposition::left,
+               fmt::format("{}: the choice of device {}, which has no queue here; any device may take the work",
+                           peer.path.string(), peer.device));
   return std::nullopt;
 }
 
@@ -92,8 +94,8 @@ bool is_of(const Saves& saves, const primenet::Work& work) {
 
 class Importer {
  public:
-  explicit Importer(const Home& home) : home_(home) {
-    const auto ours = home.folder.worktodo();
+  explicit Importer(const LocalState& local) : local_(local) {
+    const auto ours = local.folder.worktodo();
     if (!ours) return;
     for (const Worktodo::Line& line : ours->lines()) {
       if (line.kind != Worktodo::Line::Kind::runnable) continue;
@@ -103,17 +105,17 @@ class Importer {
   }
 
   void run(const std::vector<PeerFolder>& peers) {
-    LinesByKey outstanding;
-    for (const auto& [exponent, ours] : lines_) outstanding.emplace(ours.assignment.key, ours.assignment);
+    LinesByAid outstanding;
+    for (const auto& [exponent, ours] : lines_) outstanding.emplace(ours.assignment.aid, ours.assignment);
     for (const PeerFolder& peer : peers) {
-      if (peer.identity) import_identity(home_, *peer.identity, (peer.path / identity_name).string());
+      if (peer.identity) import_identity(local_, *peer.identity, (peer.path / identity_name).string());
       for (const WorkLine& work : peer.work) {
         const Worktodo::Line& line = work.line;
-        if (line.kind == Worktodo::Line::Kind::runnable) outstanding.emplace(line.assignment->key, *line.assignment);
+        if (line.kind == Worktodo::Line::Kind::runnable) outstanding.emplace(line.assignment->aid, *line.assignment);
       }
     }
-    import_results(home_, peers, outstanding);
-    for (const Assignment& assignment : home_.database.finished_assignments()) done_.add(assignment);
+    import_results(local_, peers, outstanding);
+    for (const Assignment& assignment : local_.database.finished_assignments()) done_.add(assignment);
     for (const PeerFolder& peer : peers) choose_lines(peer);
     for (const PeerFolder& peer : peers) {
       for (const Saves& saves : peer.saves) take_saves(peer, saves);
@@ -125,25 +127,25 @@ class Importer {
   struct Queued {
     Assignment assignment;
     Worktodo::Worker worker;
-    std::string place;
+    std::string location;
   };
 
   void choose_lines(const PeerFolder& peer) {
-    const Worktodo::Worker worker = peer.work.empty() ? std::nullopt : worker_of(home_, peer);
-    for (const auto& [place, line] : peer.work) {
+    const Worktodo::Worker worker = peer.work.empty() ? std::nullopt : worker_of(local_, peer);
+    for (const auto& [location, line] : peer.work) {
       if (line.kind != Worktodo::Line::Kind::runnable) {
-        home_.tell(Fate::left, fmt::format("{}: {}", place, line.reason));
+        local_.report(Disposition::left, fmt::format("{}: {}", location, line.reason));
         continue;
       }
       const Assignment& assignment = *line.assignment;
       if (done_.has(assignment)) {
-        home_.tell(Fate::present, fmt::format("{}: the {}, which is done", place, describe(assignment)));
+        local_.report(Disposition::present, fmt::format("{}: the {}, which is done", location, describe(assignment)));
       } else if (queued_.has(assignment)) {
-        home_.tell(Fate::present, fmt::format("{}: the {}", place, describe(assignment)));
+        local_.report(Disposition::present, fmt::format("{}: the {}", location, describe(assignment)));
       } else {
         queued_.add(assignment);
         const auto entry =
-            lines_.emplace(assignment.exponent, Queued{assignment, worker ? worker : line.worker, place});
+            lines_.emplace(assignment.exponent, Queued{assignment, worker ? worker : line.worker, location});
         added_.push_back(&entry->second);
       }
     }
@@ -154,12 +156,12 @@ class Importer {
     const auto found =
         std::find_if(first, last, [&](const auto& each) { return is_of(saves, each.second.assignment.work); });
     if (found == last) {
-      return home_.tell(Fate::left,
-                        fmt::format("{}: no line of work that is still to do is for it", saves.files.front().string()));
+      return local_.report(Disposition::left, fmt::format("{}: no line of work that is still to do is for it",
+                                                          saves.files.front().string()));
     }
     // The time for factoring first has passed once a test is under way.
     Assignment& line = found->second.assignment;
-    if (import_progress(home_, line, peer, saves) && saves.kind != Saves::Kind::factoring) line = steps(line).back();
+    if (import_progress(local_, line, peer, saves) && saves.kind != Saves::Kind::factoring) line = steps(line).back();
   }
 
   void write_lines() const {
@@ -169,18 +171,18 @@ class Importer {
     for (const auto& [worker, lines] : queues)
       text += (worker ? fmt::format("[Worker #{}]\n", *worker + 1) : "") + lines;
     const Worktodo additions(text);
-    home_.folder.edit_worktodo([&](Worktodo& worktodo) {
+    local_.folder.edit_worktodo([&](Worktodo& worktodo) {
       worktodo.merge(additions);
       return !added_.empty();
     });
     for (const Queued* line : added_) {
-      home_.tell(Fate::carried,
-                 fmt::format("{}: the {}, for {}", line->place, describe(line->assignment),
-                             line->worker ? fmt::format("worker #{}", *line->worker + 1) : "any device"));
+      local_.report(Disposition::carried,
+                    fmt::format("{}: the {}, for {}", line->location, describe(line->assignment),
+                                line->worker ? fmt::format("worker #{}", *line->worker + 1) : "any device"));
     }
   }
 
-  const Home& home_;
+  const LocalState& local_;
   KnownWork queued_;
   KnownWork done_;
   std::multimap<uint32_t, Queued> lines_;  // ours and the new ones, by exponent
@@ -189,12 +191,13 @@ class Importer {
 
 }  // namespace
 
-void import_folders(const Home& home, const std::vector<PeerFolder>& peers) {
-  Importer(home).run(peers);
+void import_folders(const LocalState& local, const std::vector<PeerFolder>& peers) {
+  Importer(local).run(peers);
   for (const PeerFolder& peer : peers) {
     const auto is_the_pool = [&](const PeerFolder& other) { return equivalent(other.path, peer.pool); };
     if (!exists(peer.pool) || std::ranges::any_of(peers, is_the_pool)) continue;
-    home.tell(Fate::left, fmt::format("{}: the pool of {}; import it too", peer.pool.string(), peer.path.string()));
+    local.report(Disposition::left,
+                 fmt::format("{}: the pool of {}; import it too", peer.pool.string(), peer.path.string()));
   }
 }
 

@@ -19,20 +19,20 @@
 namespace gimpsd::import_export {
 
 // What became of a thing: it was carried over, the other side had it already, or it stays behind.
-enum class Fate { carried, present, left };
+enum class Disposition { carried, present, left };
 
 // Our side. Devices are asked for only when they are needed.
-struct Home {
+struct LocalState {
   store::StateFolder& folder;
   store::Database& database;
   const config::Settings& settings;
   std::filesystem::path settings_file;
   std::function<Devices()> devices;  // those that the service would use
   std::function<std::unique_ptr<EngineSupervisor>(uint32_t exponent)> supervisor;
-  std::function<void(Fate, const std::string&)> tell;
+  std::function<void(Disposition, const std::string&)> report;
 };
 
-void import_folders(const Home& home, const std::vector<PeerFolder>& peers);
-void export_folder(const Home& home, const std::filesystem::path& folder);
+void import_folders(const LocalState& local, const std::vector<PeerFolder>& peers);
+void export_folder(const LocalState& local, const std::filesystem::path& folder);
 
 }  // namespace gimpsd::import_export

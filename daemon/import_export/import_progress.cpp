@@ -63,8 +63,8 @@ GerbiczState chain_of(EngineSupervisor& supervisor, const PrpSave& save) {
 
 class Importer {
  public:
-  Importer(const Home& home, const Assignment& line, const PeerFolder& peer)
-      : home_(home), peer_(peer), steps_(steps(line)), p_(line.exponent) {}
+  Importer(const LocalState& local, const Assignment& line, const PeerFolder& peer)
+      : local_(local), peer_(peer), steps_(steps(line)), p_(line.exponent) {}
 
   // Throws BadSave.
   void take(Saves::Kind kind, const fs::path& file) {
@@ -84,13 +84,14 @@ class Importer {
  private:
   void take(const PrpSave& save, const fs::path& file) {
     check_name(file, save.iteration);
-    JobFiles<Checkpoint> ours(home_, steps_.back());
+    JobFiles<Checkpoint> ours(local_, steps_.back());
     if (is_as_far(ours.latest(), save.iteration, file)) return;
-    const GerbiczState chain = chain_of(*home_.supervisor(p_), save);
+    const GerbiczState chain = chain_of(*local_.supervisor(p_), save);
     const unsigned power = take_residues(ours.residues, save.iteration);
     ours.checkpoints.save({.chain = chain, .errors = save.errors});
-    home_.tell(Fate::carried, fmt::format("{}, with the residues for {}", progress(file, save.iteration),
-                                          power > 0 ? fmt::format("a proof of power {}", power) : "no proof"));
+    local_.report(Disposition::carried,
+                  fmt::format("{}, with the residues for {}", progress(file, save.iteration),
+                              power > 0 ? fmt::format("a proof of power {}", power) : "no proof"));
   }
 
   // Those beyond the save were written ahead of any check. Returns the highest power that lacks none.
@@ -105,24 +106,24 @@ class Importer {
         ours.store(point, parse_proof_residue(read_save(file, p_), p_));
         taken.insert(point);
       } catch (const BadSave& bad) {
-        home_.tell(Fate::left, fmt::format("{}: {}", file.string(), bad.what()));
+        local_.report(Disposition::left, fmt::format("{}: {}", file.string(), bad.what()));
       }
     }
     const auto is_there = [&](uint64_t point) { return point > iteration || taken.contains(point); };
-    unsigned power = job::proof_power(p_, home_.settings.proof.power);
+    unsigned power = job::proof_power(p_, local_.settings.proof.power);
     while (power > 0 && !std::ranges::all_of(proof_points(p_, power), is_there)) --power;
     return power;
   }
 
   void take(const LucasLehmerSave& save, const fs::path& file) {
     check_name(file, save.iteration);
-    const JobFiles<LucasCheckpoint> ours(home_, steps_.back());
+    const JobFiles<LucasCheckpoint> ours(local_, steps_.back());
     if (is_as_far(ours.latest(), save.iteration, file)) return;
     if (save.s == 0) throw BadSave("it holds zero, as wiped memory would");
     log::info("M{}: running the Jacobi check", p_);
     if (!passes_jacobi_check(save.s, p_)) throw BadSave("it fails the Jacobi check");
     ours.checkpoints.save({.iteration = save.iteration, .s = save.s});
-    home_.tell(Fate::carried, progress(file, save.iteration));
+    local_.report(Disposition::carried, progress(file, save.iteration));
   }
 
   // mfaktc may search several bit levels at once. Its classes are then done for each of them.
@@ -138,33 +139,33 @@ class Importer {
       for (const mpz_class& f : save.factors) {
         if ((f >> range.from_bits) > 0 && (f >> range.to_bits) == 0) position.factors.push_back(f);
       }
-      const fs::path folder = job::Paths(step, home_.folder.folders()).folder;
+      const fs::path folder = job::Paths(step, local_.folder.folders()).folder;
       const job::FolderLock lock(folder);
       const auto ours = job::load_factoring_checkpoint(folder, range);
       const bool further = !ours || ours->next_class < position.next_class;
       if (further) job::save_factoring_checkpoint(folder, range, position);
-      home_.tell(further ? Fate::carried : Fate::present,
-                 fmt::format("{}: trial factoring of M{} from 2^{} to 2^{}, up to class {} of {}", file.string(), p_,
-                             range.from_bits, range.to_bits, save.last_class, save.classes));
+      local_.report(further ? Disposition::carried : Disposition::present,
+                    fmt::format("{}: trial factoring of M{} from 2^{} to 2^{}, up to class {} of {}", file.string(), p_,
+                                range.from_bits, range.to_bits, save.last_class, save.classes));
     }
     if (!fits) throw BadSave("it is for other bit levels than the line");
   }
 
   void take_cert_start(std::string_view bytes, const fs::path& file) const {
-    const bool present = job::has_cert_start(steps_.back(), home_.folder.folders());
+    const bool present = job::has_cert_start(steps_.back(), local_.folder.folders());
     try {
-      if (!present) job::store_cert_start(steps_.back(), home_.folder.folders(), bytes);
+      if (!present) job::store_cert_start(steps_.back(), local_.folder.folders(), bytes);
     } catch (const std::invalid_argument& bad) {
       throw BadSave(bad.what());
     }
-    home_.tell(present ? Fate::present : Fate::carried,
-               fmt::format("{}: the start value of the {}", file.string(), describe(steps_.back())));
+    local_.report(present ? Disposition::present : Disposition::carried,
+                  fmt::format("{}: the start value of the {}", file.string(), describe(steps_.back())));
   }
 
   bool is_as_far(const auto& ours, uint64_t theirs, const fs::path& file) const {
     const uint64_t reached = ours ? ours->position() : 0;
     if (reached < theirs) return false;
-    home_.tell(Fate::present, fmt::format("{}; gimpsd is at {}", progress(file, theirs), reached));
+    local_.report(Disposition::present, fmt::format("{}; gimpsd is at {}", progress(file, theirs), reached));
     return true;
   }
 
@@ -172,7 +173,7 @@ class Importer {
     return fmt::format("{}: M{} at iteration {} ({}%)", file.string(), p_, iteration, 100 * iteration / p_);
   }
 
-  const Home& home_;
+  const LocalState& local_;
   const PeerFolder& peer_;
   std::vector<Assignment> steps_;
   uint32_t p_;
@@ -180,8 +181,8 @@ class Importer {
 
 }  // namespace
 
-bool import_progress(const Home& home, const Assignment& line, const PeerFolder& peer, const Saves& saves) {
-  Importer importer(home, line, peer);
+bool import_progress(const LocalState& local, const Assignment& line, const PeerFolder& peer, const Saves& saves) {
+  Importer importer(local, line, peer);
   bool taken = false;
   for (const fs::path& file : saves.files) {
     try {
@@ -189,7 +190,7 @@ bool import_progress(const Home& home, const Assignment& line, const PeerFolder&
       taken = true;
       if (saves.kind != Saves::Kind::factoring) break;  // Only those can be for different parts of the work.
     } catch (const BadSave& bad) {
-      home.tell(Fate::left, fmt::format("{}: {}", file.string(), bad.what()));
+      local.report(Disposition::left, fmt::format("{}: {}", file.string(), bad.what()));
     }
   }
   return taken;

@@ -26,7 +26,7 @@ namespace {
 
 constexpr size_t longest_result = 8192;
 
-// The line that would have given the result. With `goes_on` it has further steps, so that the result leaves the key
+// The line that would have given the result. With `goes_on` it has further steps, so that the result leaves the AID
 // open.
 Assignment line_behind(const Result& result, bool goes_on) {
   const auto work =
@@ -42,7 +42,7 @@ Assignment line_behind(const Result& result, bool goes_on) {
                                          1.0 * (goes_on ? factoring::most_bits : search.to_bits), result.known_factors};
                  }};
   // The database keeps it as text, so it has to read back.
-  return parse_assignment(to_line(Assignment{result.exponent, std::visit(work, result.outcome), result.key}));
+  return parse_assignment(to_line(Assignment{result.exponent, std::visit(work, result.outcome), result.aid}));
 }
 
 // Whether the line has a step beyond the one that gave the result.
@@ -54,8 +54,8 @@ bool asks_for_more(const Assignment& line, const Result& result) {
 
 class Importer {
  public:
-  Importer(const Home& home, const LinesByKey& outstanding) : home_(home), outstanding_(outstanding) {
-    for (const store::Sqlite::Row& row : home.database.files().get("results")) known_.insert(row[2]);
+  Importer(const LocalState& local, const LinesByAid& outstanding) : local_(local), outstanding_(outstanding) {
+    for (const store::Sqlite::Row& row : local.database.files().get("results")) known_.insert(row[2]);
   }
 
   void take(const PeerFolder& peer) {
@@ -69,22 +69,22 @@ class Importer {
           ++not_json;
         }
       } catch (const std::invalid_argument& bad) {
-        if (!line.sent) home_.tell(Fate::left, fmt::format("{}: {}", line.place, bad.what()));
+        if (!line.sent) local_.report(Disposition::left, fmt::format("{}: {}", line.location, bad.what()));
       }
     }
     if (not_json > 0) {
-      home_.tell(Fate::left, fmt::format("{}: {} lines of results in words; only those in JSON can be sent",
-                                         peer.path.string(), not_json));
+      local_.report(Disposition::left, fmt::format("{}: {} lines of results in words; only those in JSON can be sent",
+                                                   peer.path.string(), not_json));
     }
     for (const auto& [md5, file] : proofs_) {
-      home_.tell(Fate::left, fmt::format("{}: no result in the folder names this proof", file.string()));
+      local_.report(Disposition::left, fmt::format("{}: no result in the folder names this proof", file.string()));
     }
   }
 
   // They are filed here, since the service's filing would clear away any job of the same name.
   void commit() const {
     if (records_.empty()) return;
-    const fs::path file = home_.folder.folders().state / store::results_name;
+    const fs::path file = local_.folder.folders().state / store::results_name;
     const std::string present = exists(file) ? read_file(file) : "";
     std::unordered_set<std::string> lines;
     std::istringstream text(present);
@@ -94,8 +94,8 @@ class Importer {
       if (!lines.contains(record.line)) more += record.line + '\n';
     }
     append_lines(file, more);
-    home_.database.files().transaction([&] {
-      for (const ResultRecord& record : records_) home_.database.add(record);
+    local_.database.files().transaction([&] {
+      for (const ResultRecord& record : records_) local_.database.add(record);
     });
   }
 
@@ -108,7 +108,7 @@ class Importer {
         read_proof_header(stream);
         proofs_[md5_hex(read_file(file))] = file;
       } catch (const BadProof& bad) {
-        home_.tell(Fate::left, fmt::format("{}: {}", file.string(), bad.what()));
+        local_.report(Disposition::left, fmt::format("{}: {}", file.string(), bad.what()));
       }
     }
   }
@@ -122,10 +122,10 @@ class Importer {
     const auto proof = proofs_.extract(record.proof() ? boost::to_lower_copy(record.proof()->md5) : "");
     if (line.sent && !proof && !(its_line && record.ends_assignment())) return;
 
-    std::string what = fmt::format("{}: {}", line.place, describe(record.result));
-    if (!known_.insert(line.text).second) return home_.tell(Fate::present, what);
+    std::string what = fmt::format("{}: {}", line.location, describe(record.result));
+    if (!known_.insert(line.text).second) return local_.report(Disposition::present, what);
     if (proof) {
-      replace_file(store::proof_path(home_.folder.folders().state, record), read_file(proof.mapped()));
+      replace_file(store::proof_path(local_.folder.folders().state, record), read_file(proof.mapped()));
       what += line.sent ? "; only its proof is still to send" : ", with its proof";
     } else if (line.sent) {
       what += "; it is sent, and ends its line of work";
@@ -135,23 +135,23 @@ class Importer {
     if (line.sent) {
       record.delivery = proof ? Delivery::to_upload : Delivery::delivered;
       record.reporter = record.result.user.empty() && peer.identity ? peer.identity->user : record.result.user;
-    } else if (record.is_prime() && home_.settings.primenet.hold_primes) {
+    } else if (record.is_prime() && local_.settings.primenet.hold_primes) {
       record.delivery = Delivery::held;
       record.detail = store::held_as_a_prime;
     }
     keep(std::move(record));
-    home_.tell(Fate::carried, what);
+    local_.report(Disposition::carried, what);
   }
 
   const Assignment* outstanding_line(const Assignment& work) const {
-    const auto found = work.key.empty() ? outstanding_.end() : outstanding_.find(work.key);
+    const auto found = work.aid.empty() ? outstanding_.end() : outstanding_.find(work.aid);
     return found != outstanding_.end() && found->second.exponent == work.exponent ? &found->second : nullptr;
   }
 
-  // Of several results under one key, such as mfaktc's for each bit level, the earlier ones leave it open.
+  // Of several results under one AID, such as mfaktc's for each bit level, the earlier ones leave it open.
   void keep(ResultRecord record) {
-    if (const std::string& key = record.assignment.key; !key.empty()) {
-      if (const auto [latest, is_first] = latest_of_key_.emplace(key, records_.size()); !is_first) {
+    if (const std::string& aid = record.assignment.aid; !aid.empty()) {
+      if (const auto [latest, is_first] = latest_of_aid_.emplace(aid, records_.size()); !is_first) {
         ResultRecord& earlier = records_[std::exchange(latest->second, records_.size())];
         earlier.assignment = line_behind(earlier.result, true);
       }
@@ -159,18 +159,18 @@ class Importer {
     records_.push_back(std::move(record));
   }
 
-  const Home& home_;
-  const LinesByKey& outstanding_;
+  const LocalState& local_;
+  const LinesByAid& outstanding_;
   std::unordered_set<std::string> known_;   // lines
   std::map<std::string, fs::path> proofs_;  // of the folder in hand that no result has named yet, by MD5
   std::vector<ResultRecord> records_;
-  std::map<std::string, size_t> latest_of_key_;  // its place in the records
+  std::map<std::string, size_t> latest_of_aid_;  // its place in the records
 };
 
 }  // namespace
 
-void import_results(const Home& home, const std::vector<PeerFolder>& peers, const LinesByKey& outstanding) {
-  Importer importer(home, outstanding);
+void import_results(const LocalState& local, const std::vector<PeerFolder>& peers, const LinesByAid& outstanding) {
+  Importer importer(local, outstanding);
   for (const PeerFolder& peer : peers) importer.take(peer);
   importer.commit();
 }

@@ -9,10 +9,10 @@
 
 namespace gimpsd::import_export {
 
-using LinesByKey = std::map<std::string, primenet::Assignment>;
+using LinesByAid = std::map<std::string, primenet::Assignment>;
 
 // `outstanding` is the work that has a line, here or there. A result that ends such work is taken even if it is sent,
 // so that the work is not done again.
-void import_results(const Home& home, const std::vector<PeerFolder>& peers, const LinesByKey& outstanding);
+void import_results(const LocalState& local, const std::vector<PeerFolder>& peers, const LinesByAid& outstanding);
 
 }  // namespace gimpsd::import_export

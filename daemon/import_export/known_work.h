@@ -1,4 +1,4 @@
-// Tells whether a line is one that has been seen before, although either may since have got a key or lost some steps.
+// Tells whether a line is one that has been seen before, although either may since have got an AID or lost some steps.
 #pragma once
 
 #include <set>
@@ -12,13 +12,13 @@ namespace gimpsd::import_export {
 class KnownWork {
  public:
   void add(const primenet::Assignment& line) {
-    marks_.emplace(line.exponent, line.key);
+    marks_.emplace(line.exponent, line.aid);
     marks_.emplace(line.exponent, job::last_name(line));
   }
 
-  // The same job under another key is another assignment.
+  // The same job under another AID is another assignment.
   bool has(const primenet::Assignment& line) const {
-    return marks_.contains({line.exponent, line.key.empty() ? job::last_name(line) : line.key});
+    return marks_.contains({line.exponent, line.aid.empty() ? job::last_name(line) : line.aid});
   }
 
  private:

@@ -23,12 +23,12 @@ inline constexpr const char* identity_name = "prime.ini";
 std::string to_file(const Identity& identity);
 
 struct WorkLine {
-  std::string place;  // file:line
+  std::string location;  // file:line
   primenet::Worktodo::Line line;
 };
 
 struct ResultLine {
-  std::string place;
+  std::string location;
   std::string text;
   bool sent = false;
 };

@@ -17,16 +17,17 @@
 namespace gimpsd::import_export {
 
 // Takes the first of the saves that passes its checks, unless the line's job is as far already. False if none passes.
-bool import_progress(const Home& home, const primenet::Assignment& line, const PeerFolder& peer, const Saves& saves);
+bool import_progress(const LocalState& local, const primenet::Assignment& line, const PeerFolder& peer,
+                     const Saves& saves);
 
 // Writes the latest sound checkpoint of the line's test, if any, into a working folder of PRPLL.
-void export_progress(const Home& home, const primenet::Assignment& line, const std::filesystem::path& folder);
+void export_progress(const LocalState& local, const primenet::Assignment& line, const std::filesystem::path& folder);
 
 // Our files of one job, held against any other runner.
 template <typename State>
 struct JobFiles {
-  JobFiles(const Home& home, const primenet::Assignment& step)
-      : paths(step, home.folder.folders()),
+  JobFiles(const LocalState& local, const primenet::Assignment& step)
+      : paths(step, local.folder.folders()),
         checkpoints(paths.folder, step.exponent),
         residues(paths, step.exponent, job::log_all) {}
 

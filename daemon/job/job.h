@@ -55,7 +55,7 @@ struct Reached {
 };
 
 struct Finished {
-  primenet::Result result;      // with its key and time, but no user or computer
+  primenet::Result result;      // with its AID and time, but no user or computer
   std::filesystem::path proof;  // proofs/<p>-<power>.proof, verified; empty if there is none
 };
 

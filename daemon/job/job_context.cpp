@@ -76,7 +76,7 @@ primenet::Result JobContext::result(primenet::Result::Outcome outcome, unsigned 
           .gerbicz_errors = errors,
           .fft_length = length,
           .time = std::time(nullptr),
-          .key = assignment.key,
+          .aid = assignment.aid,
           .known_factors = known_factors(assignment),
           .fft_type = std::string(arithmetic_named(supervisor.arithmetic_of(length)).fft_type)};
 }

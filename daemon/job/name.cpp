@@ -29,7 +29,7 @@ bool is_for_other_factors(const fs::path& proof, const primenet::Factors& known)
 
 }  // namespace
 
-// Two CERTs of one exponent differ in their start values, and so in their keys, which are not for showing.
+// Two CERTs of one exponent differ in their start values, and so in their AIDs, which are not for showing.
 std::string name(const Assignment& assignment) {
   using enum primenet::WorkKind;
   const uint32_t p = assignment.exponent;
@@ -46,7 +46,7 @@ std::string name(const Assignment& assignment) {
       return fmt::format("ll-{}", p);
     case cert:
       return fmt::format("cert-{}-{}-{:.8}", p, std::get<primenet::Cert>(assignment.work).squarings,
-                         md5_hex(assignment.key));
+                         md5_hex(assignment.aid));
     default:
       return fmt::format("prp-{}{}", p, cofactor);
   }

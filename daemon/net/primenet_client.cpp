@@ -72,9 +72,9 @@ void PrimeNetClient::send_to_mersenne_ca(const std::string& user, const std::str
               });
 }
 
-void PrimeNetClient::download_cert_start(const std::string& key, uint32_t exponent,
+void PrimeNetClient::download_cert_start(const std::string& aid, uint32_t exponent,
                                          std::function<void(CertStart)> done) {
-  http_.fetch({.url = site_.proof_url + cert_start_path(key)}, {md5_digits + byte_size(exponent)},
+  http_.fetch({.url = site_.proof_url + cert_start_path(aid)}, {md5_digits + byte_size(exponent)},
               [this, exponent, done = std::move(done)](HttpOutcome outcome) {
                 if (const std::string failure = harmless_line(outcome.trouble()); !failure.empty()) {
                   return done({.failure = failure, .retry_after = outcome.response.retry_after()});

@@ -52,7 +52,7 @@ class PrimeNetClient {
   void upload_proof(std::filesystem::path file, primenet::ProofIdentity proof,
                     std::function<void(primenet::UploadOutcome)> done, std::function<void(double)> progress = nullptr);
 
-  void download_cert_start(const std::string& key, uint32_t exponent, std::function<void(CertStart)> done);
+  void download_cert_start(const std::string& aid, uint32_t exponent, std::function<void(CertStart)> done);
 
  private:
   HttpClient& http_;

@@ -81,11 +81,11 @@ class CheckedFile {
 
 // One attempt to upload one proof. The callback that it waits for keeps it alive.
 struct Upload : std::enable_shared_from_this<Upload> {
-  Upload(HttpClient& client, Background pool, PrimeNetSite place, fs::path path, ProofIdentity identity,
+  Upload(HttpClient& client, Background pool, PrimeNetSite servers, fs::path path, ProofIdentity identity,
          std::function<void(UploadOutcome)> finish)
       : http(client),
         background(std::move(pool)),
-        site(std::move(place)),
+        site(std::move(servers)),
         file(std::move(path)),
         proof(std::move(identity)),
         done(std::move(finish)) {}

@@ -25,9 +25,9 @@ void Ledger::record(const primenet::Result& result, const std::string& user) {
   results.push_back(result);
 }
 
-Task* Ledger::task_with(const std::string& key) {
-  const auto found = std::ranges::find(tasks, key, [](const Task& task) { return task.assignment.key; });
-  return key.empty() || found == tasks.end() ? nullptr : &*found;
+Task* Ledger::task_with(const std::string& aid) {
+  const auto found = std::ranges::find(tasks, aid, [](const Task& task) { return task.assignment.aid; });
+  return aid.empty() || found == tasks.end() ? nullptr : &*found;
 }
 
 Task& Ledger::test_of(uint32_t exponent) {

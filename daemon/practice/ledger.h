@@ -36,12 +36,12 @@ struct Progress {
 struct Task {
   enum class State { offered, held, expired, unneeded, done };
 
-  primenet::Assignment assignment;  // with a key once it is handed out
+  primenet::Assignment assignment;  // with an AID once it is handed out
   State state = State::offered;
   std::string guid;  // of its holder
   unsigned worker = 0;
   std::vector<Progress> reports;
-  std::vector<primenet::Result> results;  // under its key
+  std::vector<primenet::Result> results;  // under its AID
   unsigned times_returned = 0;
   std::string cert_start;  // in byte form
   std::string cert_hash;   // the right answer
@@ -81,8 +81,8 @@ struct Ledger {
   // Accepts a result, and awaits its proof from that user.
   void record(const primenet::Result& result, const std::string& user);
 
-  // Null if no task has the key.
-  Task* task_with(const std::string& key);
+  // Null if no task has the AID.
+  Task* task_with(const std::string& aid);
   // Throws std::out_of_range if there is none.
   Task& test_of(uint32_t exponent);
 };

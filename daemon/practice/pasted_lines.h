@@ -22,7 +22,7 @@ inline std::string take_line(Ledger& ledger, primenet::Site site, const std::str
     if (!is_plausible(result)) throw std::invalid_argument("the result is wrong");
     ledger.record(result, user);
     for (Task& task : ledger.tasks) {
-      if (task.assignment.key != result.key || !belongs_to(result, task.assignment)) continue;
+      if (task.assignment.aid != result.aid || !belongs_to(result, task.assignment)) continue;
       task.results.push_back(result);
       if (closes(result, task.assignment)) task.state = Task::State::done;
     }

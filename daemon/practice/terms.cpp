@@ -111,7 +111,7 @@ std::string assignment_fields(const Assignment& assignment) {
       },
       [](const Cert& w) { return fmt::format("w=200\nns={}\n", w.squarings); }};
   const Factors known = known_factors(assignment);
-  return fmt::format("k={}\nA=1\nb=2\nn={}\nc=-1\n{}{}", assignment.key, assignment.exponent,
+  return fmt::format("k={}\nA=1\nb=2\nn={}\nc=-1\n{}{}", assignment.aid, assignment.exponent,
                      std::visit(terms, assignment.work), known.empty() ? "" : "kf=" + listed(known) + "\n");
 }
 
@@ -140,7 +140,7 @@ std::optional<Assignment> work_to_register(const Parameters& in) {
 Result agreed_result(const Parameters& in) {
   Result result = checked_result(in.text("m"));
   if (exponent_in(in) != result.exponent) throw std::invalid_argument("parameter n differs from the JSON");
-  in.expect("k", result.key.empty() ? "0" : result.key);
+  in.expect("k", result.aid.empty() ? "0" : result.aid);
   in.number("d", 0U, 1U);
   in.expect("fftlen", unless_zero(result.fft_length));
   std::visit(Agreement{in, result}, result.outcome);

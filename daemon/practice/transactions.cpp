@@ -64,13 +64,13 @@ class Transaction {
     return own != computer().worker_preferences.end() ? own->second : computer().preference;
   }
 
-  // The task that the request's key stands for.
+  // The task that the request's AID stands for.
   Task& held_task() {
-    const std::string key = in_.hex128("k");
-    Task* task = ledger_.task_with(key);
+    const std::string aid = in_.hex128("k");
+    Task* task = ledger_.task_with(aid);
     if (task != nullptr && task->state == State::unneeded) throw Refusal(work_no_longer_needed, "Somebody did it");
     if (task == nullptr || task->state != State::held || task->guid != guid_) {
-      throw Refusal(invalid_assignment_key, fmt::format("no such assignment key, GUID: {}, key: {}", guid_, key));
+      throw Refusal(invalid_assignment_key, fmt::format("no such assignment key, GUID: {}, key: {}", guid_, aid));
     }
     return *task;
   }
@@ -79,7 +79,7 @@ class Transaction {
     task.worker = worker();
     task.guid = guid_;
     task.state = State::held;
-    task.assignment.key = boost::to_upper_copy(net::random_guid());
+    task.assignment.aid = boost::to_upper_copy(net::random_guid());
   }
 
   std::string register_computer() {
@@ -148,7 +148,7 @@ class Transaction {
     std::vector<const Task*> held;
     const unsigned number = worker();
     for (const Task& task : ledger_.tasks) {
-      if (task.assignment.key.empty()) continue;  // It is mersenne.ca's, or nobody's.
+      if (task.assignment.aid.empty()) continue;  // It is mersenne.ca's, or nobody's.
       if (task.state == State::held && task.guid == guid_ && task.worker == number) held.push_back(&task);
     }
     const unsigned index = in_.number("a");
@@ -167,7 +167,7 @@ class Transaction {
     Task& task = *found;
     if (task.state == State::offered || task.state == State::expired) assign(task);
     if (task.state != State::held || task.guid != guid_) throw Refusal(no_assignment, "The exponent is not free");
-    return success(fmt::format("k={}\n", task.assignment.key));
+    return success(fmt::format("k={}\n", task.assignment.aid));
   }
 
   std::string note_progress() {
@@ -181,10 +181,10 @@ class Transaction {
   std::string take_back() {
     Task& task = held_task();
     const auto settles = [&](const Result& result) {
-      return result.key.empty() && belongs_to(result, task.assignment) && closes(result, task.assignment);
+      return result.aid.empty() && belongs_to(result, task.assignment) && closes(result, task.assignment);
     };
     task.state = std::ranges::any_of(ledger_.results, settles) ? State::done : State::offered;
-    task.assignment.key.clear();
+    task.assignment.aid.clear();
     ++task.times_returned;
     return success();
   }
@@ -196,7 +196,7 @@ class Transaction {
                     fmt::format("This computer has already sent in this result for M{}", result.exponent));
     }
     const auto* cert = std::get_if<CertResult>(&result.outcome);
-    Task* task = result.key.empty() ? nullptr : &held_task();
+    Task* task = result.aid.empty() ? nullptr : &held_task();
     if (task != nullptr ? !belongs_to(result, task->assignment) : cert != nullptr) {
       throw Refusal(invalid_result_type, "The result is not of the assignment");
     }

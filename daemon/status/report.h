@@ -38,10 +38,10 @@ enum class DeviceState {
   working,
   idle,
   testing,  // itself, before it is given work
-  cooling,
+  throttled,
   paused,
-  resting,  // after a failure, until it is tried again
-  set_aside,
+  backing_off,  // after a failure, until it is tried again
+  quarantined,
 };
 
 struct Device {

@@ -71,8 +71,8 @@ void migrate(Sqlite& sqlite) {
 
 std::optional<double> credit_in(const std::string& detail) {
   constexpr std::string_view lead = "CPU credit is ";
-  const size_t place = detail.find(lead);
-  return place == std::string::npos ? std::nullopt : from_cell(std::string_view(detail).substr(place + lead.size()));
+  const size_t offset = detail.find(lead);
+  return offset == std::string::npos ? std::nullopt : from_cell(std::string_view(detail).substr(offset + lead.size()));
 }
 
 Database::Database(const std::filesystem::path& file) : files_(file, migrate) {}

@@ -10,7 +10,7 @@ namespace gimpsd::store {
 using primenet::Assignment;
 
 void FinishedWork::add(const ResultRecord& record) {
-  steps_.emplace(record.assignment.exponent, Step{job::name(record.assignment), record.assignment.key,
+  steps_.emplace(record.assignment.exponent, Step{job::name(record.assignment), record.assignment.aid,
                                                   !factors_found(record.result).empty(), record.ends_assignment()});
 }
 
@@ -20,8 +20,8 @@ std::optional<Assignment> FinishedWork::what_remains(const Assignment& line) con
   std::unordered_map<std::string, bool> found_factor;  // by the name of each job that counts
   for (auto entry = first; entry != last; ++entry) {
     const Step& step = entry->second;
-    if (!line.key.empty() && step.key != line.key) continue;
-    if (!line.key.empty() && step.ended_assignment) return std::nullopt;
+    if (!line.aid.empty() && step.aid != line.aid) continue;
+    if (!line.aid.empty() && step.ended_assignment) return std::nullopt;
     found_factor[step.job] |= step.found_factor;
   }
 

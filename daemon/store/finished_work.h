@@ -14,15 +14,15 @@ class FinishedWork {
  public:
   void add(const ResultRecord& record);
 
-  // The line without the steps that are done, or nothing if none is left. For a line with a key only the results under
-  // that key count, since the same work under another is another assignment.
+  // The line without the steps that are done, or nothing if none is left. For a line with an AID only the results under
+  // that AID count, since the same work under another is another assignment.
   std::optional<primenet::Assignment> what_remains(const primenet::Assignment& line) const;
   bool has_step_of(const primenet::Assignment& line) const { return what_remains(line) != line; }
 
  private:
   struct Step {
     std::string job;  // its name
-    std::string key;
+    std::string aid;
     bool found_factor = false;
     bool ended_assignment = false;
   };

@@ -53,7 +53,7 @@ void Mirror::open(File& file) {
 }
 
 // Whatever is wrong with a file that is in use, it is opened anew and checked before it is given up.
-void Mirror::examine(File& file) {
+void Mirror::check_file(File& file) {
   file.revision.reset();
   for (int tries = 0; tries < 3 && !file.revision; ++tries) {
     const bool is_fresh = !file.sqlite || file.sqlite->needs_check();
@@ -63,7 +63,7 @@ void Mirror::examine(File& file) {
         file.revision = file.sqlite->number("SELECT coalesce(max(number), 0) FROM revision");
       } catch (const DatabaseDamaged& error) {
         file.failure = std::current_exception();
-        if (is_fresh) set_aside(file, error.what());
+        if (is_fresh) rename_damaged(file, error.what());
       }
     } catch (const std::runtime_error&) {
       file.failure = std::current_exception();
@@ -73,18 +73,18 @@ void Mirror::examine(File& file) {
   }
 }
 
-void Mirror::set_aside(File& file, const std::string& why) {
+void Mirror::rename_damaged(File& file, const std::string& why) {
   file.sqlite.reset();
   const fs::path kept = fmt::format("{}.damaged-{}", file.path.string(), std::time(nullptr));
   fs::rename(file.path, kept);
   fs::remove(file.path.string() + "-journal");
   log::error("{}. The file is kept as {}", why, kept.filename().string());
-  set_aside_.push_back(kept);
+  damaged_files_.push_back(kept);
 }
 
 // Marks the files that are as good as the one that it returns.
 Mirror::File& Mirror::choose_source() {
-  for (File& file : files_) examine(file);
+  for (File& file : files_) check_file(file);
   const auto rank = [](const File& file) { return std::tuple(file.revision, SIZE_MAX - file.damaged_rows); };
   File& source = *std::ranges::max_element(files_, {}, rank);
   for (const File& file : files_) {
@@ -118,7 +118,7 @@ void Mirror::copy(File& source, File& target) {
 
 // With no sound file left, the rows that a damaged one still yields are better than none.
 void Mirror::salvage() {
-  const std::vector<fs::path> damaged = std::exchange(set_aside_, {});
+  const std::vector<fs::path> damaged = std::exchange(damaged_files_, {});
   if (revision_ > 0 || damaged.empty()) return;
   size_t rows = 0;
   transaction([&] {

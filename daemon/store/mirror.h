@@ -62,8 +62,8 @@ class Mirror {
 
   void bring_into_step();
   void open(File& file);
-  void examine(File& file);
-  void set_aside(File& file, const std::string& why);
+  void check_file(File& file);
+  void rename_damaged(File& file, const std::string& why);
   File& choose_source();
   void copy(File& source, File& target);
   void salvage();
@@ -73,7 +73,7 @@ class Mirror {
 
   std::function<void(Sqlite&)> migrate_;
   std::vector<File> files_;
-  std::vector<std::filesystem::path> set_aside_;  // since the last repair
+  std::vector<std::filesystem::path> damaged_files_;  // since the last repair
   std::optional<std::vector<Sqlite::Statement>> gathered_;
   int64_t revision_ = 0;
   int64_t outside_changes_ = 0;

@@ -25,7 +25,7 @@ Row to_row(const std::string& id, const DeviceNotes& notes) {
           to_string(notes.tested),
           to_string(notes.crashes),
           to_string(notes.hangs),
-          to_string(notes.rests_until),
+          to_string(notes.backoff_until),
           to_string(notes.errors),
           to_string(notes.paused),
           to_string(notes.finishing),
@@ -37,7 +37,7 @@ DeviceNotes device_notes(const Row& row) {
                     .tested = row[2] == "true",
                     .crashes = static_cast<unsigned>(std::stoul(row[3])),
                     .hangs = static_cast<unsigned>(std::stoul(row[4])),
-                    .rests_until = std::stoll(row[5]),
+                    .backoff_until = std::stoll(row[5]),
                     .errors = std::stoull(row[6]),
                     .paused = row[7] == "true",
                     .finishing = row[8] == "true"};

@@ -13,12 +13,12 @@
 namespace gimpsd::store {
 
 struct DeviceNotes {
-  std::string driver;           // as last seen
-  bool tested = false;          // with that driver
-  unsigned crashes = 0;         // of the service while this device was starting, in a row
-  unsigned hangs = 0;           // since it last worked well
-  std::time_t rests_until = 0;  // after the last of those
-  uint64_t errors = 0;          // in all its history
+  std::string driver;             // as last seen
+  bool tested = false;            // with that driver
+  unsigned crashes = 0;           // of the service while this device was starting, in a row
+  unsigned hangs = 0;             // since it last worked well
+  std::time_t backoff_until = 0;  // after the last of those
+  uint64_t errors = 0;            // in all its history
   bool paused = false;
   bool finishing = false;
   std::map<std::string, double> usual_costs;  // by a word for what it runs

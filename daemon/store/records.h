@@ -25,7 +25,7 @@ enum class Filing {
 // How far it has come on its way to PrimeNet.
 enum class Delivery {
   to_send,
-  to_send_without_key,  // the server does not know the key
+  to_send_without_aid,  // the server does not know the AID
   held,                 // until `gimpsd resend`
   to_upload,            // the server has the result, but not yet the proof
   proof_held,           // until `gimpsd resend`
@@ -112,7 +112,7 @@ struct Account {
   // work and struck once the answer is on disk, so that no crash or lost reply leaks an assignment.
   std::set<unsigned> to_recover;
   bool recover_all = false;         // the same for every worker, after worktodo.txt or the whole disk was lost
-  std::set<std::string> to_return;  // keys
+  std::set<std::string> to_return;  // AIDs
   // The same two for mersenne.ca, which takes back only all of a worker's lines at once. Both are of workers.
   std::set<unsigned> to_recover_at_mersenne_ca;
   std::set<unsigned> to_return_to_mersenne_ca;

@@ -50,8 +50,8 @@ std::vector<Sqlite::Row> Sqlite::run(const std::string& statement, const Row& va
   sqlite3_stmt* prepared = nullptr;
   check(sqlite3_prepare_v2(connection_.get(), statement.c_str(), -1, &prepared, nullptr));
   const std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> owner(prepared, sqlite3_finalize);
-  for (int place = 0; const std::string& value : values) {
-    check(sqlite3_bind_text64(prepared, ++place, value.data(), value.size(), SQLITE_STATIC, SQLITE_UTF8));
+  for (int position = 0; const std::string& value : values) {
+    check(sqlite3_bind_text64(prepared, ++position, value.data(), value.size(), SQLITE_STATIC, SQLITE_UTF8));
   }
   std::vector<Row> rows;
   int status = SQLITE_OK;
@@ -94,8 +94,9 @@ std::vector<Sqlite::Row> Sqlite::get(std::string_view table, std::string_view co
     row.pop_back();
     if (stored == checksum(row)) {
       rows.push_back(std::move(row));
-    } else if (const auto [place, is_new] = damage_.insert(fmt::format("row {} of '{}'", row.front(), table)); is_new) {
-      log::error("{}: {} is damaged", file_, *place);
+    } else if (const auto [position, is_new] = damage_.insert(fmt::format("row {} of '{}'", row.front(), table));
+               is_new) {
+      log::error("{}: {} is damaged", file_, *position);
       doubted_ = true;
     }
   }

@@ -131,11 +131,11 @@ bool StateFolder::remove_residues(const Assignment& assignment) {
 // Only age shows that a job is abandoned: `gimpsd test` has no line, and another service may share the residue_dir.
 void StateFolder::remove_abandoned_residues(const primenet::Worktodo& worktodo) {
   const fs::path work = folders_.state / "work";
-  std::set<fs::path> places{work};
-  if (!folders_.residues.empty()) places.insert(folders_.state / folders_.residues);
+  std::set<fs::path> roots{work};
+  if (!folders_.residues.empty()) roots.insert(folders_.state / folders_.residues);
   std::error_code ignored;
-  for (const fs::path& place : places) {
-    for (const fs::path& folder : fs::directory_iterator(place, ignored)) {
+  for (const fs::path& root : roots) {
+    for (const fs::path& folder : fs::directory_iterator(root, ignored)) {
       const std::string name = folder.filename();
       if (!name.starts_with("prp-") || !is_untouched_for_a_month(folder) || !is_untouched_for_a_month(work / name))
         continue;

@@ -12,18 +12,18 @@ namespace gimpsd::store {
 namespace {
 
 using primenet::Assignment;
-using primenet::has_key;
+using primenet::has_aid;
 using primenet::Worktodo;
 
-// Of several lines for one job, one with a key counts.
+// Of several lines for one job, one with an AID counts.
 const Worktodo::Line* line_to_run(const Worktodo& worktodo, const Worktodo::Choice& chosen) {
-  const auto is_keyed = [&](const Assignment& line) { return !line.key.empty() && chosen.test(line); };
-  const Worktodo::Line* keyed = worktodo.find_line({chosen.exponent, is_keyed});
-  return keyed ? keyed : worktodo.find_line(chosen);
+  const auto carries_aid = [&](const Assignment& line) { return !line.aid.empty() && chosen.test(line); };
+  const Worktodo::Line* with_an_aid = worktodo.find_line({chosen.exponent, carries_aid});
+  return with_an_aid ? with_an_aid : worktodo.find_line(chosen);
 }
 
-Worktodo::Choice lines_awaiting_key(const Assignment& work) {
-  return {work.exponent, [work](const Assignment& line) { return awaits_key(line) && same_work(line, work); }};
+Worktodo::Choice lines_awaiting_aid(const Assignment& work) {
+  return {work.exponent, [work](const Assignment& line) { return awaits_aid(line) && same_work(line, work); }};
 }
 
 }  // namespace
@@ -61,7 +61,7 @@ void Store::in_one_transaction(const std::function<void()>& changes) {
   }
 }
 
-Snapshot Store::look(Depth depth) {
+Snapshot Store::take_snapshot(Depth depth) {
   const auto before = now_.worktodo;
   attempt("keep both copies of the database", [&] { database_.files().repair(); });
   attempt("read the database", [&] { read_records(); });
@@ -147,7 +147,7 @@ void Store::remove_finished_steps() {
     const auto remains = [&](const Assignment& line) { return finished_.what_remains(line); };
     folder_.edit_worktodo([&](Worktodo& worktodo) { return worktodo.advance(is_stale, remains); });
     log::warning("worktodo.txt: removed work that has a result already, such as the {}{}", describe_step(stale.front()),
-                 stale.front().key.empty() ? ". `gimpsd add` would run it again" : "");
+                 stale.front().aid.empty() ? ". `gimpsd add` would run it again" : "");
     dropped_.insert(dropped_.end(), stale.begin(), stale.end());
     read_worktodo();
     return;  // What the user has saved meanwhile is yet to be screened.
@@ -163,9 +163,9 @@ void Store::put_back_begun_lines() {
     folder_.edit_worktodo([&](Worktodo& worktodo) {
       vanished = tracked_.follow(worktodo);
       for (const Worktodo::Line& line : vanished) {
-        // An older copy may have the line from before its key came.
+        // An older copy may have the line from before its AID came.
         const Assignment& work = *line.assignment;
-        if (!worktodo.set_key(lines_awaiting_key(work), work.key)) worktodo.add_first(line);
+        if (!worktodo.set_aid(lines_awaiting_aid(work), work.aid)) worktodo.add_first(line);
       }
       return !vanished.empty();
     });
@@ -173,7 +173,7 @@ void Store::put_back_begun_lines() {
       log::warning("worktodo.txt: the {} is begun, so its line is put back. To stop it, comment the line out",
                    describe(*line.assignment));
       // Assignments that had not begun may have vanished with it.
-      if (!line.assignment->key.empty() || mersenne_ca::hands_out(*line.assignment))
+      if (!line.assignment->aid.empty() || mersenne_ca::hands_out(*line.assignment))
         edit_account([](Account& known) { known.recover_all = !known.guid.empty(); });
     }
     read_worktodo();
@@ -190,7 +190,7 @@ void Store::set_begun(const Assignment& assignment, bool begun) {
 
 void Store::allow_again(const std::vector<Worktodo::Line>& added) {
   for (const Worktodo::Line& line : added) {
-    if (line.assignment && line.assignment->key.empty() && finished_.has_step_of(*line.assignment))
+    if (line.assignment && line.assignment->aid.empty() && finished_.has_step_of(*line.assignment))
       tracked_.allow_again(line);
   }
 }
@@ -226,13 +226,13 @@ void Store::remove_dropped_residues() {
 }
 
 void Store::commit(Assignment assignment, primenet::Result result, const std::string& hold, ResultNotes notes) {
-  // The job may have been registered, or have lost its key, while it ran.
+  // The job may have been registered, or have lost its AID, while it ran.
   const uint32_t p = assignment.exponent;
   const Assignment* own = now_.worktodo->find({p, [&](const Assignment& line) { return line == assignment; }});
   const Worktodo::Line* best =
       line_to_run(*now_.worktodo, {p, [&](const Assignment& line) { return same_job(line, assignment); }});
-  if (best && (!own || (own->key.empty() && !best->assignment->key.empty()))) assignment = *best->assignment;
-  result.key = assignment.key;
+  if (best && (!own || (own->aid.empty() && !best->assignment->aid.empty()))) assignment = *best->assignment;
+  result.aid = assignment.aid;
   ResultRecord record{.assignment = assignment,
                       .line = to_line(result),
                       .delivery = hold.empty() ? Delivery::to_send : Delivery::held,
@@ -342,7 +342,7 @@ void Store::save(const ResultRecord& record) {
 }
 
 void Store::accept(const Assignment& assignment, unsigned worker) {
-  if (give_key(assignment, assignment.key)) return;
+  if (give_aid(assignment, assignment.aid)) return;
   folder_.edit_worktodo([&](Worktodo& worktodo) {
     worktodo.add(assignment, worker);
     return true;
@@ -377,9 +377,9 @@ void Store::give_back_to_mersenne_ca(const std::vector<Worktodo::Line>& lines) {
       [&](const Assignment& line) { return mersenne_ca::hands_out(line) && exponents.contains(line.exponent); });
 }
 
-bool Store::give_key(const Assignment& assignment, const std::string& key) {
-  const Worktodo::Choice awaits = lines_awaiting_key(assignment);
-  // A result that was recorded without a key would no longer find its line, and the step would be taken again.
+bool Store::give_aid(const Assignment& assignment, const std::string& aid) {
+  const Worktodo::Choice awaits = lines_awaiting_aid(assignment);
+  // A result that was recorded without an AID would no longer find its line, and the step would be taken again.
   if (std::ranges::any_of(now_.open_results->unfiled(), awaits.test, &ResultRecord::assignment)) {
     append_results();
     file_results();
@@ -387,15 +387,15 @@ bool Store::give_key(const Assignment& assignment, const std::string& key) {
   bool given = false;
   read_worktodo();
   if (now_.worktodo->find(awaits)) {
-    folder_.edit_worktodo([&](Worktodo& worktodo) { return given = worktodo.set_key(awaits, key); });
+    folder_.edit_worktodo([&](Worktodo& worktodo) { return given = worktodo.set_aid(awaits, aid); });
   }
   return given;
 }
 
-void Store::replace_key(const Assignment& assignment, const std::string& replacement) {
+void Store::replace_aid(const Assignment& assignment, const std::string& replacement) {
   folder_.edit_worktodo(
-      [&](Worktodo& worktodo) { return worktodo.set_key(has_key(assignment.key, assignment.exponent), replacement); });
-  tracked_.replace_key(assignment.key, replacement);
+      [&](Worktodo& worktodo) { return worktodo.set_aid(has_aid(assignment.aid, assignment.exponent), replacement); });
+  tracked_.replace_aid(assignment.aid, replacement);
 }
 
 // They are forgotten first, so that no crash has them put back.
@@ -406,13 +406,13 @@ void Store::remove_lines(const Worktodo::Choice& chosen) {
 }
 
 void Store::drop(const Assignment& assignment) {
-  remove_lines(has_key(assignment.key));
+  remove_lines(has_aid(assignment.aid));
   if (!why_not_runnable(assignment)) dropped_.push_back(assignment);
 }
 
-void Store::give_back(const std::string& key) {
-  edit_account([&](Account& account) { account.to_return.insert(key); });
-  remove_lines(has_key(key));
+void Store::give_back(const std::string& aid) {
+  edit_account([&](Account& account) { account.to_return.insert(aid); });
+  remove_lines(has_aid(aid));
 }
 
 void Store::save(const Notes& notes) {

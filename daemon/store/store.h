@@ -36,8 +36,8 @@ class Store {
   Store(Database& database, Folder& folder);
 
   // Never throws: each trouble is logged once. The jobs' files are surveyed if that is asked or worktodo.txt changed.
-  enum class Depth { glance, survey };
-  Snapshot look(Depth depth);
+  enum class Depth { quick, survey };
+  Snapshot take_snapshot(Depth depth);
 
   // Runs one of the changes below, which throw. A failure is logged once for as long as it lasts.
   bool attempt(const std::string& what, const std::function<void()>& action);
@@ -48,7 +48,7 @@ class Store {
   // For after changes that were made in database() itself. The next look then shows them.
   void read_records_again() { outside_version_ = -1; }
 
-  // Records a result under the key that its line has by now. `hold` keeps it from PrimeNet, for the reason given.
+  // Records a result under the AID that its line has by now. `hold` keeps it from PrimeNet, for the reason given.
   void commit(primenet::Assignment assignment, primenet::Result result, const std::string& hold,
               ResultNotes notes = {});
   void set_delivery(int64_t id, Delivery delivery, const std::string& detail);
@@ -62,25 +62,25 @@ class Store {
   // A line that is begun is put back if it vanishes. So is any whose job has saved progress.
   void set_begun(const primenet::Assignment& assignment, bool begun);
 
-  // Queues an assignment from PrimeNet. If the user's own line for the same work awaits a key, that line gets it.
+  // Queues an assignment from PrimeNet. If the user's own line for the same work awaits an AID, that line gets it.
   void accept(const primenet::Assignment& assignment, unsigned worker);
   // Queues what is new of mersenne.ca's lines, and says how many are. One that is commented out is not new.
   size_t accept_from_mersenne_ca(const std::vector<primenet::Assignment>& lines, unsigned worker);
   // Removes these lines, and notes that their workers' work is to be returned there.
   void give_back_to_mersenne_ca(const std::vector<primenet::Worktodo::Line>& lines);
-  // Gives the key, or "N/A", to the line that awaits one. False if there is no such line any more.
-  bool give_key(const primenet::Assignment& assignment, const std::string& key);
+  // Gives the AID, or "N/A", to the line that awaits one. False if there is no such line any more.
+  bool give_aid(const primenet::Assignment& assignment, const std::string& aid);
 
-  // Puts "N/A" or nothing in the place of a key that the server has disowned.
-  void replace_key(const primenet::Assignment& assignment, const std::string& replacement);
+  // Puts "N/A" or nothing in the place of an AID that the server has disowned.
+  void replace_aid(const primenet::Assignment& assignment, const std::string& replacement);
 
   // Whether results have left nothing of the line to do.
   bool has_result(const primenet::Assignment& line) const { return !finished_.what_remains(line); }
 
   // Removes the line, and the proof residues once its job has stopped. The checkpoints stay.
   void drop(const primenet::Assignment& assignment);
-  // Notes that the key is to be returned to PrimeNet, and removes its line, if any.
-  void give_back(const std::string& key);
+  // Notes that the AID is to be returned to PrimeNet, and removes its line, if any.
+  void give_back(const std::string& aid);
 
   void edit_account(const std::function<void(Account&)>& change);
   const Notes& notes() const { return notes_; }

@@ -16,17 +16,17 @@ using Line = Worktodo::Line;
 bool is_related(const Assignment& a, const Assignment& b) { return same_job(a, b) || same_work(a, b); }
 
 bool is_same_line(const TrackedLine& tracked, const Assignment& work) {
-  return tracked.line.assignment->key == work.key && is_related(*tracked.line.assignment, work);
+  return tracked.line.assignment->aid == work.aid && is_related(*tracked.line.assignment, work);
 }
 
-// The line that now stands for the work: the one with its key, or else any for the same work that loses no key.
+// The line that now stands for the work: the one with its AID, or else any for the same work that loses no AID.
 const Line* successor(const Assignment& work, const Worktodo& worktodo) {
   const Line* same = worktodo.find_line({work.exponent, [&](const Assignment& line) {
-                                           return line.key == work.key && (!work.key.empty() || is_related(line, work));
+                                           return line.aid == work.aid && (!work.aid.empty() || is_related(line, work));
                                          }});
   if (same) return same;
   return worktodo.find_line(
-      {work.exponent, [&](const Assignment& line) { return !line.key.empty() && is_related(line, work); }});
+      {work.exponent, [&](const Assignment& line) { return !line.aid.empty() && is_related(line, work); }});
 }
 
 // A last line without its ending may have been half of one that was still being written.
@@ -52,7 +52,7 @@ Worktodo::Choice lines_of_job(const std::string& name) {
 
 Worktodo::Choice lines_done_by(const ResultRecord& record) {
   return {record.assignment.exponent, [done = record.assignment](const Assignment& line) {
-            return same_job(line, done) && (line.key.empty() || line.key == done.key);
+            return same_job(line, done) && (line.aid.empty() || line.aid == done.aid);
           }};
 }
 
@@ -102,11 +102,11 @@ void TrackedLines::advance(const ResultRecord& record) {
   });
 }
 
-void TrackedLines::replace_key(const std::string& key, const std::string& replacement) {
+void TrackedLines::replace_aid(const std::string& aid, const std::string& replacement) {
   edit([&](TrackedLine& tracked) {
     const Assignment& work = *tracked.line.assignment;
-    if (work.key == key)
-      tracked.line = Worktodo::line_of(primenet::with_key(to_line(work), replacement), tracked.line.worker);
+    if (work.aid == aid)
+      tracked.line = Worktodo::line_of(primenet::with_aid(to_line(work), replacement), tracked.line.worker);
     return true;
   });
 }

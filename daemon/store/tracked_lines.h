@@ -15,7 +15,7 @@ bool same_work(const primenet::Assignment& a, const primenet::Assignment& b);
 
 // The lines whose first step is the job of that name.
 primenet::Worktodo::Choice lines_of_job(const std::string& name);
-// The lines that a result advances. One for the same job under another key needs a result of its own.
+// The lines that a result advances. One for the same job under another AID needs a result of its own.
 primenet::Worktodo::Choice lines_done_by(const ResultRecord& record);
 
 class TrackedLines {
@@ -34,7 +34,7 @@ class TrackedLines {
 
   void forget(const Worktodo::Choice& chosen);
   void advance(const ResultRecord& record);
-  void replace_key(const std::string& key, const std::string& replacement);
+  void replace_aid(const std::string& aid, const std::string& replacement);
 
   // Takes over what the user has changed in these lines, and returns the begun ones that have vanished.
   std::vector<Worktodo::Line> follow(const Worktodo& worktodo);

@@ -7,16 +7,16 @@
 
 namespace gimpsd::tuning {
 
-job::Outcome PlanSwitcher::run(size_t place, const primenet::Assignment& assignment, const Device& device,
+job::Outcome PlanSwitcher::run(size_t index, const primenet::Assignment& assignment, const Device& device,
                                job::Options options, const job::Observer& observer, const std::stop_token& stop) {
   for (;; options.beside_another = !options.beside_another) {
     std::stop_source this_run;
     const std::stop_callback pass_on(stop, [&] { this_run.request_stop(); });
     Stopwatch alone;
-    job::Observer watchful = observer;
-    watchful.progress = [&](const job::Progress& progress) {
-      computing_.at(place) = !progress.parked;
-      const bool shares_device = computing_.at(1 - place);
+    job::Observer switching = observer;
+    switching.progress = [&](const job::Progress& progress) {
+      computing_.at(index) = !progress.parked;
+      const bool shares_device = computing_.at(1 - index);
       if (shares_device) alone = {};
       const bool changed =
           options.beside_another ? !shares_device && alone.seconds() >= patience_seconds_ : shares_device;
@@ -26,9 +26,9 @@ job::Outcome PlanSwitcher::run(size_t place, const primenet::Assignment& assignm
       if (observer.progress) observer.progress(progress);
     };
 
-    job::Outcome outcome = job::run(assignment, device, options, watchful, this_run.get_token());
+    job::Outcome outcome = job::run(assignment, device, options, switching, this_run.get_token());
     if (stop.stop_requested() || !std::holds_alternative<job::Interrupted>(outcome)) {
-      computing_.at(place) = false;
+      computing_.at(index) = false;
       return outcome;
     }
     log::info("M{}: changing to the plan for {}", assignment.exponent, options.beside_another ? "one job" : "two jobs");

@@ -18,7 +18,7 @@ class PlanSwitcher {
   explicit PlanSwitcher(double patience_seconds = 60) : patience_seconds_(patience_seconds) {}
 
   // As job::run(), in place 0 or 1, each on a thread of its own.
-  job::Outcome run(size_t place, const primenet::Assignment& assignment, const Device& device, job::Options options,
+  job::Outcome run(size_t index, const primenet::Assignment& assignment, const Device& device, job::Options options,
                    const job::Observer& observer, const std::stop_token& stop);
 
  private:

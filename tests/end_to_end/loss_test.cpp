@@ -106,12 +106,12 @@ TEST_CASE_METHOD(Online, "an older copy of worktodo.txt abandons no assignment, 
   CHECK_THAT(run(), !contains("M1000003"));
 }
 
-TEST_CASE_METHOD(Offline, "a line marked N/A above the line with the key is run once, under the key") {
-  const std::string key(32, 'A');
-  replace_file(dir / "worktodo.txt", "PRP=N/A,1,2,1009,-1,99,0\nPRP=" + key + ",1,2,1009,-1,99,0\n");
+TEST_CASE_METHOD(Offline, "a line marked N/A above the line with the AID is run once, under the AID") {
+  const std::string aid(32, 'A');
+  replace_file(dir / "worktodo.txt", "PRP=N/A,1,2,1009,-1,99,0\nPRP=" + aid + ",1,2,1009,-1,99,0\n");
   run();
   REQUIRE(results().size() == 1);
-  CHECK(results()[0].key == key);
+  CHECK(results()[0].aid == aid);
   CHECK(text("worktodo.txt").empty());
 }
 
@@ -123,7 +123,7 @@ TEST_CASE_METHOD(Online, "a probable-prime cofactor raises an alert, and its pro
   CHECK(fs::exists(dir / "proofs/10169-2.proof"));
 }
 
-TEST_CASE_METHOD(Online, "in a folder that is open to all, no file with a key or the GUID is") {
+TEST_CASE_METHOD(Online, "in a folder that is open to all, no file with an AID or the GUID is") {
   certify_nothing();
   offer({1009, endless});
   fs::permissions(dir.path(), fs::perms(0755));
@@ -133,8 +133,8 @@ TEST_CASE_METHOD(Online, "in a folder that is open to all, no file with a key or
     const Process service = start();
     REQUIRE(logs(service, "starting the PRP test of M1000003"));
   }
-  const std::vector<std::string> secrets{server.ledger().computers.begin()->first, results().at(0).key,
-                                         server.ledger().test_of(endless).assignment.key};
+  const std::vector<std::string> secrets{server.ledger().computers.begin()->first, results().at(0).aid,
+                                         server.ledger().test_of(endless).assignment.aid};
   REQUIRE(run_gimpsd({"add", "PRP=" + secrets.back() + ",1,2,1013,-1", "--dir", dir.path()}).code == 0);
   CHECK(fs::status(dir / "worktodo.add").permissions() == fs::perms(0600));
   fs::create_directory(dir / "exported");

@@ -57,7 +57,7 @@ TEST_CASE("over TLS the service works once it trusts the server, and logs no cre
   online.check_all_done(1);
   Ledger ledger = online.server.ledger();
   CHECK_THAT(log, !contains(ledger.computers.begin()->first.substr(0, 8)) &&
-                      !contains(ledger.test_of(1009).assignment.key.substr(0, 8)));
+                      !contains(ledger.test_of(1009).assignment.aid.substr(0, 8)));
   CHECK(ledger.requests.at(0) == "uc");
   CHECK(ledger.requests.at(1) == "po");
 }
@@ -187,12 +187,12 @@ TEST_CASE("a result or a proof that is refused once goes by itself later") {
   CHECK_THAT(service.err(), contains("offered again") && !contains("held"));
 }
 
-TEST_CASE("a result whose key is void goes again without it") {
+TEST_CASE("a result whose AID is void goes again without it") {
   Online online({1009});
   online.server.misbehave({Kind::code, "ar", 1, 43});
   online.run();
   const Ledger ledger = online.server.ledger();
-  CHECK(ledger.results.at(0).key.empty());
+  CHECK(ledger.results.at(0).aid.empty());
   CHECK(ledger.proofs.at(0).state == practice::Proof::State::verified);
 }
 
@@ -210,10 +210,10 @@ TEST_CASE("a begun test is registered again if it expired, and dropped if nobody
   CHECK(report.percent > 0);
   CHECK(report.eta_seconds > 60);
 
-  const std::string old_key = online.server.ledger().test_of(endless).assignment.key;
+  const std::string old_aid = online.server.ledger().test_of(endless).assignment.aid;
   online.server.edit([](Ledger& ledger) { ledger.test_of(endless).state = Task::State::expired; });
   run_until([&](const Task& test) {
-    return test.assignment.key != old_key && online.text("worktodo.txt").find(test.assignment.key) != std::string::npos;
+    return test.assignment.aid != old_aid && online.text("worktodo.txt").find(test.assignment.aid) != std::string::npos;
   });
 
   online.server.edit([](Ledger& ledger) { ledger.test_of(endless).state = Task::State::unneeded; });
@@ -234,7 +234,7 @@ TEST_CASE("work that cannot be run is given back, and not asked for again at onc
   CHECK_THAT(online.text("worktodo.txt"), !contains("="));
 }
 
-TEST_CASE("a certification that cannot start blocks nothing, and is given back") {
+TEST_CASE("a CERT that cannot start blocks nothing, and is given back") {
   Online online({1009});
   online.server.edit([](Ledger& ledger) {
     ledger.certifies_proofs = false;

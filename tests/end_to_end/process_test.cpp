@@ -169,7 +169,7 @@ TEST_CASE_METHOD(BadDriver, "a driver that does not return holds up neither the 
   CHECK(logs(start_both(), "M1000003: resuming at iteration"));
 }
 
-TEST_CASE_METHOD(BadDriver, "a device whose driver crashes the process at every start is set aside") {
+TEST_CASE_METHOD(BadDriver, "a device whose driver crashes the process at every start is quarantined") {
   driver("crashes");
   replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=1009\n[Worker #2]\nPRP=523\n");
   for (int i = 0; i < 3; ++i) REQUIRE(start_both({"--until-idle"}).wait().code == 128 + SIGABRT);
@@ -194,7 +194,7 @@ TEST_CASE_METHOD(BadDriver, "a device that was killed at three starts is tried a
   CHECK(logs(service, "device 0 is back in service"));
 }
 
-TEST_CASE_METHOD(BadDriver, "a card with no memory free is set aside with an alert, and another takes its job") {
+TEST_CASE_METHOD(BadDriver, "a card with no memory free is quarantined with an alert, and another takes its job") {
   driver("is full");
   replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=1009\n");
   const Process service = start_both();
@@ -282,6 +282,6 @@ TEST_CASE_METHOD(BadDriver, "a device that is still lost when it is opened rests
   driver("is lost");
   replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=1009\n");
   Process service = start_both();
-  CHECK(logs(service, "the device rests for"));
+  CHECK(logs(service, "the device backs off for"));
   CHECK_THAT(service.err(), !contains("no plan"));
 }

@@ -65,7 +65,7 @@ TEST_CASE_METHOD(Offline, "init writes settings that check accepts, and overwrit
   CHECK_THAT(check.out, contains("online as ada_example"));
 }
 
-TEST_CASE_METHOD(Offline, "check says how each line is understood, shows no key and changes nothing") {
+TEST_CASE_METHOD(Offline, "check says how each line is understood, shows no AID and changes nothing") {
   replace_file(dir / "worktodo.txt",
                "[Worker #2]\nPRP=" + std::string(32, 'A') + ",1,2,9973,-1,60,1\nECM2=1,2,1277,-1\n");
   const Ended good = gimpsd({"check"});
@@ -166,7 +166,7 @@ TEST_CASE_METHOD(Online, "work is fetched, registered, tested, reported, uploade
   CHECK_THAT(run.err, !contains(ledger.computers.begin()->first.substr(0, 8)));
   for (const primenet::Result& result : results()) {
     CHECK(result.user == "ada");
-    CHECK_THAT(run.err, !contains(result.key.substr(0, 8)));
+    CHECK_THAT(run.err, !contains(result.aid.substr(0, 8)));
   }
 }
 
@@ -260,7 +260,7 @@ TEST_CASE("a kill at any step of an assignment's way leaves one accepted result,
   CHECK(steps > 50);
 }
 
-// The line is rewritten between its steps, and its key stays open.
+// The line is rewritten between its steps, and its AID stays open.
 TEST_CASE("a kill at any step of trial factoring, P-1 and a Lucas-Lehmer test leaves one accepted result of each") {
   const int steps = kill_at_each_step("DoubleCheck=1277,20,0", [](const Online& farm) {
     const practice::Ledger ledger = farm.server.ledger();

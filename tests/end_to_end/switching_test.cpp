@@ -14,7 +14,7 @@ namespace {
 
 using Files = std::map<std::string, std::string>;
 
-constexpr const char* key = "7C41E09B5A2D4F86B3190DE57A6C28F4";
+constexpr const char* aid = "7C41E09B5A2D4F86B3190DE57A6C28F4";
 constexpr const char* guid = "00112233445566778899aabbccddeeff";
 // Of M9973, with a proof of power 5.
 constexpr const char* final_res64 = "36ea61ae9ebcde07";
@@ -34,14 +34,16 @@ struct Folder : Scratch {
   }
 };
 
-std::string succeed(const Offline& home, const std::vector<std::string>& words) {
-  const Ended ended = home.gimpsd(words);
+std::string succeed(const Offline& installation, const std::vector<std::string>& words) {
+  const Ended ended = installation.gimpsd(words);
   INFO(ended.out << ended.err);
   REQUIRE(ended.code == 0);
   return ended.out;
 }
 
-std::string import_from(const Offline& home, const Scratch& folder) { return succeed(home, {"import", folder.path()}); }
+std::string import_from(const Offline& installation, const Scratch& folder) {
+  return succeed(installation, {"import", folder.path()});
+}
 
 // The residues for power 5: each point is a sum of some of the spans, which halve, rounding up.
 Files residues(uint32_t up_to, std::string (*layout)(const mpz_class&, uint32_t)) {
@@ -56,47 +58,48 @@ Files residues(uint32_t up_to, std::string (*layout)(const mpz_class&, uint32_t)
   return files;
 }
 
-std::string prp_line(const std::string& its_key = key) { return fmt::format("PRP={},1,2,9973,-1,60,0\n", its_key); }
+std::string prp_line(const std::string& its_aid = aid) { return fmt::format("PRP={},1,2,9973,-1,60,0\n", its_aid); }
 
 std::string prime_ini() {
   return fmt::format("[PrimeNet]\nusername = ada\nmemory = 1\nMemory = 2\nComputerGUID = {}\nHardwareGUID = {}\n", guid,
                      std::string(32, 'b'));
 }
 
-void check_finishes_right(const Offline& home) {
-  home.set("[proof]\npower = 5");
-  CHECK_THAT(home.run(), contains("resuming at iteration") && !contains("recomputing"));
-  CHECK_THAT(home.text("results.json.txt"), contains(final_res64) && contains(proof_md5));
+void check_finishes_right(const Offline& installation) {
+  installation.set("[proof]\npower = 5");
+  CHECK_THAT(installation.run(), contains("resuming at iteration") && !contains("recomputing"));
+  CHECK_THAT(installation.text("results.json.txt"), contains(final_res64) && contains(proof_md5));
 }
 
 }  // namespace
 
 TEST_CASE("a test from PRPLL ends in the known residue and proof, and importing again does no harm") {
   const Folder prpll(residues(1000, peer::crc_first));
-  prpll.write({{"worktodo-0.txt", fmt::format("PRP={},1,2,9973,-1,10,2\nECM2=1,2,9973,-1,1,1,1\nnonsense\n", key)},
+  prpll.write({{"worktodo-0.txt", fmt::format("PRP={},1,2,9973,-1,10,2\nECM2=1,2,9973,-1,1,1,1\nnonsense\n", aid)},
                {"9973/9973-000000400.prp", peer::prpll_save(9973, 400, 200)},
                {"9973/9973-unverified.prp", peer::prpll_save(9973, 1000, 200, 3)},
                {"9973/proof/1247", peer::crc_first(5, 9973)},
                {"1009/1009-000000200.prp", peer::prpll_save(1009, 200, 200)}});
   const Files before = prpll.read();
-  const Offline home;
-  CHECK_THAT(import_from(home, prpll), contains("unverified.prp: M9973 at iteration 1000") && !contains(key) &&
-                                           contains("worktodo-0.txt:2: ECM2 is work for another program") &&
-                                           contains("worktodo-0.txt:3: ") && contains("000200.prp: no line") &&
-                                           contains("2 carried over, 0 there already, 3 left"));
-  const std::string worktodo = home.text("worktodo.txt");
-  CHECK(!exists(home.dir / "work/prp-9973/0000001247.residue"));
+  const Offline installation;
+  CHECK_THAT(import_from(installation, prpll), contains("unverified.prp: M9973 at iteration 1000") && !contains(aid) &&
+                                                   contains("worktodo-0.txt:2: ECM2 is work for another program") &&
+                                                   contains("worktodo-0.txt:3: ") && contains("000200.prp: no line") &&
+                                                   contains("2 carried over, 0 there already, 3 left"));
+  const std::string worktodo = installation.text("worktodo.txt");
+  CHECK(!exists(installation.dir / "work/prp-9973/0000001247.residue"));
 
-  succeed(home, {"test", "9973", "--iterations", "2000", "--proof-power", "5"});
-  CHECK_THAT(import_from(home, prpll), contains("gimpsd is at 2000") && contains("0 carried over, 2 there already"));
-  CHECK(home.text("worktodo.txt") == worktodo);
+  succeed(installation, {"test", "9973", "--iterations", "2000", "--proof-power", "5"});
+  CHECK_THAT(import_from(installation, prpll),
+             contains("gimpsd is at 2000") && contains("0 carried over, 2 there already"));
+  CHECK(installation.text("worktodo.txt") == worktodo);
 
-  check_finishes_right(home);
-  REQUIRE(home.results().size() == 1);  // No factoring came first.
-  CHECK(home.results()[0].gerbicz_errors == 3);
-  CHECK(home.results()[0].key == key);
-  CHECK_THAT(import_from(home, prpll), contains("which is done") && contains("0 carried over"));
-  CHECK(home.text("worktodo.txt").empty());
+  check_finishes_right(installation);
+  REQUIRE(installation.results().size() == 1);  // No factoring came first.
+  CHECK(installation.results()[0].gerbicz_errors == 3);
+  CHECK(installation.results()[0].aid == aid);
+  CHECK_THAT(import_from(installation, prpll), contains("which is done") && contains("0 carried over"));
+  CHECK(installation.text("worktodo.txt").empty());
   CHECK(prpll.read() == before);
 }
 
@@ -111,11 +114,11 @@ TEST_CASE("of gpuowl's saves, the latest that passes every check is taken") {
                                                                peer::res64(peer::iterate(9973, 1200)), wrong_product)},
                        {"9973/9973-000001600.prp", sound},
                        {"9973/9973-000002000.prp", sound.substr(0, 500)}});
-  const Offline home;
-  CHECK_THAT(import_from(home, gpuowl),
+  const Offline installation;
+  CHECK_THAT(import_from(installation, gpuowl),
              contains("2000.prp: its size is wrong") && contains("1600.prp: its name and its header disagree") &&
                  contains("1200.prp: it fails the Gerbicz check") && contains("800.prp: M9973 at iteration 800"));
-  check_finishes_right(home);
+  check_finishes_right(installation);
 }
 
 TEST_CASE("an LL test goes on from the latest save that passes the Jacobi check, and goes back") {
@@ -125,17 +128,18 @@ TEST_CASE("an LL test goes on from the latest save that passes the Jacobi check,
                       {"ll-9973/9973-000000100.ll", peer::lucas_lehmer_save(9973, 100, peer::lucas(9973, 100))},
                       {"ll-9973/9973-000000200.ll", peer::lucas_lehmer_save(9973, 200, wrong)},
                       {"ll-9973/9973-000009971.ll", peer::lucas_lehmer_save(9973, 9971, 0)}});
-  const Offline home;
-  CHECK_THAT(import_from(home, prpll), contains("it holds zero") && contains("200.ll: it fails the Jacobi check") &&
-                                           contains("M9973 at iteration 100 "));
-  succeed(home, {"test", "DoubleCheck=N/A,9973,60,1", "--iterations", "345"});
+  const Offline installation;
+  CHECK_THAT(import_from(installation, prpll), contains("it holds zero") &&
+                                                   contains("200.ll: it fails the Jacobi check") &&
+                                                   contains("M9973 at iteration 100 "));
+  succeed(installation, {"test", "DoubleCheck=N/A,9973,60,1", "--iterations", "345"});
   const Folder back;
-  succeed(home, {"export", back.path()});
+  succeed(installation, {"export", back.path()});
   CHECK(back.read() ==
         Files{{"worktodo-0.txt", "DoubleCheck=N/A,9973,60,1\n"},
               {"ll-9973/9973-000000345.ll", peer::lucas_lehmer_save(9973, 345, peer::lucas(9973, 345))}});
-  CHECK_THAT(home.run(), contains("resuming at iteration 345"));
-  CHECK_THAT(home.text("results.json.txt"), contains("18157db4bc99e72a"));
+  CHECK_THAT(installation.run(), contains("resuming at iteration 345"));
+  CHECK_THAT(installation.text("results.json.txt"), contains("18157db4bc99e72a"));
 }
 
 // M9973 has the factors 299191, of 19 bits and class 15, and 7419913, of 23 bits and class 372.
@@ -143,11 +147,11 @@ TEST_CASE("trial factoring goes on after mfaktc's last class, with the factors t
   const auto factors_after = [](const std::string& progress) {
     const Folder mfaktc({{"worktodo.txt", "Factor=N/A,9973,15,23\n"},
                          {"M9973_15-23_4620.ckp", peer::mfaktc_save("M9973 15 23 4620 0.24: " + progress)}});
-    const Offline home;
-    CHECK_THAT(import_from(home, mfaktc), contains("2 carried over, 0 there already, 0 left"));
-    CHECK_THAT(import_from(home, mfaktc), contains("0 carried over, 2 there already"));
-    home.run();
-    return factors_found(home.results().at(0));
+    const Offline installation;
+    CHECK_THAT(import_from(installation, mfaktc), contains("2 carried over, 0 there already, 0 left"));
+    CHECK_THAT(import_from(installation, mfaktc), contains("0 carried over, 2 there already"));
+    installation.run();
+    return factors_found(installation.results().at(0));
   };
   CHECK(factors_after("371 1 299191 7") == primenet::Factors{"299191", "7419913"});
   CHECK(factors_after("372 1 299191 7") == primenet::Factors{"299191"});
@@ -161,7 +165,7 @@ TEST_CASE("with AutoPrimeNet's identity, its assignments, unsent results and pro
     for (char digit = 'A'; practice::Task& task : ledger.tasks) {
       task.state = practice::Task::State::held;
       task.guid = guid;
-      task.assignment.key = std::string(32, digit++);
+      task.assignment.aid = std::string(32, digit++);
     }
   });
   const Offline other;  // stands in for PRPLL, whose lines differ only in spelling
@@ -206,7 +210,7 @@ TEST_CASE("gpuowl's P-1 without a factor leaves its assignment open, and one wit
   const auto result = [](const std::string& finding) {
     return fmt::format(R"({{{}, "exponent":"9973", "worktype":"PM1", "B1":"100", "aid":"{}", )"
                        R"("program":{{"name":"gpuowl", "version":"v7.2"}}}})",
-                       finding, key);
+                       finding, aid);
   };
   const Offline open, ended;
   import_from(open, Folder({{"worktodo.txt", prp_line()}, {"results.txt", result(R"("status":"NF")")}}));
@@ -248,10 +252,10 @@ TEST_CASE("each folder's lines go to the device that it names, and a second iden
 TEST_CASE("an exported test is what PRPLL would have saved, and never sets PRPLL back") {
   const Folder prpll(residues(400, peer::crc_first));
   prpll.write({{"worktodo-0.txt", prp_line()}, {"9973/9973-unverified.prp", peer::prpll_save(9973, 400, 200, 1)}});
-  const Offline home;
-  import_from(home, prpll);
-  succeed(home, {"test", "9973", "--iterations", "1234", "--proof-power", "5"});
-  succeed(home, {"export", prpll.path()});
+  const Offline installation;
+  import_from(installation, prpll);
+  succeed(installation, {"test", "9973", "--iterations", "1234", "--proof-power", "5"});
+  succeed(installation, {"export", prpll.path()});
 
   Files written = prpll.read(), expected = residues(1400, peer::crc_first);  // 1247 was on the way to the block's end.
   expected.insert({{"worktodo-0.txt", prp_line()}, {"9973/9973-000001400.prp", peer::prpll_save(9973, 1400, 200, 1)}});
@@ -259,7 +263,7 @@ TEST_CASE("an exported test is what PRPLL would have saved, and never sets PRPLL
   CHECK(!written.contains("9973/9973-unverified.prp"));
 
   const Folder further({{"9973/9973-000001600.prp", peer::prpll_save(9973, 1600, 200)}});
-  CHECK_THAT(succeed(home, {"export", further.path()}), contains("as far as in gimpsd"));
+  CHECK_THAT(succeed(installation, {"export", further.path()}), contains("as far as in gimpsd"));
   CHECK(further.read().size() == 2);
 
   const Offline again;
@@ -270,23 +274,23 @@ TEST_CASE("an exported test is what PRPLL would have saved, and never sets PRPLL
 }
 
 TEST_CASE("a test whose blocks PRPLL cannot take is exported without its progress, and that is said") {
-  const Offline home;
-  import_from(home,
+  const Offline installation;
+  import_from(installation,
               Folder({{"worktodo.txt", prp_line()}, {"9973/9973-000000500.prp", peer::gpuowl_save(9973, 500, 250)}}));
   const Folder back;
-  CHECK_THAT(succeed(home, {"export", back.path()}), contains("no checkpoint suits PRPLL"));
+  CHECK_THAT(succeed(installation, {"export", back.path()}), contains("no checkpoint suits PRPLL"));
   CHECK(back.read() == Files{{"worktodo-0.txt", prp_line()}});
 }
 
-TEST_CASE("a certification comes and goes with its start value") {
-  const std::string line = fmt::format("Cert={},1,2,9973,-1,312\n", key), start = peer::words(3, 9973).substr(0, 1247);
-  const Offline home;
-  import_from(home, Folder({{"certwork-0.txt", line}, {"M9973.cert", start}}));
+TEST_CASE("a CERT comes and goes with its start value") {
+  const std::string line = fmt::format("Cert={},1,2,9973,-1,312\n", aid), start = peer::words(3, 9973).substr(0, 1247);
+  const Offline installation;
+  import_from(installation, Folder({{"certwork-0.txt", line}, {"M9973.cert", start}}));
   const Folder back;
-  succeed(home, {"export", back.path()});
+  succeed(installation, {"export", back.path()});
   CHECK(back.read() == Files{{"worktodo-0.txt", line}, {"M9973.cert", start}});
-  home.run();
-  CHECK_THAT(home.text("results.json.txt"), contains("8876ed8c69dbd351400fd076cda5d536"));
+  installation.run();
+  CHECK_THAT(installation.text("results.json.txt"), contains("8876ed8c69dbd351400fd076cda5d536"));
 }
 
 TEST_CASE("a folder's files may be saved as on Windows") {
@@ -309,23 +313,23 @@ TEST_CASE("a folder that cannot be read is refused before anything is taken") {
        {"prime.ini", std::string("[\0P\0", 4), "prime.ini: the file is not text"},
        {"config.txt", std::string((1 << 20) + 1, ' '), "at most 1 MiB"},
        {"worktodo.txt", std::string(100'001, '\n'), "100,000 lines"}}));
-  const Offline home;
-  const Ended ended = home.gimpsd(
+  const Offline installation;
+  const Ended ended = installation.gimpsd(
       {"import", Folder(Files{{"worktodo.txt", prp_line()}}).path(), Folder(Files{{name, content}}).path()});
   CHECK(ended.code == 2);
   CHECK_THAT(ended.err, contains(cause));
-  CHECK(std::distance(fs::directory_iterator(home.dir.path()), {}) == 1);  // the settings
+  CHECK(std::distance(fs::directory_iterator(installation.dir.path()), {}) == 1);  // the settings
 }
 
 TEST_CASE("import and export refuse the state folder itself, and a running service") {
-  const Offline home;
+  const Offline installation;
   const Folder peer;
-  replace_file(home.dir / "worktodo.txt", fmt::format("PRP=N/A,{}\n", endless));
-  const Process service = home.start();
-  REQUIRE(eventually([&] { return exists(home.dir / "work"); }));
+  replace_file(installation.dir / "worktodo.txt", fmt::format("PRP=N/A,{}\n", endless));
+  const Process service = installation.start();
+  REQUIRE(eventually([&] { return exists(installation.dir / "work"); }));
   for (const char* command : {"import", "export"}) {
-    CHECK(home.gimpsd({command, home.dir.path()}).code == 2);
-    CHECK(home.gimpsd({command, peer.path()}).code == 4);
+    CHECK(installation.gimpsd({command, installation.dir.path()}).code == 2);
+    CHECK(installation.gimpsd({command, peer.path()}).code == 4);
   }
 }
 
@@ -336,12 +340,12 @@ TEST_CASE("folders that PRPLL and gpuowl wrote resume at their iterations") {
     SUCCEED();
     return;
   }
-  const Offline home;
-  CHECK_THAT(succeed(home, {"import", vectors / "prpll-running", vectors / "gpuowl7-running"}),
+  const Offline installation;
+  CHECK_THAT(succeed(installation, {"import", vectors / "prpll-running", vectors / "gpuowl7-running"}),
              contains("M859433 at iteration 120965") && contains("proof of power 4") && contains(", 0 left"));
-  CHECK_THAT(succeed(home, {"test", "800011", "--iterations", "210000"}), contains("649c771a6f780519"));
-  CHECK_THAT(succeed(home, {"test", "2000003", "--iterations", "140000"}), contains("a47b06696b37adbd"));
-  CHECK_THAT(succeed(home, {"import", vectors / "prpll-finished"}),
+  CHECK_THAT(succeed(installation, {"test", "800011", "--iterations", "210000"}), contains("649c771a6f780519"));
+  CHECK_THAT(succeed(installation, {"test", "2000003", "--iterations", "140000"}), contains("a47b06696b37adbd"));
+  CHECK_THAT(succeed(installation, {"import", vectors / "prpll-finished"}),
              contains("2 carried over, 0 there already, 0 left"));
-  CHECK(md5_hex(home.text("proofs/800011-4.proof")) == "bcee26db1eb00e3ca11251a1ac521e22");
+  CHECK(md5_hex(installation.text("proofs/800011-4.proof")) == "bcee26db1eb00e3ca11251a1ac521e22");
 }

@@ -26,14 +26,14 @@ TEST_CASE("on OpenCL, tune times and checks a plan, and a later start uses the b
 
   // That is the default, which would serve without any timings. So another plan is entered as twice as fast.
   gimpsd::tuning::TimingFiles files(cache / "timings");
-  const std::string key = fs::directory_iterator(cache / "timings")->path().filename();
-  gimpsd::tuning::Timing first = files.load(key).at(0);
+  const std::string aid = fs::directory_iterator(cache / "timings")->path().filename();
+  gimpsd::tuning::Timing first = files.load(aid).at(0);
   first.noise = 0;
   gimpsd::tuning::Timing other = first;
   other.plan = report({"bench", "--iterations", "50", "--arithmetic", "integer"}).at("plan");
   other.seconds /= 2;
   REQUIRE(other.plan != first.plan);
-  files.store(key, {first, other});
+  files.store(aid, {first, other});
   CHECK(report({"bench", "--iterations", "50"}).at("plan") == other.plan);
 }
 

@@ -25,7 +25,7 @@ Words worktypes(const std::vector<primenet::Result>& results) {
 }  // namespace
 
 // M1277 has no known factor.
-TEST_CASE_METHOD(Online, "one key takes an exponent through trial factoring, P-1 and PRP, although replies are lost") {
+TEST_CASE_METHOD(Online, "one AID takes an exponent through trial factoring, P-1 and PRP, although replies are lost") {
   certify_nothing();
   server.edit([](Ledger& ledger) { ledger.offer("PRP=1,2,1277,-1,20,1"); });
   if (GENERATE(false, true)) server.misbehave({practice::Fault::Kind::lost_reply, "ar"});

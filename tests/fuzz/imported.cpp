@@ -36,7 +36,7 @@ void try_input(std::string_view input) {
   try {
     const primenet::Result result = primenet::parse_result(input);
     require(!describe(result).empty());
-    require(primenet::parse_result(primenet::without_key(input)).outcome == result.outcome);
+    require(primenet::parse_result(primenet::without_aid(input)).outcome == result.outcome);
   } catch (const primenet::BadResult&) {
     return;
   }

@@ -98,9 +98,9 @@ void add_trouble(Report& report, std::time_t now) {
     return device;
   };
   report.devices[0].jobs.push_back({exponent(777), "PRP", "proof", 0.3, {}, 95, 2});
-  stop(6, DeviceState::cooling, "Working 50% of the time").temperature_celsius = 88;
+  stop(6, DeviceState::throttled, "Working 50% of the time").temperature_celsius = 88;
   stop(5, DeviceState::paused, "For its daily pause").finishing = true;
-  Device& sick = stop(3, DeviceState::set_aside, "Three checks in a row failed");
+  Device& sick = stop(3, DeviceState::quarantined, "Three checks in a row failed");
   sick.errors = 14;
   report.alerts = {{AlertKind::held_result, Severity::warning, "", "PrimeNet would not take a result",
                     "Read the server's words below, then run `gimpsd resend`.", now - 900},

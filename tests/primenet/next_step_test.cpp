@@ -17,11 +17,11 @@ NextStep step_of(char letter) {
   static const std::map<int, Step> steps{
       {'d', done},      {'b', back_off},       {'r', refresh},           {'g', new_guid},         {'s', stop},
       {'h', hold},      {'n', no_work},        {'v', recover},           {'u', run_unregistered}, {'k', skip},
-      {'x', drop_work}, {'a', register_again}, {'z', resend_without_key}};
+      {'x', drop_work}, {'a', register_again}, {'z', resend_without_aid}};
   return {steps.at(std::tolower(letter)), std::isupper(letter) != 0};
 }
 
-NextStep after(const Request& request, int code, Circumstances circumstances = {}) {
+NextStep after(const Request& request, int code, RequestHistory circumstances = {}) {
   return next_step(request, {ServerCode{code}}, circumstances);
 }
 
@@ -53,7 +53,7 @@ TEST_CASE("every code after every request") {
       {33, "GGGGGGGGG"},  // CPU identity mismatch
       {34, "brrrrrrrr"},  // CPU configuration mismatch
       {40, "bbnnnUkdb"},  // no assignment
-      {43, "bbnnnbxzd"},  // invalid assignment key
+      {43, "bbnnnbxzd"},  // invalid AID
       {44, "bbnnnUkbb"},  // invalid assignment type
       {45, "bbnnnbkHb"},  // invalid result type
       {46, "HHHHHHHHH"},  // invalid work type
@@ -77,10 +77,10 @@ TEST_CASE("no remedy is tried twice") {
   CHECK(after(RegisterComputer{}, 33, {.changed_guid = true}) == step_of('S'));
   CHECK(after(GetWork{}, 32, {.refreshed = true}) == step_of('b'));
   CHECK(after(GetWork{}, 34, {.refreshed = true}) == step_of('b'));
-  CHECK(after(ReportResult{.without_key = true}, 43) == step_of('H'));
+  CHECK(after(ReportResult{.without_aid = true}, 43) == step_of('H'));
 }
 
-TEST_CASE("begun work outlives its key but not its need, and unusable work goes back") {
+TEST_CASE("begun work outlives its AID but not its need, and unusable work goes back") {
   CHECK(after(ReportProgress{}, 43, {.work_begun = true}) == step_of('A'));
   CHECK(after(ReportProgress{}, 47, {.work_begun = true}) == step_of('x'));
   CHECK(next_step(GetWork{}, {ServerCode::ok, "", Unusable{}}) == NextStep{Step::give_back, true});

@@ -14,7 +14,7 @@ using Lines = std::vector<std::string>;
 
 namespace {
 
-const std::string key = "A1B2C3D4E5F60718293A4B5C6D7E8F90";
+const std::string aid = "A1B2C3D4E5F60718293A4B5C6D7E8F90";
 
 Lines steps_of(const std::string& line) {
   Lines found;
@@ -51,19 +51,19 @@ TEST_CASE("a line goes through trial factoring, P-1 and its test as it asks") {
 }
 
 TEST_CASE("a step without a factor rewrites its line, and a factor removes it") {
-  const std::string start = "# mine\r\nPRP=" + key + ",1,2,141234517,-1,78,1\r\nPRP=521\r\n";
+  const std::string start = "# mine\r\nPRP=" + aid + ",1,2,141234517,-1,78,1\r\nPRP=521\r\n";
   Worktodo worktodo(start);
-  worktodo.advance(has_key(key), {141'234'517, Pminus1Result{1000, 2000}});
-  CHECK(worktodo.text() == "# mine\r\nPRP=" + key + ",1,2,141234517,-1,78,0\r\nPRP=521\r\n");
+  worktodo.advance(has_aid(aid), {141'234'517, Pminus1Result{1000, 2000}});
+  CHECK(worktodo.text() == "# mine\r\nPRP=" + aid + ",1,2,141234517,-1,78,0\r\nPRP=521\r\n");
   worktodo = Worktodo(start);
-  worktodo.advance(has_key(key), {141'234'517, Pminus1Result{1000, 2000, {"7"}}});
+  worktodo.advance(has_aid(aid), {141'234'517, Pminus1Result{1000, 2000, {"7"}}});
   CHECK(worktodo.text() == "# mine\r\nPRP=521\r\n");
 }
 
 TEST_CASE("a line is rewritten even if joining two files has left a byte order mark before it") {
-  Worktodo worktodo("PRP=521\n\xEF\xBB\xBFPRP=" + key + ",1,2,141234517,-1,78,1\n");
-  worktodo.advance(has_key(key), {141'234'517, Pminus1Result{1000, 2000}});
-  CHECK(worktodo.text() == "PRP=521\nPRP=" + key + ",1,2,141234517,-1,78,0\n");
+  Worktodo worktodo("PRP=521\n\xEF\xBB\xBFPRP=" + aid + ",1,2,141234517,-1,78,1\n");
+  worktodo.advance(has_aid(aid), {141'234'517, Pminus1Result{1000, 2000}});
+  CHECK(worktodo.text() == "PRP=521\nPRP=" + aid + ",1,2,141234517,-1,78,0\n");
 }
 
 TEST_CASE("each kind of result has PrimeNet's fields and parameters, and reads back") {
@@ -115,11 +115,11 @@ TEST_CASE("a result of trial factoring has mfaktc's checksum") {
                             crc(text_for(program_version(), rest.substr(0, rest.find('"'))))));
 }
 
-TEST_CASE("the results of other programs are read, and keep their words when they lose their key") {
+TEST_CASE("the results of other programs are read, and keep their words when they lose their AID") {
   const std::string theirs =
       R"({"status":"NF","exponent":"9973","worktype":"PM1","B1":"500","B2":"9000","aid":"K","x":1})";
-  CHECK(parse_result(theirs) == Result{.exponent = 9973, .outcome = Pminus1Result{500, 9000}, .key = "K"});
-  CHECK(without_key(theirs) == R"({"status":"NF","exponent":"9973","worktype":"PM1","B1":"500","B2":"9000","x":1})");
+  CHECK(parse_result(theirs) == Result{.exponent = 9973, .outcome = Pminus1Result{500, 9000}, .aid = "K"});
+  CHECK(without_aid(theirs) == R"({"status":"NF","exponent":"9973","worktype":"PM1","B1":"500","B2":"9000","x":1})");
   CHECK(is_prime(parse_result(R"({"status":"P","exponent":521,"worktype":"PRP-3"})")));
   for (const char* line :
        {R"({"status":"C","exponent":521,"worktype":"LL"})", R"({"status":"F","exponent":11,"worktype":"P-1"})",
@@ -154,9 +154,9 @@ TEST_CASE("each kind of work comes from PrimeNet as its line, and can be registe
           {"w=150\nbase=3\nrt=5\nkf=299191,7419913", "PRP", R"(1,2,9973,-1,99,0,3,5,"299191,7419913")",
            "w=150&A=1&b=2&n=9973&C=-1&sf=99&saved=0"},
       }));
-  const Reply reply = parse_reply(GetWork{}, fmt::format("pnErrorResult=0\nk={}\nn=9973\n{}\n==END==\n", key, fields));
+  const Reply reply = parse_reply(GetWork{}, fmt::format("pnErrorResult=0\nk={}\nn=9973\n{}\n==END==\n", aid, fields));
   const auto& assignment = std::get<Assignment>(reply.content);
-  CHECK(to_line(assignment) == fmt::format("{}={},{}", keyword, key, rest));
+  CHECK(to_line(assignment) == fmt::format("{}={},{}", keyword, aid, rest));
   CHECK(query_from("w", RegisterWork{0, assignment}) == registration);
   CHECK(query_from("sf", GetWork{.min_bits = 75, .max_bits = 77}) == "sf=75&ef=77");
 }

@@ -17,7 +17,7 @@ using namespace std::chrono_literals;
 namespace {
 
 const std::string guid = "0123456789abcdef0123456789abcdef";
-const std::string key = "A1B2C3D4E5F60718293A4B5C6D7E8F90";
+const std::string aid = "A1B2C3D4E5F60718293A4B5C6D7E8F90";
 
 // Their order is free.
 std::multiset<std::string> parameters(const std::string& query) {
@@ -47,7 +47,7 @@ std::string success(const std::string& fields) {
   return "pnErrorResult=0\npnErrorDetail=SUCCESS\n" + fields + "==END==\n";
 }
 
-Reply offered(const std::string& fields) { return parse_reply(GetWork{}, success("k=" + key + '\n' + fields)); }
+Reply offered(const std::string& fields) { return parse_reply(GetWork{}, success("k=" + aid + '\n' + fields)); }
 
 }  // namespace
 
@@ -66,9 +66,9 @@ TEST_CASE("requests match the examples, parameter for parameter") {
   check_query(GetCert{}, "t=ga&c=0&cert=10&min=50000000");
   check_query(RecoverWork{}, "t=ga&c=0&a=0");
   check_query(RegisterWork{0, {140000053, Prp{.bits = 78}}}, "t=ra&c=0&w=150&A=1&b=2&n=140000053&C=-1&sf=78&saved=0");
-  check_query(ReportProgress{0, key, "PRP", 0.4125, 86400s, 52000s, 7864320},
-              "t=ap&k=" + key + "&c=0&stage=PRP&p=41.2500&d=86400&e=52000&fftlen=7864320");
-  check_query(Unreserve{key}, "t=au&k=" + key);
+  check_query(ReportProgress{0, aid, "PRP", 0.4125, 86400s, 52000s, 7864320},
+              "t=ap&k=" + aid + "&c=0&stage=PRP&p=41.2500&d=86400&e=52000&fftlen=7864320");
+  check_query(Unreserve{aid}, "t=au&k=" + aid);
 }
 
 TEST_CASE("a result travels as its line and as parameters drawn from it") {
@@ -77,17 +77,17 @@ TEST_CASE("a result travels as its line and as parameters drawn from it") {
       R"("fft-length":7864320,"error-code":"00000000","errors":{"gerbicz":0},"proof":{"version":2,"power":9,)"
       R"("hashsize":64,"md5":"00112233445566778899aabbccddeeff"},"program":{"name":"gimpsd","version":"1.0.0",)"
       R"("port":8},"timestamp":"2026-01-02 03:04:05","user":"ada_example","computer":"attic","aid":")" +
-      key + "\"}";
-  check_query(ReportResult{line}, "t=ar&k=" + key + "&m=" + encoded(line) +
+      aid + "\"}";
+  check_query(ReportResult{line}, "t=ar&k=" + aid + "&m=" + encoded(line) +
                                       "&r=150&d=1&A=1&b=2&n=140000041&c=-1&rd=1F2E3D4C5B6A7988&rt=1&ec=00000000&base=3"
                                       "&gbz=1&pp=9&ph=00112233445566778899aabbccddeeff&fftlen=7864320");
 
-  const std::string keyless = query(ReportResult{line, true}, guid);
-  CHECK_THAT(keyless, contains("&k=0&") && !contains("aid") && !contains(key));
+  const std::string without_an_aid = query(ReportResult{line, true}, guid);
+  CHECK_THAT(without_an_aid, contains("&k=0&") && !contains("aid") && !contains(aid));
 
   const std::string hash(64, 'a');
-  const std::string cert = to_line({140000059, CertResult{hash, 1000}, 0, 7864320, 0, key});
-  check_query(ReportResult{cert}, "t=ar&k=" + key + "&m=" + encoded(cert) +
+  const std::string cert = to_line({140000059, CertResult{hash, 1000}, 0, 7864320, 0, aid});
+  check_query(ReportResult{cert}, "t=ar&k=" + aid + "&m=" + encoded(cert) +
                                       "&r=200&d=1&A=1&b=2&n=140000059&c=-1&s3=" + hash + "&ec=00000000&fftlen=7864320");
 
   const std::string prime = to_line({9941, PrpResult{true, "0000000000000001"}, 2});
@@ -99,7 +99,7 @@ TEST_CASE("a result travels as its line and as parameters drawn from it") {
 
 TEST_CASE("the longest result fits the buffers of other clients") {
   const PrpResult prp{false, std::string(16, 'a'), std::string(512, 'a'), ProofSummary{12, guid}};
-  const std::string line = to_line({999999937, prp, 1000, 1 << 26, 0, key, std::string(20, 'u'), std::string(20, 'c')});
+  const std::string line = to_line({999999937, prp, 1000, 1 << 26, 0, aid, std::string(20, 'u'), std::string(20, 'c')});
   CHECK(line.size() < 2000);
   CHECK(query(ReportResult{line}, guid).size() < 4000);
 }
@@ -108,7 +108,7 @@ TEST_CASE("values are kept to what the server takes") {
   const RegisterComputer odd{guid, "ada", "caf\xc3\xa9 & a very long host name", "GPU\n\"1\"", 0};
   CHECK_THAT(query(odd, guid),
              contains("&cn=caf_____a_very_long_&") && contains("&c=GPU__1_%20processor&") && contains("&np=1&"));
-  CHECK_THAT(query(ReportProgress{0, key, "", 1, 1s, -1s}, guid),
+  CHECK_THAT(query(ReportProgress{0, aid, "", 1, 1s, -1s}, guid),
              contains("&p=99.9999&d=1&e=0&ss") && !contains("stage"));
   CHECK_THAT(query(SetOptions{.options = {.days_of_work = 0}}, guid), contains("DaysOfWork=1&"));
   CHECK_THROWS_AS(query(RegisterWork{0, {9973, Cert{10}}}, guid), std::invalid_argument);
@@ -137,16 +137,16 @@ TEST_CASE("replies become typed values") {
   CHECK(options.revision == 3U);
 
   CHECK(std::get<HeldCount>(parse_reply(RecoverWork{}, success("a=4\n")).content).count == 4);
-  CHECK(std::get<IssuedKey>(parse_reply(RegisterWork{}, success("k=" + key + '\n')).content).key == key);
+  CHECK(std::get<IssuedAid>(parse_reply(RegisterWork{}, success("k=" + aid + '\n')).content).aid == aid);
 }
 
 TEST_CASE("an assignment becomes its worktodo line") {
   const auto line = [](const std::string& fields) { return to_line(std::get<Assignment>(offered(fields).content)); };
-  CHECK(line("A=1\nb=2\nn=140000041\nc=-1\nw=150\nsf=78\nsaved=0\n") == "PRP=" + key + ",1,2,140000041,-1,78,0");
-  CHECK(line("w=150\nn=9973\ndc=0\n") == "PRP=" + key + ",1,2,9973,-1,99,0");
+  CHECK(line("A=1\nb=2\nn=140000041\nc=-1\nw=150\nsf=78\nsaved=0\n") == "PRP=" + aid + ",1,2,140000041,-1,78,0");
+  CHECK(line("w=150\nn=9973\ndc=0\n") == "PRP=" + aid + ",1,2,9973,-1,99,0");
   CHECK(line("w=150\nn=9973\ndc=1\nsf=76.5\nsaved=1.3\nbase=3\nrt=1\n") ==
-        "PRPDC=" + key + ",1,2,9973,-1,76.5,1.3,3,1");
-  CHECK(line("w=200\nn=9973\nns=312\n") == "Cert=" + key + ",1,2,9973,-1,312");
+        "PRPDC=" + aid + ",1,2,9973,-1,76.5,1.3,3,1");
+  CHECK(line("w=200\nn=9973\nns=312\n") == "Cert=" + aid + ",1,2,9973,-1,312");
 }
 
 TEST_CASE("work that we cannot run is to be given back") {
@@ -176,9 +176,9 @@ TEST_CASE("work that we cannot run is to be given back") {
     CAPTURE(fields);
     const Reply reply = offered(fields);
     REQUIRE(std::holds_alternative<Unusable>(reply.content));
-    CHECK(std::get<Unusable>(reply.content).key == key);
+    CHECK(std::get<Unusable>(reply.content).aid == aid);
   }
-  CHECK(std::holds_alternative<Unusable>(parse_reply(GetCert{}, success("k=" + key + "\nw=150\nn=9973\n")).content));
+  CHECK(std::holds_alternative<Unusable>(parse_reply(GetCert{}, success("k=" + aid + "\nw=150\nn=9973\n")).content));
 }
 
 TEST_CASE("framing allows blank lines, CRs and a detail of several lines") {
@@ -193,14 +193,14 @@ TEST_CASE("the server's words are one short line without credentials") {
   const auto described = [](const std::string& detail) {
     return describe(parse_reply(GetWork{}, "pnErrorResult=43\npnErrorDetail=" + detail + "\n==END==\n"));
   };
-  CHECK(described("GUID: " + guid + ", key: " + key) == "invalid assignment key (43): GUID: 0123..., key: A1B2...");
+  CHECK(described("GUID: " + guid + ", key: " + aid) == "invalid assignment key (43): GUID: 0123..., key: A1B2...");
   CHECK(described("x\n[error] forged\x1b[2J\xff") == "invalid assignment key (43): x [error] forged [2J?");
   CHECK(described(std::string(100000, 'x')).size() < 500);
   CHECK(describe({ServerCode{99}}) == "unknown code (99)");
 }
 
 TEST_CASE("a reply that is cut short, huge, HTML or nonsense is a failed contact") {
-  const std::string whole = success("k=" + key + "\nw=150\nn=140000041\n");
+  const std::string whole = success("k=" + aid + "\nw=150\nn=140000041\n");
   for (size_t size = 0; size + 1 < whole.size(); ++size) {
     CHECK(parse_reply(GetWork{}, whole.substr(0, size)).code == ServerCode::failed_contact);
   }
@@ -217,7 +217,7 @@ TEST_CASE("a reply that is cut short, huge, HTML or nonsense is a failed contact
 }
 
 TEST_CASE("no damage to a reply yields work that cannot be run") {
-  const std::string whole = success("k=" + key + "\nA=1\nb=2\nn=9973\nc=-1\nw=150\nsf=78\nsaved=0\n");
+  const std::string whole = success("k=" + aid + "\nA=1\nb=2\nn=9973\nc=-1\nw=150\nsf=78\nsaved=0\n");
   std::mt19937 random(1);
   int accepted = 0;
   for (int trial = 0; trial < 3000; ++trial) {

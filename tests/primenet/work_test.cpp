@@ -12,7 +12,7 @@ using Kind = Worktodo::Line::Kind;
 
 namespace {
 
-const std::string key = "7C41E09B5A2D4F86B3190DE57A6C28F4";
+const std::string aid = "7C41E09B5A2D4F86B3190DE57A6C28F4";
 const Factors factors{"37000079", "444000937"};
 
 Worktodo::Choice exponent(uint32_t p) {
@@ -23,19 +23,19 @@ Worktodo::Choice exponent(uint32_t p) {
 
 TEST_CASE("every kind of line is read, and written as it was") {
   const std::vector<std::pair<std::string, Assignment>> lines{
-      {"PRP=" + key + ",1,2,141234517,-1,78,0", {141234517, Prp{false, 78}, key}},
+      {"PRP=" + aid + ",1,2,141234517,-1,78,0", {141234517, Prp{false, 78}, aid}},
       {"PRP=1,2,145600001,-1,77,1.3", {145600001, Prp{false, 77, 1.3}}},
       {"B1=1000000,B2=30000000;PRP=N/A,1,2,145600001,-1,77,1",
        {145600001, Prp{false, 77, 1}, "", true, {1000000, 30000000}}},
-      {"PRPDC=" + key + ",1,2,82500017,-1,76,0,3,1", {82500017, Prp{true, 76, 0, 3, 1}, key}},
+      {"PRPDC=" + aid + ",1,2,82500017,-1,76,0,3,1", {82500017, Prp{true, 76, 0, 3, 1}, aid}},
       {R"(PRP=1,2,18500039,-1,99,0,3,5,"37000079,444000937")", {18500039, Prp{false, 99, 0, 3, 5, factors}}},
-      {"DoubleCheck=" + key + ",72300023,75,1", {72300023, LucasLehmer{true, 75, true}, key}},
+      {"DoubleCheck=" + aid + ",72300023,75,1", {72300023, LucasLehmer{true, 75, true}, aid}},
       {"Test=72300023,75.5,0", {72300023, LucasLehmer{false, 75.5, false}}},
-      {"Pfactor=" + key + ",1,2,151000033,-1,78,2", {151000033, Pfactor{78, 2}, key}},
+      {"Pfactor=" + aid + ",1,2,151000033,-1,78,2", {151000033, Pfactor{78, 2}, aid}},
       {"Pminus1=N/A,1,2,1000003,-1,5000,100000,66", {1000003, Pminus1{5000, 100000, 66}, "", true}},
       {"Pminus1=1,2,1000003,-1,5000,18446744073709551615", {1000003, Pminus1{5000, UINT64_MAX}}},
-      {"Factor=" + key + ",151000033,77,78", {151000033, TrialFactoring{77, 78}, key}},
-      {"Cert=" + key + ",1,2,141234517,-1,137925", {141234517, Cert{137925}, key}},
+      {"Factor=" + aid + ",151000033,77,78", {151000033, TrialFactoring{77, 78}, aid}},
+      {"Cert=" + aid + ",1,2,141234517,-1,137925", {141234517, Cert{137925}, aid}},
       {"PRP=1,2,2147483647,-1,99,0", {2147483647, Prp{}}}};
   for (const auto& [line, assignment] : lines) {
     CAPTURE(line);
@@ -50,7 +50,7 @@ TEST_CASE("other programs' spellings mean the same") {
       {"PRP=3", "PRP=1,2,3,-1,99,0"},
       {"PRP=" + digits + ",9973", "PRP=" + digits + ",1,2,9973,-1,99,0"},
       {"PRP=0,9973", "PRP=N/A,1,2,9973,-1,99,0"},
-      {" prp = 7c41e09b5a2d4f86b3190de57a6c28f4 , 1, 2, 9973, -1\t", "PRP=" + key + ",1,2,9973,-1,99,0"},
+      {" prp = 7c41e09b5a2d4f86b3190de57a6c28f4 , 1, 2, 9973, -1\t", "PRP=" + aid + ",1,2,9973,-1,99,0"},
       {"PRP=n/a,FFT2=8M,EXT=x,1,2,9973,-1 // soon", "PRP=N/A,1,2,9973,-1,99,0"},
       {R"(PRP=1,2,18500039,-1,"37000079,444000937")", R"(PRP=1,2,18500039,-1,99,0,"37000079,444000937")"},
       {"b1=1e6;Pfactor=9973,70,0", "B1=1000000;Pfactor=1,2,9973,-1,70,1.3"},
@@ -75,7 +75,7 @@ TEST_CASE("a line that cannot be run says why, and stands for no other number") 
       {"PRP=1,2,9973,-1,nan,0", Kind::wrong, "from 0 to 1000"},
       {"PRP=1,2,9973,-1,70,0,3,1,299191", Kind::wrong, "too many"},
       {"PRP=1,2,9973,-1,\"299191", Kind::wrong, "quotes"},
-      {"PRP=" + key.substr(1) + ",1,2,9973,-1", Kind::wrong, "32 hex digits"},
+      {"PRP=" + aid.substr(1) + ",1,2,9973,-1", Kind::wrong, "32 hex digits"},
       {"PRP=", Kind::wrong, "missing"},
       {"PPR=9973", Kind::wrong, "not a kind of work"},
       {"9973", Kind::wrong, "no '='"},
@@ -109,10 +109,10 @@ TEST_CASE("an edit changes its own line and no other byte") {
   CHECK(worktodo.lines().at(6).worker == 1U);
   CHECK(worktodo.remove(exponent(521)));
   CHECK_FALSE(worktodo.remove(exponent(521)));
-  CHECK(worktodo.set_key(exponent(607), key));
-  CHECK(worktodo.text() == mark + "; caf\xE9\r\n\r\n[ worker #2 ]\r\nprp = " + key + ",607 # soon\r\nECM2=x\rPRP=1279");
+  CHECK(worktodo.set_aid(exponent(607), aid));
+  CHECK(worktodo.text() == mark + "; caf\xE9\r\n\r\n[ worker #2 ]\r\nprp = " + aid + ",607 # soon\r\nECM2=x\rPRP=1279");
 
-  worktodo.set_key(exponent(607), "");
+  worktodo.set_aid(exponent(607), "");
   worktodo.add({3, Prp{}}, std::nullopt);
   worktodo.add({5, Prp{}}, 1);
   worktodo.add({7, Prp{}}, 0);
@@ -132,7 +132,7 @@ TEST_CASE("merged lines go to their sections, once") {
 
 TEST_CASE("any text is kept byte for byte, and any line that is read can be written") {
   const std::vector<std::string> pieces{"PRP=", "Test=", "Pminus1=", "B1=5;", "1,2,",       "9973", ",-1",
-                                        ",70",  ",0",    "N/A,",     key,     ",",          "\"",   " ",
+                                        ",70",  ",0",    "N/A,",     aid,     ",",          "\"",   " ",
                                         "\r",   "\n",    "\r\n",     "#",     "[Worker #2]"};
   std::mt19937 random(1);
   size_t assignments = 0;
@@ -145,7 +145,7 @@ TEST_CASE("any text is kept byte for byte, and any line that is read can be writ
       if (!line.assignment) continue;
       ++assignments;
       REQUIRE(parse_assignment(to_line(*line.assignment)) == *line.assignment);
-      REQUIRE(parse_assignment(with_key(line.text, key)).exponent == line.assignment->exponent);
+      REQUIRE(parse_assignment(with_aid(line.text, aid)).exponent == line.assignment->exponent);
     }
   }
   CHECK(assignments > 30);
@@ -191,8 +191,8 @@ TEST_CASE("random edits of a long file do what they do to a plain list of lines,
       worktodo.add_first(Worktodo::line_of(line(*section.insert(section.begin(), fresh())), worker));
     } else if (!section.empty()) {
       const auto gone = section.begin() + static_cast<long>(random() % section.size());
-      REQUIRE(worktodo.find_line(has_key("", *gone))->worker == worker);
-      REQUIRE(worktodo.remove(has_key("", *gone)));
+      REQUIRE(worktodo.find_line(has_aid("", *gone))->worker == worker);
+      REQUIRE(worktodo.remove(has_aid("", *gone)));
       section.erase(gone);
     }
     REQUIRE(worktodo.text() == expected());
@@ -205,7 +205,7 @@ TEST_CASE("a result line has PrimeNet's fields, and reads back") {
   const std::string program = R"("program":{"name":"gimpsd","version":")" + std::string(program_version()) +
                               R"(","port":8},"os":{"os":"Linux","architecture":")";
   const Result test{
-      9973,  PrpResult{false, "36ea61ae9ebcde07", "fa9a", {{5, "3a91"}}}, 17, 512, 1773480413, key, "ada", "r3", {},
+      9973,  PrpResult{false, "36ea61ae9ebcde07", "fa9a", {{5, "3a91"}}}, 17, 512, 1773480413, aid, "ada", "r3", {},
       "FP64"};
   CHECK_THAT(
       to_line(test),
@@ -213,7 +213,7 @@ TEST_CASE("a result line has PrimeNet's fields, and reads back") {
                R"("residue-type":1,"proof":{"version":2,"power":5,"hashsize":64,"md5":"3a91"},"errors":{"gerbicz":17},)"
                R"("error-code":"00F00000","shift-count":0,"fft-length":512,"fft-type":"FP64",)" +
                program));
-  CHECK_THAT(to_line(test), contains(R"("},"user":"ada","computer":"r3","aid":")" + key +
+  CHECK_THAT(to_line(test), contains(R"("},"user":"ada","computer":"r3","aid":")" + aid +
                                      R"(","timestamp":"2026-03-14 09:26:53","checksum":{)"));
   const Result cert{9973, CertResult{"8876", 312}};
   CHECK_THAT(to_line(cert), contains(R"({"worktype":"Cert","exponent":9973,"sha3-hash":"8876","squarings":312,)"

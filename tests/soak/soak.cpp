@@ -54,7 +54,7 @@ long floor_of(std::span<const Usage> samples, long Usage::* figure) {
   return std::ranges::min(samples, {}, figure).*figure;
 }
 
-// A user's line may be done before it is registered, so its result can lack a key. The flag marks a certification.
+// A user's line may be done before it is registered, so its result can lack an AID. The flag marks a CERT.
 using Work = std::pair<uint32_t, bool>;
 
 Work work_of(const primenet::Result& result) {

@@ -88,7 +88,7 @@ void VirtualFarm::boot() {
     if (!webhook_down) webhook.push_back(alert);
     time.in_process(100ms, [done, down = webhook_down] { done(down ? "it is down" : ""); });
   };
-  service_.emplace(setup, service::Surroundings{[this] { return time.now(); }, calendar, *store_, store_thread, *this,
+  service_.emplace(setup, service::Dependencies{[this] { return time.now(); }, calendar, *store_, store_thread, *this,
                                                 *server, messenger});
   for (service::DeviceSetup& device : setup.devices) device.crashed = false;
   keep_ticking();
@@ -124,7 +124,7 @@ void VirtualFarm::set_speed(size_t device, Seconds per_test) {
 
 control::Reply VirtualFarm::ask(const control::Command& command) {
   std::optional<control::Reply> answer;
-  service_->obey(command, [&](const control::Reply& reply) { answer = reply; });
+  service_->execute(command, [&](const control::Reply& reply) { answer = reply; });
   time.pass(1s);
   return answer.value();
 }

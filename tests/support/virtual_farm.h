@@ -109,7 +109,7 @@ class VirtualFarm : public gimpsd::service::Workers {
 
   void start(const gimpsd::service::Start& order) override;
   void stop(Slot slot) override;
-  void ease(size_t device, double share) override { devices[device].share = share; }
+  void throttle(size_t device, double share) override { devices[device].share = share; }
 
  private:
   void keep_ticking();

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 using State = VirtualPrimeNet::Lease::State;
 
 VirtualPrimeNet::Lease& VirtualPrimeNet::lease_of(uint32_t exponent) {
-  for (auto& [key, lease] : leases) {
+  for (auto& [aid, lease] : leases) {
     if (lease.assignment.exponent == exponent) return lease;
   }
   throw std::out_of_range("no lease has that exponent");
@@ -35,8 +35,8 @@ void VirtualPrimeNet::send(const std::string& guid, const Request& request, std:
 }
 
 Reply VirtualPrimeNet::answer(const Request& request) {
-  const auto state_of = [&](const std::string& key) {
-    return leases.contains(key) ? leases[key].state : State::expired;
+  const auto state_of = [&](const std::string& aid) {
+    return leases.contains(aid) ? leases[aid].state : State::expired;
   };
   return std::visit(
       Overloaded{
@@ -46,17 +46,17 @@ Reply VirtualPrimeNet::answer(const Request& request) {
           [&](const GetCert& r) { return hand_out(certs_on_offer, Cert{140'000}, r.worker); },
           [&](const RecoverWork& r) { return recover(r); },
           [&](const RegisterWork& r) {
-            return Reply{ServerCode::ok, "", IssuedKey{lease(r.assignment, r.worker).key}};
+            return Reply{ServerCode::ok, "", IssuedAid{lease(r.assignment, r.worker).aid}};
           },
           [&](const ReportProgress& r) {
-            const State state = state_of(r.key);
+            const State state = state_of(r.aid);
             if (state == State::unneeded) return Reply{ServerCode::work_no_longer_needed};
             return Reply{state == State::held ? ServerCode::ok : ServerCode::invalid_assignment_key};
           },
           [&](const ReportResult& r) { return take_result(r); },
           [&](const Unreserve& r) {
-            if (state_of(r.key) != State::held) return Reply{ServerCode::invalid_assignment_key};
-            leases[r.key].state = State::returned;
+            if (state_of(r.aid) != State::held) return Reply{ServerCode::invalid_assignment_key};
+            leases[r.aid].state = State::returned;
             return Reply{ServerCode::ok};
           }},
       request);
@@ -72,13 +72,13 @@ Reply VirtualPrimeNet::hand_out(size_t& on_offer, const Work& work, unsigned wor
 }
 
 const Assignment& VirtualPrimeNet::lease(Assignment assignment, unsigned worker) {
-  assignment.key = fmt::format("A{:031X}", leases.size());
-  return (leases[assignment.key] = {assignment, worker}).assignment;
+  assignment.aid = fmt::format("A{:031X}", leases.size());
+  return (leases[assignment.aid] = {assignment, worker}).assignment;
 }
 
 Reply VirtualPrimeNet::recover(const RecoverWork& request) const {
   unsigned held = 0;
-  for (const auto& [key, lease] : leases) {
+  for (const auto& [aid, lease] : leases) {
     if (lease.state != State::held || lease.worker != request.worker) continue;
     if (++held == request.index) return {ServerCode::ok, "", lease.assignment};
   }
@@ -88,11 +88,11 @@ Reply VirtualPrimeNet::recover(const RecoverWork& request) const {
 Reply VirtualPrimeNet::take_result(const ReportResult& report) {
   const Result result = parse_result(report.line);
   if (results.contains(result.exponent)) return {ServerCode::no_assignment, "already sent"};
-  if (!report.without_key) {
-    if (!leases.contains(result.key) || leases[result.key].state == State::expired) {
+  if (!report.without_aid) {
+    if (!leases.contains(result.aid) || leases[result.aid].state == State::expired) {
       return {ServerCode::invalid_assignment_key};
     }
-    leases[result.key].state = State::done;
+    leases[result.aid].state = State::done;
   }
   results.insert(result.exponent);
   return {ServerCode::ok, "CPU credit is 780 GHz-days."};

@@ -38,9 +38,9 @@ class VirtualPrimeNet final : public gimpsd::service::Server {
   std::function<std::optional<gimpsd::primenet::UploadOutcome>()> overrule_upload;
 
   // What it has seen
-  std::map<std::string, Lease> leases;  // by key
+  std::map<std::string, Lease> leases;  // by AID
   std::vector<Visit> visits;
-  std::set<uint32_t> results;  // exponents, and those of certifications
+  std::set<uint32_t> results;  // exponents, and those of CERTs
   std::set<uint32_t> proofs;
   size_t uploads = 0;
   size_t downloads = 0;

@@ -7,11 +7,11 @@ namespace gimpsd::service {
 
 using Depth = store::Store::Depth;
 
-AsyncStore::AsyncStore(store::Store& store, net::Background store_thread, std::function<void()> on_news)
+AsyncStore::AsyncStore(store::Store& store, net::Background store_thread, std::function<void()> on_snapshot)
     : store_(store),
       store_thread_(std::move(store_thread)),
-      on_news_(std::move(on_news)),
-      view_(store.look(Depth::survey)),
+      on_snapshot_(std::move(on_snapshot)),
+      view_(store.take_snapshot(Depth::survey)),
       notes_(store.notes()),
       sent_notes_(notes_) {}
 
@@ -37,7 +37,7 @@ void AsyncStore::save_new_notes(bool retry) {
   if ((retry && notes_failed_) || notes_ != sent_notes_) save_notes(nullptr);
 }
 
-void AsyncStore::look(Depth depth) {
+void AsyncStore::take_snapshot(Depth depth) {
   visit([] { return true; }, depth, nullptr);
 }
 
@@ -51,13 +51,13 @@ void AsyncStore::visit(std::function<bool()> action, Depth depth, std::function<
   store_thread_(
       [&store = store_, report, action = std::move(action), depth] {
         report->made = action();
-        report->snapshot = store.look(depth);
+        report->snapshot = store.take_snapshot(depth);
       },
       [this, report, then = std::move(then)] {
         --pending_;
         view_ = std::move(report->snapshot);
         if (then) then(report->made);
-        on_news_();
+        on_snapshot_();
       });
 }
 

@@ -14,8 +14,8 @@ class AsyncStore {
  public:
   using Change = std::function<void(store::Store&)>;
 
-  // `on_news` is called whenever a new snapshot has arrived.
-  AsyncStore(store::Store& store, net::Background store_thread, std::function<void()> on_news);
+  // `on_snapshot` is called whenever a new snapshot has arrived.
+  AsyncStore(store::Store& store, net::Background store_thread, std::function<void()> on_snapshot);
 
   const store::Snapshot& view() const { return view_; }
   bool busy() const { return pending_ > 0; }
@@ -29,14 +29,14 @@ class AsyncStore {
   void save_new_notes(bool retry);  // if they have changed since the last try, or that one failed and is to be retried
 
   // Takes a new snapshot, for what others have changed.
-  void look(store::Store::Depth depth);
+  void take_snapshot(store::Store::Depth depth);
 
  private:
   void visit(std::function<bool()> action, store::Store::Depth depth, std::function<void(bool)> then);
 
   store::Store& store_;
   net::Background store_thread_;
-  std::function<void()> on_news_;
+  std::function<void()> on_snapshot_;
   store::Snapshot view_;
   store::Notes notes_;
   store::Notes sent_notes_;

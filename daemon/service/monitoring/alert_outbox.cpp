@@ -13,10 +13,10 @@ constexpr std::time_t memory_seconds = 86'400;
 
 }  // namespace
 
-AlertOutbox::AlertOutbox(const Setup& setup, Pages& pages, Messenger messenger, Clock clock, Calendar calendar,
+AlertOutbox::AlertOutbox(const Setup& setup, AlertNotes& notes, Messenger messenger, Clock clock, Calendar calendar,
                          std::function<void()> wake)
     : setup_(setup),
-      pages_(pages),
+      notes_(notes),
       messenger_(std::move(messenger)),
       clock_(std::move(clock)),
       calendar_(std::move(calendar)),
@@ -24,8 +24,8 @@ AlertOutbox::AlertOutbox(const Setup& setup, Pages& pages, Messenger messenger, 
 
 void AlertOutbox::raise(const std::string& subject, status::Alert alert, Seconds lasts) {
   const std::time_t now = calendar_().unix_time;
-  const auto [page, is_new] = pages_.try_emplace(subject);
-  store::AlertNote& note = page->second;
+  const auto [entry, is_new] = notes_.try_emplace(subject);
+  store::AlertNote& note = entry->second;
   if (is_new) {
     for (const alerts::Channel channel : alerts::configured_channels(setup_.settings.alerts))
       note.owed.emplace(name(channel));
@@ -43,19 +43,19 @@ void AlertOutbox::raise(const std::string& subject, status::Alert alert, Seconds
 
 void AlertOutbox::sweep() {
   const std::time_t now = calendar_().unix_time;
-  for (const auto& [subject, note] : pages_) {
+  for (const auto& [subject, note] : notes_) {
     if (now >= note.until && !raised_.contains(subject)) withdraw(subject);
   }
-  std::erase_if(pages_,
-                [&](const auto& page) { return !page.second.stands && now > page.second.until + memory_seconds; });
+  std::erase_if(notes_,
+                [&](const auto& entry) { return !entry.second.stands && now > entry.second.until + memory_seconds; });
   raised_.clear();
 }
 
 void AlertOutbox::withdraw(const std::string& subject) {
-  const auto page = pages_.find(subject);
-  if (page == pages_.end() || !std::exchange(page->second.stands, false)) return;
-  page->second.until = calendar_().unix_time;
-  log::info("Alert ended: {}", page->second.alert.message);
+  const auto entry = notes_.find(subject);
+  if (entry == notes_.end() || !std::exchange(entry->second.stands, false)) return;
+  entry->second.until = calendar_().unix_time;
+  log::info("Alert ended: {}", entry->second.alert.message);
 }
 
 void AlertOutbox::send_next() {
@@ -64,24 +64,24 @@ void AlertOutbox::send_next() {
 
 // The subjects take turns, so that one which a channel always refuses holds up no other.
 void AlertOutbox::send_next(alerts::Channel channel) {
-  Line& line = lines_.at(static_cast<size_t>(channel));
-  if (line.busy || clock_() < line.next_try) return;
+  ChannelState& state = channels_.at(static_cast<size_t>(channel));
+  if (state.busy || clock_() < state.next_try) return;
   const std::string channel_name(name(channel));
-  const auto is_owed = [&](const auto& page) { return page.second.owed.contains(channel_name); };
-  auto page = std::find_if(pages_.upper_bound(line.last_subject), pages_.end(), is_owed);
-  if (page == pages_.end()) page = std::ranges::find_if(pages_, is_owed);
-  if (page == pages_.end()) return;
+  const auto is_owed = [&](const auto& entry) { return entry.second.owed.contains(channel_name); };
+  auto entry = std::find_if(notes_.upper_bound(state.last_subject), notes_.end(), is_owed);
+  if (entry == notes_.end()) entry = std::ranges::find_if(notes_, is_owed);
+  if (entry == notes_.end()) return;
 
-  line.busy = true;
-  line.last_subject = page->first;
-  messenger_(channel, page->second.alert, [this, &line, channel_name](const std::string& failure) {
-    line.busy = false;
+  state.busy = true;
+  state.last_subject = entry->first;
+  messenger_(channel, entry->second.alert, [this, &state, channel_name](const std::string& failure) {
+    state.busy = false;
     if (failure.empty()) {
-      line.failures = 0;
-      if (pages_.contains(line.last_subject)) pages_[line.last_subject].owed.erase(channel_name);
+      state.failures = 0;
+      if (notes_.contains(state.last_subject)) notes_[state.last_subject].owed.erase(channel_name);
     } else {
-      const Seconds wait = setup_.wait_after(++line.failures);
-      line.next_try = clock_() + wait;
+      const Seconds wait = setup_.wait_after(++state.failures);
+      state.next_try = clock_() + wait;
       log::warning("Cannot pass an alert to the {}: {}. Next try in {}", channel_name, failure,
                    log::duration(wait.count()));
     }
@@ -91,7 +91,7 @@ void AlertOutbox::send_next(alerts::Channel channel) {
 
 std::vector<status::Alert> AlertOutbox::standing() const {
   std::vector<status::Alert> found;
-  for (const auto& [subject, note] : pages_) {
+  for (const auto& [subject, note] : notes_) {
     if (note.stands) found.push_back(note.alert);
   }
   std::ranges::stable_sort(found, std::greater(), &status::Alert::severity);

@@ -21,10 +21,10 @@ using Messenger = std::function<void(alerts::Channel, const status::Alert&, aler
 
 class AlertOutbox {
  public:
-  using Pages = std::map<std::string, store::AlertNote>;
+  using AlertNotes = std::map<std::string, store::AlertNote>;
 
   // `wake` asks the service for another step.
-  AlertOutbox(const Setup& setup, Pages& pages, Messenger messenger, Clock clock, Calendar calendar,
+  AlertOutbox(const Setup& setup, AlertNotes& notes, Messenger messenger, Clock clock, Calendar calendar,
               std::function<void()> wake);
 
   // A state of affairs is raised anew before each sweep for as long as it holds. An event says how long it `lasts`.
@@ -33,12 +33,12 @@ class AlertOutbox {
   void withdraw(const std::string& subject);
 
   void send_next();
-  bool sending() const { return lines_[0].busy || lines_[1].busy; }
+  bool sending() const { return channels_[0].busy || channels_[1].busy; }
 
   std::vector<status::Alert> standing() const;  // the gravest first
 
  private:
-  struct Line {
+  struct ChannelState {
     bool busy = false;
     unsigned failures = 0;
     Time next_try;
@@ -48,13 +48,13 @@ class AlertOutbox {
   void send_next(alerts::Channel channel);
 
   const Setup& setup_;
-  Pages& pages_;
+  AlertNotes& notes_;
   Messenger messenger_;
   Clock clock_;
   Calendar calendar_;
   std::function<void()> wake_;
-  std::set<std::string> raised_;  // since the last sweep
-  std::array<Line, 2> lines_;     // by channel
+  std::set<std::string> raised_;          // since the last sweep
+  std::array<ChannelState, 2> channels_;  // by channel
 };
 
 }  // namespace gimpsd::service

@@ -59,7 +59,7 @@ void AlertRules::devices(const ServiceView& view) {
     const ManagedDevice& card = view.managed[d];
     const Health& health = card.health;
     if (card.notes.paused) continue;  // The operator knows.
-    if (health.failing() || health.set_aside()) {
+    if (health.failing() || health.quarantined()) {
       about_device(
           d, "sick", AlertKind::sick_device, critical, health.trouble(),
           fmt::format(
@@ -173,7 +173,7 @@ void AlertRules::primenet(const ServiceView& view) {
   using State = status::PrimeNetState;
   const auto has_late_result = [&] {
     const store::ResultRecord* oldest =
-        view.store.open_results->oldest({Delivery::to_send, Delivery::to_send_without_key, Delivery::to_upload});
+        view.store.open_results->oldest({Delivery::to_send, Delivery::to_send_without_aid, Delivery::to_upload});
     return oldest && age(*oldest, view) > days(2);
   };
   const auto failing_since = view.outages.failing_since();

@@ -11,7 +11,7 @@ using status::Span;
 
 constexpr std::array spans{Span::day, Span::month};
 
-size_t index(Span span) { return static_cast<size_t>(span); }
+size_t entry(Span span) { return static_cast<size_t>(span); }
 
 // The time for an iteration of any of its jobs, so that two jobs at once do not look like half the speed.
 std::optional<double> us_per_iteration(const status::Device& device) {
@@ -39,7 +39,7 @@ void ChartRecorder::Step::add(const Point& point, double weight) {
 }
 
 ChartRecorder::ChartRecorder(const std::vector<store::ChartPoint>& stored) {
-  for (const auto& [device, span, point] : stored) devices_[device].by_span.at(index(span)).points[point.time] = point;
+  for (const auto& [device, span, point] : stored) devices_[device].by_span.at(entry(span)).points[point.time] = point;
 }
 
 void ChartRecorder::sample(const status::Report& report) {
@@ -49,11 +49,11 @@ void ChartRecorder::sample(const status::Report& report) {
     const Point sample{
         report.time,        device.jobs.empty() ? 0.0 : 1.0, us_per_iteration(device), device.temperature_celsius,
         device.power_watts, static_cast<unsigned>(errors)};
-    for (const Span span : spans) add(charts.by_span[index(span)], span, sample);
+    for (const Span span : spans) add(charts.by_span[entry(span)], span, sample);
   }
   for (auto& [id, charts] : devices_) {
     for (const Span span : spans) {
-      auto& points = charts.by_span[index(span)].points;
+      auto& points = charts.by_span[entry(span)].points;
       points.erase(points.begin(), points.lower_bound(report.time - span_seconds(span)));
     }
   }
@@ -61,8 +61,8 @@ void ChartRecorder::sample(const status::Report& report) {
 
 void ChartRecorder::add(Chart& chart, Span span, const Point& sample) {
   const std::time_t start = sample.time - sample.time % step_seconds(span);
-  const auto [place, is_new] = chart.points.try_emplace(start);
-  Point& point = place->second;
+  const auto [entry, is_new] = chart.points.try_emplace(start);
+  Point& point = entry->second;
   Step& step = chart.latest;
   if (step.time != start) {
     step = {start};
@@ -76,28 +76,28 @@ void ChartRecorder::add(Chart& chart, Span span, const Point& sample) {
            step.celsius.value(),
            step.watts.value(),
            point.errors + sample.errors};
-  chart.news_from = std::min(chart.news_from.value_or(start), start);
+  chart.changed_from = std::min(chart.changed_from.value_or(start), start);
 }
 
-std::vector<store::ChartPoint> ChartRecorder::take_news() {
-  std::vector<store::ChartPoint> news;
+std::vector<store::ChartPoint> ChartRecorder::take_changes() {
+  std::vector<store::ChartPoint> changes;
   for (auto& [id, charts] : devices_) {
     for (const Span span : spans) {
-      Chart& chart = charts.by_span[index(span)];
-      const auto from = std::exchange(chart.news_from, std::nullopt);
+      Chart& chart = charts.by_span[entry(span)];
+      const auto from = std::exchange(chart.changed_from, std::nullopt);
       if (!from) continue;
       for (auto point = chart.points.lower_bound(*from); point != chart.points.end(); ++point)
-        news.push_back({id, span, point->second});
+        changes.push_back({id, span, point->second});
     }
   }
-  return news;
+  return changes;
 }
 
 status::History ChartRecorder::history(Span span) const {
   status::History history;
   for (const auto& [id, charts] : devices_) {
     status::DeviceHistory& device = history.emplace_back(status::DeviceHistory{id});
-    for (const auto& [time, point] : charts.by_span[index(span)].points) device.points.push_back(point);
+    for (const auto& [time, point] : charts.by_span[entry(span)].points) device.points.push_back(point);
   }
   return history;
 }

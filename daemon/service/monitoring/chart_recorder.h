@@ -20,7 +20,7 @@ class ChartRecorder {
   // Takes reports at equal intervals.
   void sample(const status::Report& report);
   // The points that have changed since the last call.
-  std::vector<store::ChartPoint> take_news();
+  std::vector<store::ChartPoint> take_changes();
   status::History history(status::Span span) const;
 
  private:
@@ -41,7 +41,7 @@ class ChartRecorder {
   struct Chart {
     std::map<std::time_t, status::Point> points;
     Step latest;
-    std::optional<std::time_t> news_from;
+    std::optional<std::time_t> changed_from;
   };
   struct DeviceCharts {
     std::array<Chart, 2> by_span;

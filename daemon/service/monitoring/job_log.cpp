@@ -43,22 +43,23 @@ void JobLog::read(const store::Snapshot& store) {
     return files != store.survey->jobs.end() && files->second.has_cert_start;
   };
   if (worktodo == read_) return;
-  size_t news = 0;
+  size_t new_lines = 0;
   worktodo->lines().visit_changes_since(read_->lines(), [&](const Line& line, size_t position) {
     const size_t number = position + 1;
     const bool lacks_server = line.kind == Line::Kind::runnable && is_cert(*line.assignment) &&
                               !setup_.settings.online() && !has_start(*line.assignment);
     if (line.reason.empty() && !lacks_server) return;
-    if (!reported_lines_.insert(std::hash<std::string>()(line.text)).second || ++news > most_lines_reported) return;
+    if (!reported_lines_.insert(std::hash<std::string>()(line.text)).second || ++new_lines > most_lines_reported)
+      return;
     if (lacks_server) {
-      log::warning("worktodo.txt:{}: a certification waits for its start value, from PrimeNet or in M{}.cert", number,
+      log::warning("worktodo.txt:{}: a CERT waits for its start value, from PrimeNet or in M{}.cert", number,
                    line.assignment->exponent);
     } else {
       log::warning("worktodo.txt:{}: kept and skipped: {} ({:.80})", number, line.reason, log::harmless(line.text));
     }
   });
-  if (news > most_lines_reported) {
-    log::warning("worktodo.txt: {} more lines are skipped; `gimpsd check` lists them", news - most_lines_reported);
+  if (new_lines > most_lines_reported) {
+    log::warning("worktodo.txt: {} more lines are skipped; `gimpsd check` lists them", new_lines - most_lines_reported);
   }
   read_ = worktodo;
 }
@@ -104,13 +105,15 @@ void JobLog::progressed(Slot slot, const Assignment& assignment, const job::Prog
             progress.errors ? fmt::format(", {} failed checks", progress.errors) : "");
 }
 
-void JobLog::failed(const Start& start, const std::string& why, Setback setback) const {
+void JobLog::failed(const Start& start, const std::string& why, FailureResponse response) const {
   const size_t device = start.device;
-  log::error("{}: the {} failed: {}{}{}{}", label(device), start.has_job ? describe(start.assignment) : "self-test",
-             why, start.has_job ? ". Its line and checkpoints are kept" : "",
-             setback.given_up ? "; it is left to other devices, and tried here again in an hour or more" : "",
-             setback.rest > Seconds(0) ? "; the device rests for " + log::duration(setback.rest.count()) : "");
-  if (setback.set_aside) log::error("{} is set aside: it gets no new work, and others take its queue", label(device));
+  log::error(
+      "{}: the {} failed: {}{}{}{}", label(device), start.has_job ? describe(start.assignment) : "self-test", why,
+      start.has_job ? ". Its line and checkpoints are kept" : "",
+      response.given_up ? "; it is left to other devices, and tried here again in an hour or more" : "",
+      response.backoff > Seconds(0) ? "; the device backs off for " + log::duration(response.backoff.count()) : "");
+  if (response.quarantined)
+    log::error("{} is quarantined: it gets no new work, and others take its queue", label(device));
 }
 
 void JobLog::finished(size_t device, const Assignment& assignment, const job::Finished& finished) const {

@@ -25,7 +25,7 @@ class JobLog {
   void started(const Start& start);
   void stopping(const Stop& stop, const primenet::Assignment& assignment) const;
   void progressed(Slot slot, const primenet::Assignment& assignment, const job::Progress& progress);
-  void failed(const Start& start, const std::string& why, Setback setback) const;
+  void failed(const Start& start, const std::string& why, FailureResponse response) const;
   void finished(size_t device, const primenet::Assignment& assignment, const job::Finished& finished) const;
   void idle();
 

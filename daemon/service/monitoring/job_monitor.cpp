@@ -24,7 +24,7 @@ std::optional<Slot> JobMonitor::tick(Time now) {
   for (size_t d = 0; d < managed_.size(); ++d) {
     ManagedDevice& card = managed_[d];
     if (now - card.sensed > reading_lifetime) card.reading = {};
-    const bool excused = scheduler_.off_duty(d) || card.notes.finishing || card.health.in_doubt();
+    const bool excused = scheduler_.pause_reason(d) || card.notes.finishing || card.health.in_doubt();
     if (excused && scheduler_.running(d) == 0) card.last_advance = now;
   }
 
@@ -47,9 +47,9 @@ void JobMonitor::progressed(Slot slot, Time now) {
   run.silence = {};
   if (run.progress.stage != job::stage::tuning) count_errors(run, now);
 
-  if (card.thermostat.easing()) run.speed_monitor.look_away();
+  if (card.thermostat.throttled()) run.speed_monitor.discard_window();
   if (!run.steady || !counts_squarings(run.progress)) return;
-  const Run* other = scheduler_.companion(slot);
+  const Run* other = scheduler_.other_run(slot);
   const auto ratio =
       run.speed_monitor.observe(load_of(run) + (other ? "+" + load_of(*other) : ""),
                                 cost_of(run.progress, run.order.assignment.exponent), card.notes.usual_costs, now);
@@ -76,9 +76,9 @@ bool JobMonitor::sensed(size_t device, const sensors::Reading& reading, Time now
   card.sensed = now;
   const Thermostat before = card.thermostat;
   card.thermostat.sensed(reading.temperature_celsius, setup_.devices[device].settings.max_celsius);
-  if (card.thermostat.easing() && !before.easing()) {
-    log::warning("{}: easing off at {:.0f} °C", setup_.devices[device].label, *reading.temperature_celsius);
-  } else if (before.easing() && !card.thermostat.easing()) {
+  if (card.thermostat.throttled() && !before.throttled()) {
+    log::warning("{}: throttled at {:.0f} °C", setup_.devices[device].label, *reading.temperature_celsius);
+  } else if (before.throttled() && !card.thermostat.throttled()) {
     log::info("{}: back at full speed", setup_.devices[device].label);
   }
   return card.thermostat.share() != before.share();

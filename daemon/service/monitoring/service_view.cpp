@@ -23,22 +23,23 @@ std::pair<DeviceState, std::string> state_of(const ServiceView& view, size_t dev
   const ManagedDevice& card = view.managed[device];
   const Health& health = card.health;
   const bool running = view.scheduler.running(device) > 0;
-  if (const auto off = view.scheduler.off_duty(device)) {
+  if (const auto off = view.scheduler.pause_reason(device)) {
     const char* why = off == Stop::Reason::paused ? "Until `gimpsd resume`" : "For its daily pause";
     return {DeviceState::paused, running ? "Saving a checkpoint" : why};
   }
   if (running) {
     const Run& first = view.scheduler.runs().lower_bound({device})->second;
     if (first.order.self_test && !first.iterating_since) return {DeviceState::testing, ""};
-    if (!card.thermostat.easing())
-      return {DeviceState::working, health.set_aside() ? "On trial, since it " + health.trouble() : ""};
-    return {DeviceState::cooling, fmt::format("Working {:.0f}% of the time", 100 * card.thermostat.share())};
+    if (!card.thermostat.throttled())
+      return {DeviceState::working, health.quarantined() ? "On trial, since it " + health.trouble() : ""};
+    return {DeviceState::throttled, fmt::format("Working {:.0f}% of the time", 100 * card.thermostat.share())};
   }
-  const Seconds rest = health.rests_until() - view.now;
-  const bool resting = rest > Seconds(0);
-  if (!resting && !health.set_aside()) return {DeviceState::idle, ""};
-  return {health.set_aside() ? DeviceState::set_aside : DeviceState::resting,
-          fmt::format("It {}{}", health.trouble(), resting ? ". Next try in " + log::duration(rest.count()) : "")};
+  const Seconds backoff = health.backoff_until() - view.now;
+  const bool backing_off = backoff > Seconds(0);
+  if (!backing_off && !health.quarantined()) return {DeviceState::idle, ""};
+  return {
+      health.quarantined() ? DeviceState::quarantined : DeviceState::backing_off,
+      fmt::format("It {}{}", health.trouble(), backing_off ? ". Next try in " + log::duration(backoff.count()) : "")};
 }
 
 status::Job job_of(const ServiceView& view, const Run& run, const Forecast& forecast) {
@@ -137,7 +138,7 @@ status::PrimeNet primenet_of(const ServiceView& view) {
   const store::OpenResults& open = *view.store.open_results;
   primenet.results_held = open.count({Delivery::held, Delivery::proof_held});
   if (!view.setup.settings.online()) return primenet;
-  primenet.results_waiting = open.count({Delivery::to_send, Delivery::to_send_without_key});
+  primenet.results_waiting = open.count({Delivery::to_send, Delivery::to_send_without_aid});
   primenet.proofs_waiting = open.count({Delivery::to_upload});
   return primenet;
 }

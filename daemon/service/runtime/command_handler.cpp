@@ -26,7 +26,7 @@ std::string as_text(const std::vector<std::string>& lines) { return fmt::to_stri
 
 }  // namespace
 
-void CommandHandler::obey(const Command& command, const Answer& answer) {
+void CommandHandler::execute(const Command& command, const Answer& answer) {
   switch (command.verb) {
     case Verb::pause:
     case Verb::resume:
@@ -73,8 +73,8 @@ void CommandHandler::set_duty(const Command& command, const Answer& answer) {
       effect = "finishes its queue and fetches no more work, until `gimpsd resume`";
     } else {
       card.notes.paused = card.notes.finishing = false;
-      card.health.forgive();
-      effect = scheduler_.off_duty(d) ? "resumes after its daily pause" : "resumes";
+      card.health.reset();
+      effect = scheduler_.pause_reason(d) ? "resumes after its daily pause" : "resumes";
     }
     lines.push_back(fmt::format("{} {}", describe(setup_.devices[d].info), effect));
   }
@@ -94,7 +94,7 @@ void CommandHandler::add(const Command& command, const Answer& answer) {
   change(
       "add a line to worktodo.txt",
       [addition = Worktodo(section + command.line + "\n"), work, name = describe(work)](Store& store) {
-        if (store.has_result(work) && !work.key.empty()) return "The " + name + " has its result already";
+        if (store.has_result(work) && !work.aid.empty()) return "The " + name + " has its result already";
         return store.add(addition) ? "Added the " + name : "worktodo.txt has the " + name + " already";
       },
       answer);
@@ -120,7 +120,7 @@ void CommandHandler::unreserve(const Command& command, const Answer& answer) {
   for (const Worktodo::Line& line : view.worktodo->lines()) {
     if (!line.assignment) continue;
     const bool is_from_mersenne_ca = has_mersenne_ca && line.worker && mersenne_ca::hands_out(*line.assignment);
-    if ((line.assignment->key.empty() && !is_from_mersenne_ca) || !is_wanted(line)) continue;
+    if ((line.assignment->aid.empty() && !is_from_mersenne_ca) || !is_wanted(line)) continue;
     is_from_mersenne_ca ? for_mersenne_ca.push_back(line) : wanted.push_back(*line.assignment);
     found.insert(line.assignment->exponent);
   }
@@ -136,7 +136,7 @@ void CommandHandler::unreserve(const Command& command, const Answer& answer) {
       [wanted, for_mersenne_ca, refills](Store& store) {
         std::vector<std::string> lines;
         for (const Assignment& work : wanted) {
-          store.give_back(work.key);
+          store.give_back(work.aid);
           store.drop(work);
           lines.push_back("Giving back the " + describe(work));
         }

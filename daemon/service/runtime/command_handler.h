@@ -20,7 +20,7 @@ class CommandHandler {
       : setup_(setup), managed_(managed), scheduler_(scheduler), async_store_(async_store) {}
 
   // Throws std::invalid_argument, and then has changed nothing.
-  void obey(const control::Command& command, const Answer& answer);
+  void execute(const control::Command& command, const Answer& answer);
 
  private:
   std::vector<size_t> chosen_devices(const control::Command& command) const;

@@ -26,16 +26,16 @@ void sleep(Seconds time, const std::stop_token& stop) {
 }
 
 // It need outlast only the process, so it is not synced. If it cannot be made, the job matters more.
-class Mark {
+class StartMarker {
  public:
-  explicit Mark(fs::path file) : file_(std::move(file)) {
+  explicit StartMarker(fs::path file) : file_(std::move(file)) {
     std::error_code ignored;
     if (!file_.empty()) fs::create_directory(file_.parent_path(), ignored);
     const std::ofstream create(file_);
   }
-  Mark(const Mark&) = delete;
-  Mark& operator=(const Mark&) = delete;
-  ~Mark() { clear(); }
+  StartMarker(const StartMarker&) = delete;
+  StartMarker& operator=(const StartMarker&) = delete;
+  ~StartMarker() { clear(); }
 
   void clear() {
     std::error_code ignored;
@@ -47,9 +47,9 @@ class Mark {
 };
 
 // Rests between strides, in proportion to the work that each took.
-class Easer {
+class Throttle {
  public:
-  void rest(double share, const std::stop_token& stop) {
+  void pause(double share, const std::stop_token& stop) {
     if (share < 1) sleep(Seconds(std::min(stride_.seconds(), 1.0) * (1 / share - 1)), stop);
     stride_ = {};
   }
@@ -85,9 +85,9 @@ fs::path start_mark(const fs::path& state, unsigned worker) {
   return state / marks_folder / fmt::format("worker-{}", worker + 1);
 }
 
-void JobThreads::Gate::pass(News news) {
+void JobThreads::Gate::pass(Event event) {
   const std::scoped_lock lock(mutex);
-  if (post) post(std::move(news));
+  if (post) post(std::move(event));
 }
 
 JobThreads::JobThreads(Devices devices, job::Folders folders, std::function<const Setup&()> setup, Post post)
@@ -95,7 +95,7 @@ JobThreads::JobThreads(Devices devices, job::Folders folders, std::function<cons
   gate_->post = std::move(post);
   for (size_t device = 0; device < devices_.size(); ++device) {
     shares_.push_back(std::make_shared<std::atomic<double>>(1));
-    companies_.push_back(std::make_shared<tuning::PlanSwitcher>());
+    switchers_.push_back(std::make_shared<tuning::PlanSwitcher>());
     if (devices_[device]->info().kind == DeviceInfo::Kind::gpu) read_sensors(device);
   }
 }
@@ -151,17 +151,17 @@ void JobThreads::start(const Start& order) {
   const bool has_driver = own.info.kind != DeviceInfo::Kind::gmp;  // GMP is what the others are tested against.
   const fs::path mark_file = has_driver ? start_mark(folders_.state, own.record.worker) : "";
   const Slot& slot = order;
-  const std::shared_ptr<tuning::PlanSwitcher>& switcher = companies_[slot.device];
+  const std::shared_ptr<tuning::PlanSwitcher>& switcher = switchers_[slot.device];
 
   jobs_[slot] = launch(
       [=, gate = gate_, device = devices_[slot.device], share = shares_[slot.device]](const std::stop_token& stop) {
-        Mark mark(mark_file);
-        Easer easer;
+        StartMarker mark(mark_file);
+        Throttle throttler;
         const job::Observer observer{.progress =
                                          [&](const job::Progress& progress) {
                                            if (progress.us_per_iteration > 0) mark.clear();
                                            gate->pass([=](Service& service) { service.progressed(slot, progress); });
-                                           easer.rest(*share, stop);
+                                           throttler.pause(*share, stop);
                                          },
                                      .alert =
                                          [&](const std::string& message) {
@@ -170,7 +170,7 @@ void JobThreads::start(const Start& order) {
         std::optional<job::Outcome> outcome;
         if (order.self_test && has_driver) outcome = self_test(*device, order.assignment.exponent, options, stop);
         if (!outcome && !order.has_job) outcome = job::Reached{};
-        if (!outcome) outcome = switcher->run(slot.place, order.assignment, *device, options, observer, stop);
+        if (!outcome) outcome = switcher->run(slot.index, order.assignment, *device, options, observer, stop);
         mark.clear();
         ::malloc_trim(0);  // or each of malloc's arenas would keep what the compiler and the job once took from it
         gate->pass([slot, outcome = *std::move(outcome)](Service& service) { service.ended(slot, outcome); });

@@ -23,8 +23,8 @@ std::filesystem::path start_mark(const std::filesystem::path& state, unsigned wo
 
 class JobThreads final : public Workers {
  public:
-  using News = std::function<void(Service&)>;
-  using Post = std::function<void(News)>;  // to the loop, from any thread
+  using Event = std::function<void(Service&)>;
+  using Post = std::function<void(Event)>;  // to the loop, from any thread
 
   // `setup` is called on the loop, for the settings as they are by then.
   JobThreads(Devices devices, job::Folders folders, std::function<const Setup&()> setup, Post post);
@@ -35,13 +35,13 @@ class JobThreads final : public Workers {
 
   void start(const Start& order) override;
   void stop(Slot slot) override { jobs_.at(slot).request_stop(); }
-  void ease(size_t device, double share) override { *shares_[device] = share; }
+  void throttle(size_t device, double share) override { *shares_[device] = share; }
 
  private:
   struct Gate {
     std::mutex mutex;
     Post post;  // empty once it is shut
-    void pass(News news);
+    void pass(Event event);
   };
   struct Thread {
     std::jthread thread;
@@ -56,7 +56,7 @@ class JobThreads final : public Workers {
   std::function<const Setup&()> setup_;
   std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
   std::vector<std::shared_ptr<std::atomic<double>>> shares_;      // by device
-  std::vector<std::shared_ptr<tuning::PlanSwitcher>> companies_;  // likewise
+  std::vector<std::shared_ptr<tuning::PlanSwitcher>> switchers_;  // likewise
   std::map<Slot, std::stop_source> jobs_;
   std::list<Thread> threads_;
 };

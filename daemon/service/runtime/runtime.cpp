@@ -100,7 +100,7 @@ class RealServer final : public Server {
                          std::move(done));
   }
   void download_start(const primenet::Assignment& cert, std::function<void(net::CertStart)> done) override {
-    client_.download_cert_start(cert.key, cert.exponent, std::move(done));
+    client_.download_cert_start(cert.aid, cert.exponent, std::move(done));
   }
 
  private:
@@ -121,7 +121,9 @@ class Runtime {
         server_(loop_, launch.state, launch.settings),
         threads_(
             launch.devices, folder_.folders(), [this]() -> const Setup& { return service_->setup(); },
-            [this](JobThreads::News news) { asio::post(loop_, [this, news = std::move(news)] { news(*service_); }); }) {
+            [this](JobThreads::Event event) {
+              asio::post(loop_, [this, event = std::move(event)] { event(*service_); });
+            }) {
     store_.attempt("note what AutoPrimeNet has sent", [&] {
       store::note_what_autoprimenet_sent(database_, launch.state, launch.settings.primenet.user);
       store_.read_records_again();
@@ -132,7 +134,7 @@ class Runtime {
       channels_->send(settings().alerts, channel, alert, std::move(done));
     };
     service_.emplace(std::move(setup),
-                     Surroundings{now, today, store_, on(store_thread_, loop_), threads_, server_, messenger});
+                     Dependencies{now, today, store_, on(store_thread_, loop_), threads_, server_, messenger});
     open_doors();
   }
 
@@ -158,10 +160,10 @@ class Runtime {
   void open_doors() {
     const auto report = [this] { return service_->report(); };
     try {
-      const auto obey = [this](const control::Command& command, const CommandHandler::Answer& answer) {
-        service_->obey(command, answer);
+      const auto execute = [this](const control::Command& command, const CommandHandler::Answer& answer) {
+        service_->execute(command, answer);
       };
-      control_.emplace(loop_, launch_.state, control::Handlers{report, obey});
+      control_.emplace(loop_, launch_.state, control::Handlers{report, execute});
     } catch (const std::runtime_error& error) {
       log::warning("Commands such as `gimpsd pause` will not work: {}", error.what());
     }
@@ -218,7 +220,7 @@ class Runtime {
   }
 
   void save_charts() {
-    asio::post(store_thread_, [this, points = charts_.take_news()] {
+    asio::post(store_thread_, [this, points = charts_.take_changes()] {
       store_.attempt("save the charts", [&] { database_.save(points); });
     });
   }

@@ -31,14 +31,14 @@ ManagedDevices managed_devices_of(const Setup& setup, store::Notes& notes, Time 
 
 }  // namespace
 
-Service::Service(Setup setup, const Surroundings& surroundings)
+Service::Service(Setup setup, const Dependencies& dependencies)
     : setup_(std::move(setup)),
-      clock_(surroundings.clock),
-      calendar_(surroundings.calendar),
+      clock_(dependencies.clock),
+      calendar_(dependencies.calendar),
       started_(clock_()),
-      workers_(surroundings.workers),
-      outages_(surroundings.server, clock_, calendar_),
-      async_store_(surroundings.store, surroundings.store_thread,
+      workers_(dependencies.workers),
+      outages_(dependencies.server, clock_, calendar_),
+      async_store_(dependencies.store, dependencies.store_thread,
                    [this] {
                      if (const store::Snapshot& view = async_store_.view();
                          !view.troubles.empty() && view.worktodo_readable)
@@ -48,7 +48,7 @@ Service::Service(Setup setup, const Surroundings& surroundings)
       managed_(managed_devices_of(setup_, async_store_.notes(), started_, calendar_())),
       scheduler_(setup_, managed_, calendar_),
       job_log_(setup_, clock_),
-      outbox_(setup_, async_store_.notes().alerts, surroundings.messenger, clock_, calendar_, [this] { step(); }),
+      outbox_(setup_, async_store_.notes().alerts, dependencies.messenger, clock_, calendar_, [this] { step(); }),
       alert_rules_(setup_, outbox_),
       monitor_(setup_, managed_, scheduler_, alert_rules_, async_store_.notes().joules, started_),
       commands_(setup_, managed_, scheduler_, async_store_) {
@@ -116,7 +116,7 @@ void Service::tick() {
   }
   const bool survey = now >= next_survey_;
   if (survey) next_survey_ = now + survey_interval;
-  async_store_.look(survey ? Depth::survey : Depth::glance);
+  async_store_.take_snapshot(survey ? Depth::survey : Depth::quick);
 }
 
 void Service::step() {
@@ -142,7 +142,7 @@ void Service::run_devices() {
       const Stop& stop = std::get<Stop>(order);
       if (const Start& running = scheduler_.runs().at(stop).order; running.has_job)
         job_log_.stopping(stop, running.assignment);
-      workers_.stop({stop.device, stop.place});
+      workers_.stop({stop.device, stop.index});
     }
   }
 }
@@ -180,7 +180,7 @@ void Service::progressed(Slot slot, const job::Progress& progress) {
 }
 
 void Service::sensed(size_t device, const sensors::Reading& reading) {
-  if (monitor_.sensed(device, reading, clock_())) workers_.ease(device, managed_[device].thermostat.share());
+  if (monitor_.sensed(device, reading, clock_())) workers_.throttle(device, managed_[device].thermostat.share());
 }
 
 void Service::ended(Slot slot, const job::Outcome& outcome) {
@@ -210,7 +210,7 @@ void Service::ended(Slot slot, const job::Outcome& outcome) {
     scheduler_.interrupted(slot, clock_());
   }
   save_speed(device);
-  async_store_.look(Depth::survey);
+  async_store_.take_snapshot(Depth::survey);
   step();
 }
 
@@ -270,7 +270,7 @@ void Service::reload(const std::function<config::Settings()>& read) {
 
 void Service::give_up_hung(Slot slot) {
   const DeviceSetup& device = setup_.devices[slot.device];
-  log::error("{} has been silent for {}. It is set aside, and gimpsd restarts to free its job", device.label,
+  log::error("{} has been silent for {}. It is quarantined, and gimpsd restarts to free its job", device.label,
              log::duration(device.settings.hang_seconds));
   workers_.stop(slot);  // in case it wakes
   scheduler_.interrupted(slot, clock_());
@@ -339,7 +339,7 @@ std::optional<Ending> Service::idle_ending() {
   if (primenet_session_ && !refused) {
     if (!primenet_session_->settled() || !transfers_->settled() || (mersenne_ca_ && !mersenne_ca_->settled()))
       return std::nullopt;
-    // What we have delivered may have put a certification on offer.
+    // What we have delivered may have put a CERT on offer.
     if (std::exchange(result_since_cert_request_, false)) {
       primenet_session_->ask_for_cert_again();
       step();

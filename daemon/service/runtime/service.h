@@ -24,10 +24,10 @@ class Workers {
   virtual ~Workers() = default;
   virtual void start(const Start& order) = 0;
   virtual void stop(Slot slot) = 0;
-  virtual void ease(size_t device, double share) = 0;  // its jobs work only for that share of the time
+  virtual void throttle(size_t device, double share) = 0;  // its jobs work only for that share of the time
 };
 
-struct Surroundings {
+struct Dependencies {
   Clock clock;
   Calendar calendar;
   store::Store& store;
@@ -39,20 +39,22 @@ struct Surroundings {
 
 class Service {
  public:
-  Service(Setup setup, const Surroundings& surroundings);
+  Service(Setup setup, const Dependencies& dependencies);
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
 
   // To be called at the start and then regularly: waits end, and the user's edits are seen, at the next tick.
   void tick();
 
-  // News of a job that has been given up for hung is ignored.
+  // Event of a job that has been given up for hung is ignored.
   void progressed(Slot slot, const job::Progress& progress);
   void troubled(Slot slot, const std::string& message) { alert_rules_.job_troubled(slot.device, message); }
   void ended(Slot slot, const job::Outcome& outcome);
   void sensed(size_t device, const sensors::Reading& reading);
 
-  void obey(const control::Command& command, const CommandHandler::Answer& answer) { commands_.obey(command, answer); }
+  void execute(const control::Command& command, const CommandHandler::Answer& answer) {
+    commands_.execute(command, answer);
+  }
   void reload(const std::function<config::Settings()>& read);  // which throws if they are bad
   void stop();
 

@@ -14,16 +14,17 @@ namespace gimpsd::service {
 namespace {
 
 // One device, as it works its way into the future.
-class Outlook {
+class DeviceTimeline {
  public:
-  Outlook(Forecast& forecast, size_t device, const Speed& speed, Timetable timetable, Seconds rest, Seconds time_of_day)
+  DeviceTimeline(Forecast& forecast, size_t device, const Speed& speed, Timetable timetable, Seconds backoff,
+                 Seconds time_of_day)
       : forecast_(forecast),
         queue_(forecast.queues[device]),
         speed_(speed),
         timetable_(timetable),
-        rest_(rest),
+        backoff_(backoff),
         time_of_day_(time_of_day) {
-    queue_.length = rest;
+    queue_.length = backoff;
   }
 
   size_t running() const { return running_.size(); }
@@ -43,8 +44,8 @@ class Outlook {
     while (running() > count) {
       const auto first = std::ranges::min_element(running_);
       const auto [work, job] = *first;
-      worked_ += work * speed_.drag(running() > 1);
-      forecast_.jobs[job].ends_in = queue_.length = rest_ + timetable_.time_for(worked_, time_of_day_ + rest_);
+      worked_ += work * speed_.slowdown(running() > 1);
+      forecast_.jobs[job].ends_in = queue_.length = backoff_ + timetable_.time_for(worked_, time_of_day_ + backoff_);
       running_.erase(first);
       for (auto& other : running_) other.first -= work;
     }
@@ -55,7 +56,7 @@ class Outlook {
   Forecast::Queue& queue_;
   const Speed& speed_;
   Timetable timetable_;
-  Seconds rest_;
+  Seconds backoff_;
   Seconds time_of_day_;
   Seconds worked_{0};
   std::vector<std::pair<Seconds, size_t>> running_;  // the work left of each, and its place in the forecast
@@ -66,19 +67,19 @@ class Outlook {
 Forecast Scheduler::forecast(Time now, Extent extent) const {
   Forecast forecast{.queues = std::vector<Forecast::Queue>(devices_.size())};
   const Seconds time_of_day = calendar_().time_of_day;
-  std::vector<Outlook> outlooks;
-  outlooks.reserve(devices_.size());
+  std::vector<DeviceTimeline> timelines;
+  timelines.reserve(devices_.size());
   for (size_t d = 0; d < devices_.size(); ++d) {
     const ManagedDevice& card = managed_[d];
-    forecast.queues[d] = {.places = wants_two(d, now) && !devices_[d].cramped ? 2U : 1U,
+    forecast.queues[d] = {.slots = wants_two(d, now) && !devices_[d].second_job_too_large ? 2U : 1U,
                           .healthy = card.health.fit_for_more(now) && !card.notes.paused && !card.notes.finishing,
                           .cut = std::ranges::any_of(cut_sections_, [&](const primenet::Worktodo::Worker& worker) {
                             const auto owner = worker ? device_of_worker_.find(*worker) : device_of_worker_.end();
                             return owner == device_of_worker_.end() || owner->second == d;
                           })};
-    const Seconds rest = running(d) > 0 ? Seconds(0) : std::max(card.health.rests_until() - now, Seconds(0));
-    outlooks.emplace_back(forecast, d, devices_[d].speed, Timetable(setup_.devices[d].settings.pause_daily), rest,
-                          time_of_day);
+    const Seconds backoff = running(d) > 0 ? Seconds(0) : std::max(card.health.backoff_until() - now, Seconds(0));
+    timelines.emplace_back(forecast, d, devices_[d].speed, Timetable(setup_.devices[d].settings.pause_daily), backoff,
+                           time_of_day);
   }
 
   const std::vector<Job> whole =
@@ -87,12 +88,12 @@ Forecast Scheduler::forecast(Time now, Extent extent) const {
   forecast.is_whole = !whole.empty() || cut_sections_.empty();
   forecast.jobs.reserve(jobs.size());
   for (const Job& job : jobs) {
-    if (hopeless(job) && !claimed(job.name())) forecast.hopeless.push_back(&job.assignment());
+    if (unrunnable(job) && !claimed(job.name())) forecast.unrunnable.push_back(&job.assignment());
   }
   for (const auto& [name, slot] : claimed_) {
     const Run* run = run_in(slot);
     if (run && run->name != name) run = nullptr;
-    const JobList::Job* listed = all_jobs_.find(name, run ? run->order.assignment.key : "");
+    const JobList::Job* listed = all_jobs_.find(name, run ? run->order.assignment.aid : "");
     if (!listed || unfiled_.contains(name)) continue;
     const Job job{listed};
     const size_t d = slot.device;
@@ -108,9 +109,9 @@ Forecast Scheduler::forecast(Time now, Extent extent) const {
       entry.stage = run->progress.stage;
       // The job's own ETA covers its step, and the device's speed those that follow.
       const bool trusted = entry.measured && (run->progress.parked || run->steady);
-      const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.drag(shares(slot)) : 0);
+      const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.slowdown(shares(slot)) : 0);
       const auto rest = devices_[d].speed.time_for(job.listed->workload, trusted ? 1 : entry.fraction);
-      outlooks[d].begin(entry, rest ? std::optional(step + *rest) : std::nullopt);
+      timelines[d].begin(entry, rest ? std::optional(step + *rest) : std::nullopt);
     } else {  // It is finished, and its result is on its way to the store.
       forecast.jobs.push_back(entry);
     }
@@ -120,8 +121,8 @@ Forecast Scheduler::forecast(Time now, Extent extent) const {
   using Turn = std::tuple<Seconds, size_t, size_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   const auto await_turn = [&](size_t d) {
-    outlooks[d].run_down_to(forecast.queues[d].places - 1);
-    turns.emplace(forecast.queues[d].length, outlooks[d].running(), d);
+    timelines[d].run_down_to(forecast.queues[d].slots - 1);
+    turns.emplace(forecast.queues[d].length, timelines[d].running(), d);
   };
   for (size_t d = 0; d < devices_.size(); ++d) {
     if (!managed_[d].health.out_of_service()) await_turn(d);
@@ -134,19 +135,19 @@ Forecast Scheduler::forecast(Time now, Extent extent) const {
     turns.pop();
     const Job* job = managed_[d].notes.paused && !all_paused ? queues.take_own(d) : queues.take(d);
     if (!job) continue;
-    outlooks[d].begin({.assignment = &job->assignment(),
-                       .device = d,
-                       .worker = worker_of(*job, d),
-                       .fraction = job->fraction,
-                       .begun = job->fraction > 0},
-                      devices_[d].speed.time_for(job->listed->workload, job->fraction));
+    timelines[d].begin({.assignment = &job->assignment(),
+                        .device = d,
+                        .worker = worker_of(*job, d),
+                        .fraction = job->fraction,
+                        .begun = job->fraction > 0},
+                       devices_[d].speed.time_for(job->listed->workload, job->fraction));
     await_turn(d);
   }
-  for (Outlook& outlook : outlooks) outlook.run_down_to(0);
+  for (DeviceTimeline& timeline : timelines) timeline.run_down_to(0);
   return forecast;
 }
 
-bool Scheduler::hopeless(const Job& job) const {
+bool Scheduler::unrunnable(const Job& job) const {
   return job.fraction == 0 &&
          std::ranges::all_of(managed_, [&](const ManagedDevice& card) { return card.health.cannot_run(job.name()); });
 }

@@ -27,15 +27,15 @@ struct Forecast {
   struct Queue {
     Seconds length{0};
     size_t jobs = 0;
-    size_t places = 1;     // jobs that it runs at once
+    size_t slots = 1;      // jobs that it runs at once
     bool guessed = false;  // as one of its jobs is
     bool healthy = true;   // the device can be given more
     bool cut = false;      // it takes from a section that goes on behind the front
   };
-  std::vector<Job> jobs;                              // each device's in the order of their starts
-  std::vector<Queue> queues;                          // by device
-  std::vector<const primenet::Assignment*> hopeless;  // not begun, and no device has a way to run them
-  bool is_whole = true;                               // or else it is of the front of each section only
+  std::vector<Job> jobs;                                // each device's in the order of their starts
+  std::vector<Queue> queues;                            // by device
+  std::vector<const primenet::Assignment*> unrunnable;  // not begun, and no device has a way to run them
+  bool is_whole = true;                                 // or else it is of the front of each section only
 };
 
 }  // namespace gimpsd::service

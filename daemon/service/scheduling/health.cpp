@@ -10,18 +10,18 @@
 namespace gimpsd::service {
 namespace {
 
-constexpr Seconds longest_rest = std::chrono::days(1);
+constexpr Seconds longest_backoff = std::chrono::days(1);
 
 }  // namespace
 
 Health::Health(const Setup& setup, const DeviceSetup& device, store::DeviceNotes& notes, Time now, Date date)
     : setup_(setup), notes_(notes) {
-  if (device.crashed && ++notes_.crashes >= tries) rest_long(notes_.crashes - tries, now, date);
+  if (device.crashed && ++notes_.crashes >= tries) back_off_for_long(notes_.crashes - tries, now, date);
   if (std::exchange(notes_.driver, device.info.driver) != device.info.driver) {
     notes_.tested = false;
-    forgive();
+    reset();
   }
-  rests_until_ = now + std::min(Seconds(notes_.rests_until - date.unix_time), longest_rest);
+  backoff_until_ = now + std::min(Seconds(notes_.backoff_until - date.unix_time), longest_backoff);
 }
 
 void Health::started_well(bool self_tested) {
@@ -51,25 +51,25 @@ uint32_t Health::exponent_to_test() const {
   return least;
 }
 
-Setback Health::failed(const std::string& job, uint32_t exponent, const job::Failed& failure, Time now) {
+FailureResponse Health::failed(const std::string& job, uint32_t exponent, const job::Failed& failure, Time now) {
   using enum job::Failed::Kind;
-  const bool was_set_aside = set_aside();
+  const bool was_quarantined = quarantined();
   const bool of_the_host = failure.kind == disk || failure.kind == host;
   // A self-test that cannot even run must not be repeated at once.
   const bool of_the_device = failure.kind == bad_device || failure.unfit_device || (job.empty() && !of_the_host);
-  Setback setback;
+  FailureResponse response;
   if (of_the_device) {
     ++notes_.errors;
     cleared_ = false;
     unfit_ |= failure.unfit_device;
   }
   if (of_the_device || of_the_host) {
-    setback.rest = setup_.wait_after(++(of_the_device ? failures_ : host_failures_));
+    response.backoff = setup_.wait_after(++(of_the_device ? failures_ : host_failures_));
     last_failure_ = failure.message;
-    rests_until_ = now + setback.rest;
+    backoff_until_ = now + response.backoff;
   }
-  setback.set_aside = set_aside() && !was_set_aside;
-  if (job.empty()) return setback;
+  response.quarantined = quarantined() && !was_quarantined;
+  if (job.empty()) return response;
 
   // What is wrong with the job itself will not pass by trying again at once. A full disk is no fault of the job.
   if (!failed_jobs_.contains(job)) slow_fetching(now);
@@ -77,9 +77,10 @@ Setback Health::failed(const std::string& job, uint32_t exponent, const job::Fai
   if (failure.kind != disk) failures.count += of_the_device || of_the_host ? 1 : tries;
   if (!of_the_device && (failure.kind == no_plan || failure.kind == bad_work)) ++failures.refusals;
   failures.unfit_exponent = failure.unfit_device ? exponent : 0;
-  setback.given_up = failures.count >= tries;
-  if (setback.given_up) failures.barred_until = now + setback.rest + std::max(setup_.wait_after(UINT_MAX), good_run);
-  return setback;
+  response.given_up = failures.count >= tries;
+  if (response.given_up)
+    failures.barred_until = now + response.backoff + std::max(setup_.wait_after(UINT_MAX), good_run);
+  return response;
 }
 
 // Work is fetched in the place of a job that has failed, and may fail in the same way. So after every three such jobs
@@ -87,28 +88,28 @@ Setback Health::failed(const std::string& job, uint32_t exponent, const job::Fai
 void Health::slow_fetching(Time now) {
   if (now < no_fetching_until_ || ++jobs_failed_ % tries != 0) return;
   const unsigned earlier_pauses = std::min(jobs_failed_ / tries - 1, 20U);
-  no_fetching_until_ = now + std::min(setup_.wait_after(1) * (std::pow(4, earlier_pauses) - 1), longest_rest);
+  no_fetching_until_ = now + std::min(setup_.wait_after(1) * (std::pow(4, earlier_pauses) - 1), longest_backoff);
 }
 
 // A hang or a crash restarts the service and costs the other devices time, so these trials are further apart.
-void Health::rest_long(unsigned earlier_rests, Time now, Date date) {
-  const Seconds rest = std::min(setup_.wait_after(UINT_MAX) * std::exp2(earlier_rests), longest_rest);
-  notes_.rests_until = date.unix_time + std::lround(rest.count());
-  rests_until_ = now + rest;
+void Health::back_off_for_long(unsigned earlier_times, Time now, Date date) {
+  const Seconds backoff = std::min(setup_.wait_after(UINT_MAX) * std::exp2(earlier_times), longest_backoff);
+  notes_.backoff_until = date.unix_time + std::lround(backoff.count());
+  backoff_until_ = now + backoff;
 }
 
 void Health::hung(Time now, Date date) {
-  rest_long(notes_.hangs++, now, date);
+  back_off_for_long(notes_.hangs++, now, date);
   ++notes_.errors;
   cleared_ = false;
 }
 
-void Health::forgive() {
+void Health::reset() {
   worked_well();
   notes_.crashes = 0;
-  notes_.rests_until = 0;
+  notes_.backoff_until = 0;
   unfit_ = false;
-  rests_until_ = {};
+  backoff_until_ = {};
   failed_jobs_.clear();
 }
 

@@ -16,10 +16,10 @@
 namespace gimpsd::service {
 
 // What follows from a job's failure.
-struct Setback {
-  Seconds rest{0};         // before the device starts anything
-  bool given_up = false;   // the job is left to other devices for a long while
-  bool set_aside = false;  // the device's whole queue is
+struct FailureResponse {
+  Seconds backoff{0};        // before the device starts anything
+  bool given_up = false;     // the job is left to other devices for a long while
+  bool quarantined = false;  // the device's whole queue is
 };
 
 class Health {
@@ -33,23 +33,23 @@ class Health {
   void worked_well();                   // it has finished one, or has had a good run
   void passed_self_test();              // without a job
   // The name is empty for such a self-test.
-  Setback failed(const std::string& job, uint32_t exponent, const job::Failed& failure, Time now);
+  FailureResponse failed(const std::string& job, uint32_t exponent, const job::Failed& failure, Time now);
   void hung(Time now, Date date);
-  void forgive();  // at the operator's word
+  void reset();  // at the operator's word
 
-  bool needs_self_test() const { return !notes_.tested || set_aside(); }
+  bool needs_self_test() const { return !notes_.tested || quarantined(); }
   uint32_t exponent_to_test() const;
   bool suspect() const { return notes_.crashes > 0; }  // so it starts alone, for a crash to have one culprit
   bool failing() const { return !cleared_ && failures_ >= tries; }
-  bool set_aside() const { return is_condemned() || unfit_; }
+  bool quarantined() const { return has_failed_too_often() || unfit_; }
   bool host_failing() const { return host_failures_ >= tries; }
-  bool in_doubt() const { return failing() || set_aside() || host_failing(); }
+  bool in_doubt() const { return failing() || quarantined() || host_failing(); }
   // Others take its queue, through its own fault or the host's.
   bool out_of_service() const { return has_used_its_tries() || unfit_; }
   // It is not worth waiting for.
-  bool has_used_its_tries() const { return is_condemned() || host_failures_ >= tries_of_a_device; }
+  bool has_used_its_tries() const { return has_failed_too_often() || host_failures_ >= tries_of_a_device; }
   bool fit_for_more(Time now) const { return !out_of_service() && now >= no_fetching_until_; }
-  Time rests_until() const { return rests_until_; }
+  Time backoff_until() const { return backoff_until_; }
   bool barred(const std::string& job, Time now) const;
   bool cannot_run(const std::string& job) const;
   size_t failed_jobs() const { return failed_jobs_.size(); }
@@ -71,10 +71,10 @@ class Health {
     Time barred_until;
   };
 
-  bool is_condemned() const {
+  bool has_failed_too_often() const {
     return !cleared_ && (failures_ >= tries_of_a_device || notes_.hangs > 0 || notes_.crashes >= tries);
   }
-  void rest_long(unsigned earlier_rests, Time now, Date date);
+  void back_off_for_long(unsigned earlier_times, Time now, Date date);
   void slow_fetching(Time now);
 
   const Setup& setup_;
@@ -84,7 +84,7 @@ class Health {
   bool unfit_ = false;          // it has failed its self-test, or could not start a plan that suits it
   bool cleared_ = false;        // by a self-test. The counts stay, so that the rests go on growing if it fails again
   std::string last_failure_;
-  Time rests_until_;
+  Time backoff_until_;
   std::map<std::string, Failures> failed_jobs_;
   unsigned jobs_failed_ = 0;  // since one went well, but for those that failed while no work was fetched
   Time no_fetching_until_;

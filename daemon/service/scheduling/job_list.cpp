@@ -10,9 +10,9 @@
 namespace gimpsd::service {
 namespace {
 
-std::vector<std::string> keyed_steps_of(const primenet::Assignment& line) {
+std::vector<std::string> steps_with_aid_of(const primenet::Assignment& line) {
   std::vector<std::string> names;
-  if (line.key.empty()) return names;
+  if (line.aid.empty()) return names;
   for (const primenet::Assignment& step : steps(line)) names.push_back(job::name(step));
   return names;
 }
@@ -44,18 +44,18 @@ JobList::Part JobList::enter(const std::shared_ptr<const Worktodo::Lines::Block>
     Named& named = by_name_[entry.job.name];
     named.jobs.push_back(&entry.job);
     entry.named = &named;
-    for (const std::string& step : keyed_steps_of(*entry.job.assignment)) ++by_name_[step].keyed_steps;
+    for (const std::string& step : steps_with_aid_of(*entry.job.assignment)) ++by_name_[step].steps_with_aid;
   }
   return part;
 }
 
 void JobList::withdraw(const Part& part) {
   const auto forget_if_unused = [&](const std::string& name) {
-    if (const Named& named = by_name_.at(name); named.jobs.empty() && named.keyed_steps == 0) by_name_.erase(name);
+    if (const Named& named = by_name_.at(name); named.jobs.empty() && named.steps_with_aid == 0) by_name_.erase(name);
   };
   for (const Entry& entry : part.entries) {
-    for (const std::string& step : keyed_steps_of(*entry.job.assignment)) {
-      --by_name_.at(step).keyed_steps;
+    for (const std::string& step : steps_with_aid_of(*entry.job.assignment)) {
+      --by_name_.at(step).steps_with_aid;
       forget_if_unused(step);
     }
     std::erase(by_name_.at(entry.job.name).jobs, &entry.job);
@@ -85,12 +85,12 @@ JobList::Listing JobList::list(size_t depth) const {
   return listing;
 }
 
-const JobList::Job* JobList::find(const std::string& name, const std::string& key) const {
+const JobList::Job* JobList::find(const std::string& name, const std::string& aid) const {
   const auto named = by_name_.find(name);
   if (named == by_name_.end()) return nullptr;
   const Job* found = nullptr;
   for (const Job* job : named->second.jobs) {
-    if (named->second.allows(*job) && (!found || job->assignment->key == key)) found = job;
+    if (named->second.allows(*job) && (!found || job->assignment->aid == aid)) found = job;
   }
   return found;
 }

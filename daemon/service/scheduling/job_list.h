@@ -1,6 +1,6 @@
 // The jobs that worktodo.txt asks for, by name. Only the lines that an edit has changed are worked out again.
 //
-// Lines for one job run once. If some have a key and some none, it runs under a key, even where the keyed line has
+// Lines for one job run once. If some have an AID and some none, it runs under an AID, even where the keyed line has
 // other steps to take first.
 #pragma once
 
@@ -27,23 +27,23 @@ class JobList {
     Workload workload;
   };
   struct Listing {
-    std::vector<const Job*> jobs;    // one of each name: certifications first, and else in the order of the file
+    std::vector<const Job*> jobs;    // one of each name: CERTs first, and else in the order of the file
     std::set<Worktodo::Worker> cut;  // the sections that have more
   };
 
   void update(const Worktodo& worktodo);
 
-  // Every certification, and the first `depth` other jobs of each section.
+  // Every CERT, and the first `depth` other jobs of each section.
   Listing list(size_t depth) const;
-  // Null if no line asks for it. Of several lines, it prefers the one with that key.
-  const Job* find(const std::string& name, const std::string& key = "") const;
+  // Null if no line asks for it. Of several lines, it prefers the one with that AID.
+  const Job* find(const std::string& name, const std::string& aid = "") const;
   bool contains(const std::string& name) const { return find(name) != nullptr; }
 
  private:
   struct Named {
     std::vector<const Job*> jobs;
-    size_t keyed_steps = 0;  // of lines with keys, whether first or later
-    bool allows(const Job& job) const { return keyed_steps == 0 || !job.assignment->key.empty(); }
+    size_t steps_with_aid = 0;  // of lines with AIDs, whether first or later
+    bool allows(const Job& job) const { return steps_with_aid == 0 || !job.assignment->aid.empty(); }
   };
   struct Entry {
     Job job;

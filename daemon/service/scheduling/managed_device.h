@@ -25,7 +25,7 @@ class Thermostat {
     }
   }
   double share() const { return share_; }
-  bool easing() const { return share_ < 1; }
+  bool throttled() const { return share_ < 1; }
 
  private:
   double share_ = 1;

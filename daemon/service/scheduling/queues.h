@@ -55,9 +55,9 @@ class Scheduler::Queues {
     return scheduler_.managed_[device].health.barred(job.name(), now_);
   }
 
-  static const Job* remove(Queue& queue, const Queue::iterator& place) {
-    const Job* job = *place;
-    queue.erase(place);
+  static const Job* remove(Queue& queue, const Queue::iterator& position) {
+    const Job* job = *position;
+    queue.erase(position);
     return job;
   }
 

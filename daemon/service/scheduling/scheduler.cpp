@@ -22,8 +22,9 @@ constexpr Seconds speed_memory = std::chrono::minutes(1);  // over which a job m
 }  // namespace
 
 const char* Stop::why() const {
-  return std::array{"since its line is gone", "to run a certification first",   "since the device is paused",
-                    "for the daily pause",    "to leave the device to one job", "to go on with a higher proof power"}
+  return std::array{"since its line is gone",         "to run a CERT first",
+                    "since the device is paused",     "for the daily pause",
+                    "to leave the device to one job", "to go on with a higher proof power"}
       .at(static_cast<size_t>(reason));
 }
 
@@ -96,7 +97,7 @@ std::vector<Order> Scheduler::decide(Time now) {
   return orders;
 }
 
-std::optional<Reason> Scheduler::off_duty(size_t device) const {
+std::optional<Reason> Scheduler::pause_reason(size_t device) const {
   if (managed_[device].notes.paused) return Reason::paused;
   const auto& pauses = setup_.devices[device].settings.pause_daily;
   if (!pauses.empty() && Timetable(pauses).paused_at(calendar_().time_of_day)) return Reason::timetable;
@@ -106,16 +107,16 @@ std::optional<Reason> Scheduler::off_duty(size_t device) const {
 std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
   if (run.line_removed) return Reason::line_removed;
   const Slot& slot = run.order;
-  if (setup_.devices[slot.device].settings.jobs == 1U && running(slot.device) > 1 && companion(slot)->since < run.since)
+  if (setup_.devices[slot.device].settings.jobs == 1U && running(slot.device) > 1 && other_run(slot)->since < run.since)
     return Reason::one_job;
-  if (const auto reason = off_duty(slot.device)) return reason;
+  if (const auto reason = pause_reason(slot.device)) return reason;
   return gains_by_more_room(run) ? std::optional(Reason::room_for_proof) : std::nullopt;
 }
 
 // A device that may have crashed the service starts while no other does.
 bool Scheduler::may_start(size_t device, Time now) const {
   const Health& health = managed_[device].health;
-  if (now < health.rests_until() || off_duty(device)) return false;
+  if (now < health.backoff_until() || pause_reason(device)) return false;
   return std::ranges::none_of(runs_, [&](const auto& other) {
     return !other.second.iterating_since && (health.suspect() || managed_[other.first.device].health.suspect());
   });
@@ -132,18 +133,18 @@ bool Scheduler::may_start_second(size_t device, Time now) const {
   const Run& first = runs_.lower_bound({device})->second;
   const ManagedDevice& card = managed_[device];
   return (first.progress.parked || wants_two(device, now)) && first.progress.us_per_iteration > 0 && !first.stopping &&
-         !card.health.out_of_service() && !card.thermostat.easing() && may_start(device, now);
+         !card.health.out_of_service() && !card.thermostat.throttled() && may_start(device, now);
 }
 
 // A device that is set aside gets its trial only with what the others leave.
 void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
-  for (const bool aside : {false, true}) {
+  for (const bool quarantined : {false, true}) {
     for (size_t d = 0; d < devices_.size(); ++d) {
-      if (running(d) > 0 || managed_[d].health.out_of_service() != aside || !may_start(d, now)) continue;
+      if (running(d) > 0 || managed_[d].health.out_of_service() != quarantined || !may_start(d, now)) continue;
       const Job* job = queues.take(d);
       if (job && !fits_on_disk(*job)) passed_over_ = job->name();
       while (job && !fits_on_disk(*job)) job = queues.take(d);
-      if (!job && aside) job = queues.borrow(d);
+      if (!job && quarantined) job = queues.borrow(d);
       if (job && !fits_on_disk(*job)) job = nullptr;
       if (job) orders.emplace_back(start(plan({d}, *job, sharers_of_disk()), *job, now));
       if (!job && managed_[d].health.in_doubt()) orders.emplace_back(start_self_test(d, now));
@@ -173,9 +174,9 @@ void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Ti
     const Run& first = runs_.lower_bound({d})->second;
     Start order;
     const Job* job = queues.take_if(d, [&](const Job& next) {
-      order = plan({d, 1 - first.order.place}, next, 2 * devices_.size());
-      devices_[d].cramped = !fits_beside(first, order) || !fits_on_disk(next);
-      return !devices_[d].cramped;
+      order = plan({d, 1 - first.order.index}, next, 2 * devices_.size());
+      devices_[d].second_job_too_large = !fits_beside(first, order) || !fits_on_disk(next);
+      return !devices_[d].second_job_too_large;
     });
     if (job) orders.emplace_back(start(order, *job, now));
   }
@@ -194,14 +195,14 @@ bool Scheduler::fits_beside(const Run& first, const Start& second) const {
          (memory == 0 || first.progress.parked || needed(first.order.assignment) + needed(second.assignment) <= memory);
 }
 
-// Jobs that are stopping anyway come first, so that one certification never stops two.
+// Jobs that are stopping anyway come first, so that one CERT never stops two.
 void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
   for (const bool stopping : {true, false}) {
     for (auto& [slot, run] : runs_) {
-      if (run.stopping != stopping || off_duty(slot.device)) continue;
+      if (run.stopping != stopping || pause_reason(slot.device)) continue;
       if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == job::stage::proof)) continue;
       const bool has_cert = queues.take_if(slot.device, [](const Job& job) { return is_cert(job.assignment()); });
-      if (has_cert && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{slot, Reason::certification});
+      if (has_cert && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{slot, Reason::cert});
     }
   }
 }
@@ -264,7 +265,7 @@ Run Scheduler::release(Slot slot, Time now) {
 }
 
 void Scheduler::sharing_changed(Slot slot, Time now) {
-  const auto other = runs_.find({slot.device, 1 - slot.place});
+  const auto other = runs_.find({slot.device, 1 - slot.index});
   if (other == runs_.end()) return;
   other->second.steady = false;
   other->second.steady_from = now + speed_memory;
@@ -280,15 +281,16 @@ void Scheduler::finished(Slot slot, Time now) {
 void Scheduler::recorded(const Assignment& assignment) { claimed_.erase(job::name(assignment)); }
 
 // In company the cause may be no more than a lack of memory, so the job gets a try alone before anything is blamed.
-Setback Scheduler::failed(Slot slot, const job::Failed& failure, Time now) {
+FailureResponse Scheduler::failed(Slot slot, const job::Failed& failure, Time now) {
   const Run run = release(slot, now);
   if (running(slot.device) > 0) {
     devices_[slot.device].alone_until = now + std::chrono::days(1);
     return {};
   }
-  const Setback setback = managed_[slot.device].health.failed(run.name, run.order.assignment.exponent, failure, now);
+  const FailureResponse response =
+      managed_[slot.device].health.failed(run.name, run.order.assignment.exponent, failure, now);
   if (!cut_sections_.empty()) list_jobs();
-  return setback;
+  return response;
 }
 
 const Run* Scheduler::run_in(Slot slot) const {
@@ -296,13 +298,13 @@ const Run* Scheduler::run_in(Slot slot) const {
   return found == runs_.end() ? nullptr : &found->second;
 }
 
-// A section whose device is absent or cannot do the job is anybody's. A certification does not wait out a pause.
+// A section whose device is absent or cannot do the job is anybody's. A CERT does not wait out a pause.
 std::optional<size_t> Scheduler::owner(const Job& job, Time now) const {
   const auto found = job.listed->worker ? device_of_worker_.find(*job.listed->worker) : device_of_worker_.end();
   if (found == device_of_worker_.end()) return std::nullopt;
   const size_t device = found->second;
   const Health& health = managed_[device].health;
-  if (health.out_of_service() || health.barred(job.name(), now) || (is_cert(job.assignment()) && off_duty(device)))
+  if (health.out_of_service() || health.barred(job.name(), now) || (is_cert(job.assignment()) && pause_reason(device)))
     return std::nullopt;
   return device;
 }

@@ -1,6 +1,6 @@
 // Which job runs on which device, and when each will end: a state machine without I/O.
 //
-// A free device takes a certification if there is one, then work that is begun, then a line from before any section,
+// A free device takes a CERT if there is one, then work that is begun, then a line from before any section,
 // then one of its own section. The forecast plays that same rule forward at the measured speeds.
 // A job is claimed by its name from its start until its result is in the store, so that it never runs twice.
 // Decisions look only at the front of each section, so that they take no longer for tens of thousands of lines.
@@ -29,9 +29,9 @@ namespace gimpsd::service {
 // Where a job runs. A device has two places.
 struct Slot {
   size_t device = 0;
-  size_t place = 0;
+  size_t index = 0;
   bool operator==(const Slot&) const = default;
-  bool operator<(const Slot& other) const { return std::pair(device, place) < std::pair(other.device, other.place); }
+  bool operator<(const Slot& other) const { return std::pair(device, index) < std::pair(other.device, other.index); }
 };
 
 struct Start : Slot {
@@ -45,7 +45,7 @@ struct Start : Slot {
 };
 
 struct Stop : Slot {
-  enum class Reason { line_removed, certification, paused, timetable, one_job, room_for_proof };
+  enum class Reason { line_removed, cert, paused, timetable, one_job, room_for_proof };
   Reason reason = Reason::line_removed;
   const char* why() const;  // for the log
 };
@@ -81,7 +81,7 @@ class Scheduler {
 
   void progressed(Slot slot, job::Progress progress, Time now);
   void interrupted(Slot slot, Time now) { release(slot, now); }
-  Setback failed(Slot slot, const job::Failed& failure, Time now);
+  FailureResponse failed(Slot slot, const job::Failed& failure, Time now);
   void passed_self_test(Slot slot, Time now);
   void finished(Slot slot, Time now);                     // the job stays claimed
   void recorded(const primenet::Assignment& assignment);  // until this
@@ -89,10 +89,10 @@ class Scheduler {
   using Runs = std::map<Slot, Run>;
   Runs& runs() { return runs_; }
   const Runs& runs() const { return runs_; }
-  const Run* companion(const Slot& slot) const { return run_in({slot.device, 1 - slot.place}); }
+  const Run* other_run(const Slot& slot) const { return run_in({slot.device, 1 - slot.index}); }
   size_t running(size_t device) const { return devices_[device].running; }
   bool claimed(const std::string& job) const { return claimed_.contains(job); }
-  std::optional<Stop::Reason> off_duty(size_t device) const;
+  std::optional<Stop::Reason> pause_reason(size_t device) const;
 
   enum class Extent { front, whole };
   Forecast forecast(Time now, Extent extent) const;
@@ -116,14 +116,14 @@ class Scheduler {
 
     const JobList::Job* listed = nullptr;
     double fraction = 0;
-    bool ready = true;  // a certification is not until it has its start value
+    bool ready = true;  // a CERT is not until it has its start value
   };
   struct DeviceSlots {
     Speed speed;
     size_t running = 0;
-    bool gains_by_two = false;  // as its latest job said
-    bool cramped = false;       // the latest second job did not fit
-    Time alone_until;           // after a failure in company
+    bool gains_by_two = false;          // as its latest job said
+    bool second_job_too_large = false;  // the latest second job did not fit
+    Time alone_until;                   // after a failure in company
   };
   class Queues;
 
@@ -149,10 +149,10 @@ class Scheduler {
   Start start(const Start& order, const Job& job, Time now);
   Run release(Slot slot, Time now);
   void sharing_changed(Slot slot, Time now);
-  bool hopeless(const Job& job) const;
+  bool unrunnable(const Job& job) const;
   std::optional<size_t> owner(const Job& job, Time now) const;
   unsigned worker_of(const Job& job, size_t device) const;
-  bool shares(Slot slot) const { return companion(slot) && !companion(slot)->progress.parked; }  // the device's time
+  bool shares(Slot slot) const { return other_run(slot) && !other_run(slot)->progress.parked; }  // the device's time
 
   const Setup& setup_;
   ManagedDevices& managed_;
@@ -161,7 +161,7 @@ class Scheduler {
   store::Snapshot snapshot_;
   JobList all_jobs_;
   std::set<std::string> unfiled_;                      // the jobs that have results but still have lines
-  std::vector<Job> jobs_;                              // the others at the front of each section; certifications first
+  std::vector<Job> jobs_;                              // the others at the front of each section; CERTs first
   std::set<primenet::Worktodo::Worker> cut_sections_;  // which go on behind that
   std::vector<DeviceSlots> devices_;
   Runs runs_;

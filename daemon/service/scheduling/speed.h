@@ -49,16 +49,16 @@ struct Speed {
   double gain = 1;                   // the work that two jobs do together, over that of one alone
 
   // How many times longer a job takes than it would alone.
-  double drag(bool shared) const { return shared ? 2 / gain : 1; }
+  double slowdown(bool shared) const { return shared ? 2 / gain : 1; }
 
   void learn_gain(double us_alone, double us_shared) { gain = std::clamp(2 * us_alone / us_shared, 0.5, 2.0); }
 
   void learn(const primenet::Assignment& work, const job::Progress& progress, bool shared) {
     if (counts_squarings(progress)) {
-      cost = cost_of(progress, work.exponent) / drag(shared);
+      cost = cost_of(progress, work.exponent) / slowdown(shared);
     } else if (const double left = job::effort(work).candidates * (1 - progress.fraction);
                left > 0 && progress.eta_seconds > 0) {
-      seconds_per_candidate = progress.eta_seconds / left / drag(shared);
+      seconds_per_candidate = progress.eta_seconds / left / slowdown(shared);
     }
   }
 

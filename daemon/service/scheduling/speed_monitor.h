@@ -32,7 +32,7 @@ class SpeedMonitor {
     if (seen.most < 0.95 * usual) return seen.most / std::exchange(usual, seen.most);
     return std::nullopt;
   }
-  void look_away() { window_.reset(); }
+  void discard_window() { window_.reset(); }
 
  private:
   static constexpr Seconds length = std::chrono::minutes(10);

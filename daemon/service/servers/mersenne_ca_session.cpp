@@ -152,7 +152,7 @@ size_t MersenneCaSession::lines_wanted(const DeviceSetup& device, const Forecast
   const size_t most = device.settings.max_assignments;
   if (!queue.healthy || queue.cut || queue.jobs >= most) return 0;
   const Seconds wanted = device.settings.days_of_work * std::chrono::days(1);
-  if (queue.jobs >= queue.places && (2 * queue.jobs > most || 2 * queue.length >= wanted)) return 0;
+  if (queue.jobs >= queue.slots && (2 * queue.jobs > most || 2 * queue.length >= wanted)) return 0;
   const LastFetch& last = last_fetches_[device.record.worker];
   auto count =
       static_cast<double>(std::max(first_fetch, clock_() < last.time + least_work_fetched ? 2 * last.count : 0));

@@ -84,7 +84,7 @@ void PrimeNetSession::step() {
 bool PrimeNetSession::about_to_register(const Assignment& assignment) const {
   if (!busy_ || failing_) return false;
   return async_store_.view().worktodo->find(
-      {assignment.exponent, [&](const Assignment& line) { return awaits_key(line) && line == assignment; }});
+      {assignment.exponent, [&](const Assignment& line) { return awaits_aid(line) && line == assignment; }});
 }
 
 void PrimeNetSession::prepare(PlannedRequest planned) {
@@ -257,35 +257,35 @@ AsyncStore::Change PrimeNetSession::follow(const RecoverWork& request, const Pla
     complete = planner_.recovery_advanced();
   }
   Change change = take_assignment(reply, request.worker);
-  // If the reply to its registration was lost, the user's own line may have been finished without the key.
+  // If the reply to its registration was lost, the user's own line may have been finished without the AID.
   if (const auto* found = std::get_if<Assignment>(&reply.content); change && found && !is_cert(*found)) {
     change = [take = change, work = *found](Store& store) {
-      Assignment keyless = work;
-      keyless.key.clear();
-      if (store.has_result(keyless)) return store.give_back(work.key);
+      Assignment without_an_aid = work;
+      without_an_aid.aid.clear();
+      if (store.has_result(without_an_aid)) return store.give_back(work.aid);
       // Commenting its line out is how the user stops an assignment.
       const auto lines = store.folder().worktodo();
-      if (!lines || !lines->has_commented_out(has_key(work.key, work.exponent))) take(store);
+      if (!lines || !lines->has_commented_out(has_aid(work.aid, work.exponent))) take(store);
     };
   }
   return complete ? then_settle(change, request.worker) : change;
 }
 
 void PrimeNetSession::count_fetched(ReturnedWork::Source source, const Reply& reply) {
-  if (const auto* assignment = std::get_if<Assignment>(&reply.content)) returned_.fetched(source, assignment->key);
+  if (const auto* assignment = std::get_if<Assignment>(&reply.content)) returned_.fetched(source, assignment->aid);
   if (const auto* unusable = std::get_if<Unusable>(&reply.content)) {
-    returned_.fetched(source, unusable->key);
-    returned_.returned(unusable->key, unusable->reason);
+    returned_.fetched(source, unusable->aid);
+    returned_.returned(unusable->aid, unusable->reason);
   }
 }
 
 AsyncStore::Change PrimeNetSession::take_assignment(const Reply& reply, unsigned worker) {
-  if (const auto* unusable = std::get_if<Unusable>(&reply.content); unusable && !knows(unusable->key)) {
-    log::error("PrimeNet: giving back assignment {}: {}", unusable->key, unusable->reason);
-    return [key = unusable->key](Store& store) { store.give_back(key); };
+  if (const auto* unusable = std::get_if<Unusable>(&reply.content); unusable && !knows(unusable->aid)) {
+    log::error("PrimeNet: giving back assignment {}: {}", unusable->aid, unusable->reason);
+    return [aid = unusable->aid](Store& store) { store.give_back(aid); };
   }
   const auto* assignment = std::get_if<Assignment>(&reply.content);
-  if (!assignment || knows(assignment->key, assignment->exponent)) return nullptr;
+  if (!assignment || knows(assignment->aid, assignment->exponent)) return nullptr;
   log::info("PrimeNet: worker #{} has the {}", worker + 1, describe(*assignment));
   return [assignment = *assignment, worker, power = reply.proof_power](Store& store) {
     if (std::holds_alternative<Prp>(assignment.work)) {
@@ -296,10 +296,10 @@ AsyncStore::Change PrimeNetSession::take_assignment(const Reply& reply, unsigned
 }
 
 // The server also lists assignments that are done but whose results it has not accepted.
-bool PrimeNetSession::knows(const std::string& key, uint32_t exponent) const {
+bool PrimeNetSession::knows(const std::string& aid, uint32_t exponent) const {
   const store::Snapshot& store = async_store_.view();
-  return store.worktodo->find(has_key(key, exponent)) || store.account.to_return.contains(key) ||
-         std::ranges::any_of(*store.open_results, [&](const auto& record) { return record.assignment.key == key; });
+  return store.worktodo->find(has_aid(aid, exponent)) || store.account.to_return.contains(aid) ||
+         std::ranges::any_of(*store.open_results, [&](const auto& record) { return record.assignment.aid == aid; });
 }
 
 AsyncStore::Change PrimeNetSession::follow(const RegisterWork&, const PlannedRequest& planned, const Reply& reply,
@@ -307,11 +307,11 @@ AsyncStore::Change PrimeNetSession::follow(const RegisterWork&, const PlannedReq
   if (step == Step::hold) return nullptr;
   if (step == Step::run_unregistered) {
     log::warning("The {} is marked N/A, and runs without an assignment", describe(planned.assignment));
-    return [assignment = planned.assignment](Store& store) { store.give_key(assignment, "N/A"); };
+    return [assignment = planned.assignment](Store& store) { store.give_aid(assignment, "N/A"); };
   }
   log::info("PrimeNet: the {} is registered", describe(planned.assignment));
-  return [assignment = planned.assignment, key = std::get<IssuedKey>(reply.content).key](Store& store) {
-    if (!store.give_key(assignment, key)) store.give_back(key);
+  return [assignment = planned.assignment, aid = std::get<IssuedAid>(reply.content).aid](Store& store) {
+    if (!store.give_aid(assignment, aid)) store.give_back(aid);
   };
 }
 
@@ -327,9 +327,9 @@ AsyncStore::Change PrimeNetSession::follow(const ReportProgress&, const PlannedR
         "lost assignment",
         fmt::format("The {} has lost its assignment, but is begun and will be finished", describe(assignment)),
         "It may have expired. If this recurs, lower days_of_work");
-    // Once only, in case the server keeps issuing keys that it then disowns.
-    const char* key = registered_again_.insert(assignment.exponent).second ? "" : "N/A";
-    return [assignment, key](Store& store) { store.replace_key(assignment, key); };
+    // Once only, in case the server keeps issuing AIDs that it then disowns.
+    const char* aid = registered_again_.insert(assignment.exponent).second ? "" : "N/A";
+    return [assignment, aid](Store& store) { store.replace_aid(assignment, aid); };
   }
   if (step == Step::skip) {
     log::warning("PrimeNet: cannot {}: {}", planned.subject, describe(reply));
@@ -346,12 +346,12 @@ AsyncStore::Change PrimeNetSession::follow(const ReportResult&, const PlannedReq
   const std::string detail = reply.code == ServerCode::ok ? reply.detail : describe(reply);
   const store::ResultRecord* record = async_store_.view().open_results->with_id(planned.result_id);
   if (!record) return nullptr;
-  Delivery delivery = Delivery::to_send_without_key;
+  Delivery delivery = Delivery::to_send_without_aid;
   if (step == Step::done) {
     log::info("PrimeNet has the result of the {}{}{}", name, detail.empty() ? "" : ": ", detail);
     delivery = record->proof() ? Delivery::to_upload : Delivery::delivered;
-  } else if (step == Step::resend_without_key) {
-    log::warning("PrimeNet does not know the key of the {}; its result goes again without", name);
+  } else if (step == Step::resend_without_aid) {
+    log::warning("PrimeNet does not know the AID of the {}; its result goes again without", name);
   } else if (reply.code == ServerCode::access_denied) {  // This says nothing against the result, so it is never held.
     const std::time_t retry_at = calendar_().unix_time + std::chrono::seconds(stopped_wait).count();
     return [id = record->id, detail, retry_at](Store& store) { store.set_refused(id, detail, retry_at); };
@@ -364,16 +364,16 @@ AsyncStore::Change PrimeNetSession::follow(const ReportResult&, const PlannedReq
 AsyncStore::Change PrimeNetSession::follow(const Unreserve& request, const PlannedRequest& planned, const Reply&,
                                            Step step) {
   if (step != Step::done) return nullptr;
-  if (!planned.assignment.key.empty()) {  // It is surplus. Its line may have been the user's own, so it is not erased.
+  if (!planned.assignment.aid.empty()) {  // It is surplus. Its line may have been the user's own, so it is not erased.
     log::warning("PrimeNet: the {} {}, so it is given back and its line commented out", describe(planned.assignment),
                  planned.cannot_run ? "runs on no device here" : "would not start in time");
-    if (planned.cannot_run) returned_.returned(request.key, "no device here runs the " + describe(planned.assignment));
+    if (planned.cannot_run) returned_.returned(request.aid, "no device here runs the " + describe(planned.assignment));
     planner_.gave_back_work();
-    return [line = has_key(request.key, planned.assignment.exponent)](Store& store) {
+    return [line = has_aid(request.aid, planned.assignment.exponent)](Store& store) {
       store.folder().edit_worktodo([&](Worktodo& worktodo) { return worktodo.comment_out(line); });
     };
   }
-  return in_account([key = request.key](Account& account) { account.to_return.erase(key); });
+  return in_account([aid = request.aid](Account& account) { account.to_return.erase(aid); });
 }
 
 }  // namespace gimpsd::service

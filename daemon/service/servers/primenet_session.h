@@ -26,7 +26,7 @@ class PrimeNetSession {
   bool stopped() const { return clock_() < stopped_until_; }
   bool settled() const { return !busy_ && !retries_.pending(); }
 
-  // The line of this job is about to get its key, which its result had better wait for.
+  // The line of this job is about to get its AID, which its result had better wait for.
   bool about_to_register(const primenet::Assignment& assignment) const;
 
   void settings_changed();
@@ -56,7 +56,7 @@ class PrimeNetSession {
   Change follow(const primenet::Unreserve& request, const PlannedRequest& planned, const Reply& reply, Step step);
   void count_fetched(ReturnedWork::Source source, const Reply& reply);
   Change take_assignment(const Reply& reply, unsigned worker);
-  bool knows(const std::string& key, uint32_t exponent = 0) const;
+  bool knows(const std::string& aid, uint32_t exponent = 0) const;
   void stop();
 
   const Setup& setup_;

@@ -85,9 +85,9 @@ void ProofTransfers::download_next() {
   if (downloads_.busy || !downloads_.retries.open()) return;
   const auto& jobs = async_store_.view().survey->jobs;
   const Assignment* cert = async_store_.view().worktodo->find_cert([&](const Assignment& line) {
-    if (line.key.empty()) return false;
+    if (line.aid.empty()) return false;
     const auto files = jobs.find(job::name(line));
-    return (files == jobs.end() || !files->second.has_cert_start) && downloads_.retries.due(line.key);
+    return (files == jobs.end() || !files->second.has_cert_start) && downloads_.retries.due(line.aid);
   });
   if (!cert) return;
   downloads_.busy = true;
@@ -100,23 +100,23 @@ void ProofTransfers::downloaded(const Assignment& cert, net::CertStart start) {
   async_store_.change("store a start value", std::move(save), [this, cert](bool made) {
     if (!made) return download_failed(cert, "it cannot be stored", {});
     downloads_.busy = false;
-    downloads_.retries.succeeded(cert.key);
+    downloads_.retries.succeeded(cert.aid);
   });
 }
 
 void ProofTransfers::download_failed(const Assignment& cert, const std::string& why, std::chrono::seconds retry_after) {
-  const Seconds wait = downloads_.retries.failed(cert.key, retry_after);
-  const bool give_up = downloads_.retries.failures(cert.key) >= primenet::most_cert_downloads;
+  const Seconds wait = downloads_.retries.failed(cert.aid, retry_after);
+  const bool give_up = downloads_.retries.failures(cert.aid) >= primenet::most_cert_downloads;
   log::warning("PrimeNet: cannot fetch the start value for the {}: {}. {}", describe(cert), why,
                give_up ? "Giving it back" : "Next try in " + log::duration(wait.count()));
   if (!give_up) {
     downloads_.busy = false;
     return wake_();
   }
-  const auto give_back = [key = cert.key](Store& store) { store.give_back(key); };
-  async_store_.change("give back a certification", give_back, [this, key = cert.key](bool made) {
+  const auto give_back = [aid = cert.aid](Store& store) { store.give_back(aid); };
+  async_store_.change("give back a CERT", give_back, [this, aid = cert.aid](bool made) {
     downloads_.busy = false;
-    if (made) downloads_.retries.succeeded(key);
+    if (made) downloads_.retries.succeeded(aid);
   });
 }
 

@@ -1,4 +1,4 @@
-// Carries the large files: proofs to the server, and the start values of certifications from it. Each direction has one
+// Carries the large files: proofs to the server, and the start values of CERTs from it. Each direction has one
 // transfer at a time and its own back-off, so a slow or failing one holds up neither the other nor any transaction.
 #pragma once
 

@@ -31,7 +31,7 @@ PlannedRequest recovery(unsigned worker, unsigned index) {
 std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
 
 bool is_held_from_primenet(const Assignment& line) {
-  return !line.key.empty() && site_of(line.exponent) == Site::primenet;
+  return !line.aid.empty() && site_of(line.exponent) == Site::primenet;
 }
 
 // PrimeNet gives P-1 work only to a computer that has memory for it.
@@ -101,7 +101,7 @@ std::optional<PlannedRequest> RequestPlanner::next(const store::Snapshot& store)
   if (recovery_) return recovery(recovery_->worker, recovery_->fetched + 1);
   if (auto planned = result(store)) return planned;
   if (!store.worktodo_readable) return std::nullopt;
-  if (auto planned = unfinished_business(store.account)) return planned;
+  if (auto planned = return_or_recovery(store.account)) return planned;
   const Forecast forecast = scheduler_.forecast(clock_(), Scheduler::Extent::front);
   if (auto planned = own_line(store.account, forecast)) return planned;
   std::deque<PlannedRequest> first;
@@ -117,33 +117,33 @@ std::optional<PlannedRequest> RequestPlanner::next(const store::Snapshot& store)
 std::optional<PlannedRequest> RequestPlanner::far_line(const store::Snapshot& store, bool has_far_lines) {
   constexpr size_t batch = 1000;
   const Time now = clock_();
-  if (mersenne_ca_requests_.empty() && now >= far_lines_due_) {
+  if (far_requests_.empty() && now >= far_lines_due_) {
     std::erase_if(reports_, [&](const auto& report) { return now >= report.second.time + report_interval; });
     if (has_far_lines) {
       const Forecast forecast = scheduler_.forecast(now, Scheduler::Extent::whole);
-      surplus(forecast, batch, mersenne_ca_requests_);
-      progress(forecast, batch, mersenne_ca_requests_);
+      surplus(forecast, batch, far_requests_);
+      progress(forecast, batch, far_requests_);
     }
-    if (mersenne_ca_requests_.size() < batch) far_lines_due_ = now + shortest_report_interval;
+    if (far_requests_.size() < batch) far_lines_due_ = now + shortest_report_interval;
   }
-  while (!mersenne_ca_requests_.empty()) {
-    PlannedRequest planned = std::move(mersenne_ca_requests_.front());
-    mersenne_ca_requests_.pop_front();
-    if (store.worktodo->find(has_key(planned.assignment.key, planned.assignment.exponent))) return planned;
+  while (!far_requests_.empty()) {
+    PlannedRequest planned = std::move(far_requests_.front());
+    far_requests_.pop_front();
+    if (store.worktodo->find(has_aid(planned.assignment.aid, planned.assignment.exponent))) return planned;
   }
   return std::nullopt;
 }
 
 std::optional<PlannedRequest> RequestPlanner::result(const store::Snapshot& store) {
-  std::set<std::string> keys_held_up;  // A last result closes its assignment, so it must not overtake the others.
+  std::set<std::string> aids_held_up;  // A last result closes its assignment, so it must not overtake the others.
   const auto subject = [](const store::ResultRecord& record) {
     return "report the " + describe_step(record.assignment);
   };
   const auto may_go = [&](const store::ResultRecord& record) {
     if (setup_.settings.primenet.hold_primes && record.is_unreleased_prime()) return false;
-    const std::string& key = record.assignment.key;
-    if (retries_.due(subject(record)) && !keys_held_up.contains(key)) return true;
-    if (!key.empty()) keys_held_up.insert(key);
+    const std::string& aid = record.assignment.aid;
+    if (retries_.due(subject(record)) && !aids_held_up.contains(aid)) return true;
+    if (!aid.empty()) aids_held_up.insert(aid);
     return false;
   };
   const store::ResultRecord* record =
@@ -151,14 +151,14 @@ std::optional<PlannedRequest> RequestPlanner::result(const store::Snapshot& stor
   if (!record) return std::nullopt;
   const RegisterComputer& we = setup_.computer;
   const std::string line = record->line_for(we.user, we.computer);
-  const bool without_key = record->delivery == Delivery::to_send_without_key || record->assignment.key.empty();
-  return PlannedRequest{subject(*record), ReportResult{line, without_key, !record->ends_assignment()},
+  const bool without_aid = record->delivery == Delivery::to_send_without_aid || record->assignment.aid.empty();
+  return PlannedRequest{subject(*record), ReportResult{line, without_aid, !record->ends_assignment()},
                         record->assignment, record->id};
 }
 
-std::optional<PlannedRequest> RequestPlanner::unfinished_business(const store::Account& account) {
-  for (const std::string& key : account.to_return) {
-    if (PlannedRequest planned{"give back assignment " + key, Unreserve{key}}; retries_.due(planned.subject))
+std::optional<PlannedRequest> RequestPlanner::return_or_recovery(const store::Account& account) {
+  for (const std::string& aid : account.to_return) {
+    if (PlannedRequest planned{"give back assignment " + aid, Unreserve{aid}}; retries_.due(planned.subject))
       return planned;
   }
   for (const unsigned worker : account.to_recover) {
@@ -169,7 +169,7 @@ std::optional<PlannedRequest> RequestPlanner::unfinished_business(const store::A
 
 std::optional<PlannedRequest> RequestPlanner::own_line(const store::Account& account, const Forecast& forecast) {
   for (const Forecast::Job& job : forecast.jobs) {
-    if (!awaits_key(*job.assignment) || job.starts_in > registration_horizon) continue;
+    if (!awaits_aid(*job.assignment) || job.starts_in > registration_horizon) continue;
     if (account.to_recover.contains(job.worker)) continue;
     PlannedRequest planned{"register the " + describe(*job.assignment), RegisterWork{job.worker, *job.assignment},
                            *job.assignment};
@@ -180,7 +180,7 @@ std::optional<PlannedRequest> RequestPlanner::own_line(const store::Account& acc
 
 // Work that has not begun goes back if no device can run it, or if it would wait until it expired.
 void RequestPlanner::surplus(const Forecast& forecast, size_t most, std::deque<PlannedRequest>& planned_requests) {
-  std::vector<const Assignment*> unwanted = forecast.hopeless;
+  std::vector<const Assignment*> unwanted = forecast.unrunnable;
   std::vector<size_t> ahead(setup_.devices.size());
   std::vector<uint32_t> timed_at(setup_.devices.size());  // A far smaller exponent makes a device look slow.
   for (const Forecast::Job& job : forecast.jobs) {
@@ -191,10 +191,10 @@ void RequestPlanner::surplus(const Forecast& forecast, size_t most, std::deque<P
     if (job.starts_in > wanted + surplus_horizon) unwanted.push_back(job.assignment);
   }
   for (size_t position = 0; const Assignment* assignment : unwanted) {
-    const bool cannot_run = position++ < forecast.hopeless.size();
+    const bool cannot_run = position++ < forecast.unrunnable.size();
     if (planned_requests.size() == most) return;
     if (!is_held_from_primenet(*assignment)) continue;
-    PlannedRequest planned{"give back the " + describe(*assignment), Unreserve{assignment->key}, *assignment};
+    PlannedRequest planned{"give back the " + describe(*assignment), Unreserve{assignment->aid}, *assignment};
     planned.cannot_run = cannot_run;
     if (retries_.due(planned.subject)) planned_requests.push_back(std::move(planned));
   }
@@ -213,14 +213,14 @@ void RequestPlanner::progress(const Forecast& forecast, size_t most, std::deque<
   for (const Forecast::Job& job : forecast.jobs) {
     if (planned_requests.size() == most) return;
     const Assignment& assignment = *job.assignment;
-    const auto last = reports_.find(assignment.key);
+    const auto last = reports_.find(assignment.aid);
     if (!is_held_from_primenet(assignment) || (last != reports_.end() && !last->second.is_outdated_by(job, now)))
       continue;
     std::string subject = "report progress on the " + describe(assignment);
     if (!retries_.due(subject)) continue;
     const auto ends_in = std::min<Seconds>(job.ends_in, std::chrono::years(50));  // A stalled job's has no bound.
     const ReportProgress report{.worker = job.worker,
-                                .key = assignment.key,
+                                .aid = assignment.aid,
                                 .stage = job.begun ? stage_of(job) : "",
                                 .progress = job.fraction,
                                 .next_report = report_interval,
@@ -232,14 +232,14 @@ void RequestPlanner::progress(const Forecast& forecast, size_t most, std::deque<
 // One at a time, and for the willing devices in turn.
 std::optional<PlannedRequest> RequestPlanner::cert(const store::Snapshot& store, const Forecast& forecast) {
   if (clock_() < cert_due_) return std::nullopt;
-  if (store.worktodo->find_cert([](const Assignment& line) { return !line.key.empty(); })) return {};
+  if (store.worktodo->find_cert([](const Assignment& line) { return !line.aid.empty(); })) return {};
   for (size_t turn = 0; turn < setup_.devices.size(); ++turn) {
     const size_t d = (cert_turn_ + turn) % setup_.devices.size();
     const unsigned worker = setup_.devices[d].record.worker;
     if (!setup_.devices[d].settings.cert || !forecast.queues[d].healthy) continue;
     if (store.account.to_recover.contains(worker) || returned_.stopped().contains({worker, true})) continue;
     const config::PrimeNetSettings& settings = setup_.settings.primenet;
-    PlannedRequest planned{"get a certification", GetCert{worker, settings.cert_percent, settings.cert_min_exponent}};
+    PlannedRequest planned{"get a CERT", GetCert{worker, settings.cert_percent, settings.cert_min_exponent}};
     if (retries_.due(planned.subject)) return planned;
   }
   return std::nullopt;
@@ -256,7 +256,7 @@ std::optional<PlannedRequest> RequestPlanner::work(const store::Account& account
   for (size_t d = 0; d < setup_.devices.size(); ++d) {
     const config::DeviceSettings& settings = setup_.devices[d].settings;
     const Forecast::Queue& queue = forecast.queues[d];
-    const bool enough = queue.jobs >= queue.places && queue.length >= settings.days_of_work * days(1);
+    const bool enough = queue.jobs >= queue.slots && queue.length >= settings.days_of_work * days(1);
     if (setup_.devices[d].source_of_work() != Site::primenet) continue;
     if (!queue.healthy || queue.cut || enough || queue.jobs >= settings.max_assignments) continue;
     short_of_work.emplace(queue.length, &setup_.devices[d]);
@@ -285,7 +285,7 @@ void RequestPlanner::registered(bool options_changed) {
 }
 
 void RequestPlanner::reported(const PlannedRequest& progress) {
-  reports_[progress.assignment.key] = {clock_(), clock_() + std::get<ReportProgress>(progress.request).eta,
+  reports_[progress.assignment.aid] = {clock_(), clock_() + std::get<ReportProgress>(progress.request).eta,
                                        progress.measured};
 }
 

@@ -68,7 +68,7 @@ class RequestPlanner {
   };
 
   std::optional<PlannedRequest> result(const store::Snapshot& store);
-  std::optional<PlannedRequest> unfinished_business(const store::Account& account);
+  std::optional<PlannedRequest> return_or_recovery(const store::Account& account);
   std::optional<PlannedRequest> own_line(const store::Account& account, const Forecast& forecast);
   // These two add errands until there are `most`.
   void surplus(const Forecast& forecast, size_t most, std::deque<PlannedRequest>& planned_requests);
@@ -86,8 +86,8 @@ class RequestPlanner {
   Time registration_due_;
   std::deque<primenet::SetOptions> options_;
   std::optional<Recovery> recovery_;
-  std::unordered_map<std::string, Report> reports_;  // by key
-  std::deque<PlannedRequest> mersenne_ca_requests_;
+  std::unordered_map<std::string, Report> reports_;  // by AID
+  std::deque<PlannedRequest> far_requests_;
   Time far_lines_due_;
   Time work_due_;
   Time cert_due_;

@@ -5,7 +5,7 @@
 namespace gimpsd::service {
 namespace {
 
-constexpr unsigned failures_before_stepping_aside = 3;
+constexpr unsigned failures_before_own_backoff = 3;
 constexpr Seconds memory = std::chrono::days(2);  // of a subject that has not come up again
 
 }  // namespace
@@ -31,7 +31,7 @@ Seconds Retries::failed(const std::string& subject, std::chrono::seconds retry_a
   Wait& own = subjects_[subject];
   own.awaited = true;
   own.until = all_.until = clock_() + wait;
-  if (++own.failures >= failures_before_stepping_aside) own.until += backoff(own.failures);
+  if (++own.failures >= failures_before_own_backoff) own.until += backoff(own.failures);
   pending_ = true;
   return wait;
 }
@@ -39,7 +39,7 @@ Seconds Retries::failed(const std::string& subject, std::chrono::seconds retry_a
 Seconds Retries::failed_for_long(const std::string& subject) {
   const Seconds wait = backoff(UINT_MAX);
   const unsigned count = failures(subject) + 1;
-  subjects_[subject] = {count, clock_() + wait, count < failures_before_stepping_aside};
+  subjects_[subject] = {count, clock_() + wait, count < failures_before_own_backoff};
   pending_ = true;
   return wait;
 }

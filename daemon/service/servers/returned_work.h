@@ -20,7 +20,7 @@ class ReturnedWork {
     auto operator<=>(const Source&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
-  // `name` is the assignment's key, or any other text that tells it from the rest.
+  // `name` is the assignment's AID, or any other text that tells it from the rest.
   void fetched(Source source, const std::string& name) {
     std::deque<Fetched>& latest = fetched_[source];
     latest.push_back({name});

@@ -24,12 +24,12 @@ class LoopTimer {
 
   // A Jacobi symbol would take far longer than the loop. The check is a run with another shift, which also warms up.
   void lucas_lehmer() {
-    LucasSequence rehearsal(*engine_, {.shift = engine_->exponent() / 5}, LucasCheck::jacobi);
-    rehearsal.advance_to(result_.iterations, pacer_);
+    LucasSequence reference(*engine_, {.shift = engine_->exponent() / 5}, LucasCheck::jacobi);
+    reference.advance_to(result_.iterations, pacer_);
     LucasSequence sequence(*engine_, {.shift = engine_->exponent() / 2}, request_.lucas_check);
     time([&] { sequence.advance_to(result_.iterations, pacer_); });
     const mpz_class s = sequence.value();
-    conclude(s, s == rehearsal.value() && sequence.confirms(s));
+    conclude(s, s == reference.value() && sequence.confirms(s));
   }
 
   void stage_1() {

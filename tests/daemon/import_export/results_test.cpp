@@ -11,10 +11,10 @@ using namespace gimpsd;
 
 namespace {
 
-constexpr const char* key = "7C41E09B5A2D4F86B3190DE57A6C28F4";
+constexpr const char* aid = "7C41E09B5A2D4F86B3190DE57A6C28F4";
 
 std::string result_line(const std::string& fields) {
-  return fmt::format(R"({{"exponent":9973,{},"program":{{"name":"peer"}},"aid":"{}"}})", fields, key) + '\n';
+  return fmt::format(R"({{"exponent":9973,{},"program":{{"name":"peer"}},"aid":"{}"}})", fields, aid) + '\n';
 }
 
 std::string level(unsigned from) {
@@ -26,7 +26,7 @@ std::string p_minus_1() { return result_line(R"("worktype":"PM1","status":"NF","
 std::string prp() { return result_line(R"("worktype":"PRP-3","status":"C","res64":"36ea61ae9ebcde07")"); }
 
 struct TwoFolders {
-  void import_peer() const { import_folders(home, {import_export::PeerFolder(peer.path())}); }
+  void import_peer() const { import_folders(local, {import_export::PeerFolder(peer.path())}); }
 
   // The parameter `d` of each result that is to be sent.
   std::string closings() {
@@ -35,15 +35,15 @@ struct TwoFolders {
     return digits;
   }
 
-  std::string work_left() { return store::Store(database, folder).look({}).worktodo->text(); }
+  std::string work_left() { return store::Store(database, folder).take_snapshot({}).worktodo->text(); }
 
   Scratch state;
   Scratch peer;
   config::Settings settings;
   store::StateFolder folder{state.path(), settings};
   store::Database database{":memory:"};
-  import_export::Home home{
-      .folder = folder, .database = database, .settings = settings, .tell = [](auto, const auto&) {}};
+  import_export::LocalState local{
+      .folder = folder, .database = database, .settings = settings, .report = [](auto, const auto&) {}};
 };
 
 }  // namespace
@@ -51,10 +51,10 @@ struct TwoFolders {
 TEST_CASE_METHOD(TwoFolders, "an imported result closes its assignment unless a result or a step follows") {
   const auto [results, line, expected] = GENERATE(table<std::string, std::string, std::string>({
       {level(40) + level(41) + level(42), "", "001"},
-      {level(40) + level(41), fmt::format("Factor={},9973,42,43\n", key), "00"},
-      {level(42), fmt::format("Factor={},9973,42,43\n", key), "1"},
+      {level(40) + level(41), fmt::format("Factor={},9973,42,43\n", aid), "00"},
+      {level(42), fmt::format("Factor={},9973,42,43\n", aid), "1"},
       {p_minus_1() + prp(), "", "01"},
-      {p_minus_1(), fmt::format("Pfactor={},1,2,9973,-1,40,1\n", key), "1"},
+      {p_minus_1(), fmt::format("Pfactor={},1,2,9973,-1,40,1\n", aid), "1"},
   }));
   CAPTURE(results, line);
   replace_file(peer / "results.json.txt", results);
@@ -66,7 +66,7 @@ TEST_CASE_METHOD(TwoFolders, "an imported result closes its assignment unless a 
 
 TEST_CASE_METHOD(TwoFolders, "work that another program has finished and reported is not done again") {
   const bool finished = GENERATE(false, true);
-  const std::string line = fmt::format("PRP={},1,2,9973,-1,99,0\n", key);
+  const std::string line = fmt::format("PRP={},1,2,9973,-1,99,0\n", aid);
   replace_file(state / "worktodo.txt", line);
   for (const char* name : {"results-0.txt", "results_sent-0.txt"}) {
     replace_file(peer / name, p_minus_1() + (finished ? prp() : ""));
@@ -74,7 +74,7 @@ TEST_CASE_METHOD(TwoFolders, "work that another program has finished and reporte
   import_peer();
   CHECK(database.open_results().empty());
   const Scratch back;
-  export_folder(home, back.path());
+  export_folder(local, back.path());
   CHECK(exists(back / "worktodo-0.txt") == !finished);
   CHECK(work_left() == (finished ? "" : line));
 }
@@ -84,6 +84,6 @@ TEST_CASE_METHOD(TwoFolders, "an exported result does not join a last line that 
   import_peer();
   const Scratch back;
   replace_file(back / "results-0.txt", "old");
-  export_folder(home, back.path());
+  export_folder(local, back.path());
   CHECK(read_file(back / "results-0.txt") == "old\n" + prp());
 }

@@ -1,4 +1,4 @@
-// PRP tests and certifications as whole jobs, and what they do when the arithmetic or the device goes wrong.
+// PRP tests and CERTs as whole jobs, and what they do when the arithmetic or the device goes wrong.
 #include <thread>
 
 #include "tests/daemon/job/prp_trial.h"
@@ -18,7 +18,7 @@ TEST_CASE("tests give the published results and proofs") {
   CHECK(prp(finished).res2048.ends_with(res64));
   CHECK(prp(finished).proof->md5 == md5);
   CHECK(md5_hex(read_file(trial.scratch / "proofs" / (exponent + "-5.proof"))) == md5);
-  CHECK(finished.result.key == trial.assignment.key);
+  CHECK(finished.result.aid == trial.assignment.aid);
   CHECK(trial.device.engines == 0);  // They are too small for it.
   CHECK(trial.alerts.empty());
 }

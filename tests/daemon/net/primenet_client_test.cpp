@@ -44,12 +44,12 @@ struct Session {
   Assignment fetch(const Request& request = GetWork{}) { return std::get<Assignment>(send(request).content); }
 
   // Reports the test of M523 with this as its proof.
-  Reply report(const std::string& proof, const std::string& key = "") {
+  Reply report(const std::string& proof, const std::string& aid = "") {
     replace_file(file, proof);
     md5 = md5_hex(proof);
     const std::string res64 = low_hex(squared(3, 523, 523) * inverse_of_9() % mersenne(523), 64);
     return send(
-        ReportResult{to_line({.exponent = 523, .outcome = PrpResult{false, res64, "", {{3, md5}}}, .key = key})});
+        ReportResult{to_line({.exponent = 523, .outcome = PrpResult{false, res64, "", {{3, md5}}}, .aid = aid})});
   }
   static mpz_class inverse_of_9() {
     mpz_class inverse = 9;
@@ -60,8 +60,8 @@ struct Session {
   UploadOutcome upload() {
     return loop.await<UploadOutcome>([&](const auto& done) { client.upload_proof(file, {"ada", 523, md5}, done); });
   }
-  net::CertStart download(const std::string& key, uint32_t p) {
-    return loop.await<net::CertStart>([&](const auto& done) { client.download_cert_start(key, p, done); });
+  net::CertStart download(const std::string& aid, uint32_t p) {
+    return loop.await<net::CertStart>([&](const auto& done) { client.download_cert_start(aid, p, done); });
   }
   long count(const std::string& request) const { return std::ranges::count(server.ledger().requests, request); }
 
@@ -82,12 +82,12 @@ struct Session {
 
 }  // namespace
 
-TEST_CASE("work that is given back is offered again, unless its result has come without the key") {
+TEST_CASE("work that is given back is offered again, unless its result has come without the AID") {
   Session session;
-  CHECK(session.send(Unreserve{session.fetch().key}).code == ServerCode::ok);
+  CHECK(session.send(Unreserve{session.fetch().aid}).code == ServerCode::ok);
   const Assignment again = session.fetch();
   CHECK(session.report(proof_of(523)).code == ServerCode::ok);
-  CHECK(session.send(Unreserve{again.key}).code == ServerCode::ok);
+  CHECK(session.send(Unreserve{again.aid}).code == ServerCode::ok);
   CHECK(session.send(GetWork{}).code == ServerCode::no_assignment);
 }
 
@@ -99,13 +99,13 @@ TEST_CASE("an assignment goes all the way, plain and over TLS") {
   const Assignment test = session.fetch(GetWork{1, 10});
   CHECK(test.exponent == 523);
   CHECK(session.send(GetWork{}).code == ServerCode::no_assignment);
-  CHECK(session.send(ReportProgress{1, test.key, "PRP", 0.5, 1h, 2h}).code == ServerCode::ok);
+  CHECK(session.send(ReportProgress{1, test.aid, "PRP", 0.5, 1h, 2h}).code == ServerCode::ok);
   CHECK(session.server.ledger().test_of(523).reports.at(0).eta_seconds == 7200);
 
   const std::string proof = proof_of(523);
-  CHECK_THAT(session.report(proof, test.key).detail, contains("credit"));
+  CHECK_THAT(session.report(proof, test.aid).detail, contains("credit"));
   CHECK(session.md5 == "cdb957ea49dadce8313ab9b935605e21");  // as other programs make it
-  CHECK(session.report(proof, test.key).code == ServerCode::no_assignment);
+  CHECK(session.report(proof, test.aid).code == ServerCode::no_assignment);
   // The server names plain http for the chunks, which over TLS works only because the client holds it to https.
   CHECK(session.upload().step == Ending::finished);
   CHECK(session.upload().step == Ending::finished);
@@ -114,10 +114,10 @@ TEST_CASE("an assignment goes all the way, plain and over TLS") {
   CHECK(session.send(GetCert{}).code == ServerCode::no_assignment);
   const Assignment cert = session.fetch(GetCert{.min_exponent = 0});
   CHECK(std::get<Cert>(cert.work).squarings == 66);
-  const mpz_class start = from_bytes(session.download(cert.key, 523).bytes);
+  const mpz_class start = from_bytes(session.download(cert.aid, 523).bytes);
   const auto certify = [&](uint64_t squarings) {
     const CertResult outcome{cert_hash(squared(start, squarings, 523), 523), 66};
-    return session.send(ReportResult{to_line({.exponent = 523, .outcome = outcome, .key = cert.key})}).code;
+    return session.send(ReportResult{to_line({.exponent = 523, .outcome = outcome, .aid = cert.aid})}).code;
   };
   CHECK(session.server.ledger().complaints.empty());
   CHECK(certify(65) == ServerCode::illegal_residue);
@@ -131,17 +131,17 @@ TEST_CASE("work is recovered after a lost reply, given back, registered and expi
   CHECK(session.send(GetWork{}).code == ServerCode::failed_contact);
   CHECK(std::get<HeldCount>(session.send(RecoverWork{}).content).count == 1);
   const Assignment recovered = session.fetch(RecoverWork{0, 1});
-  CHECK(session.send(Unreserve{recovered.key}).code == ServerCode::ok);
-  CHECK(session.send(Unreserve{recovered.key}).code == ServerCode::invalid_assignment_key);
+  CHECK(session.send(Unreserve{recovered.aid}).code == ServerCode::ok);
+  CHECK(session.send(Unreserve{recovered.aid}).code == ServerCode::invalid_assignment_key);
   CHECK(session.send(GetWork{1}).code == ServerCode::cpu_configuration_mismatch);
 
-  const std::string key = std::get<IssuedKey>(session.send(RegisterWork{0, {523, Prp{}}}).content).key;
+  const std::string aid = std::get<IssuedAid>(session.send(RegisterWork{0, {523, Prp{}}}).content).aid;
   session.server.edit([](Ledger& ledger) { ledger.test_of(523).state = practice::Task::State::unneeded; });
-  CHECK(session.send(ReportProgress{0, key}).code == ServerCode::work_no_longer_needed);
+  CHECK(session.send(ReportProgress{0, aid}).code == ServerCode::work_no_longer_needed);
   session.server.edit([](Ledger& ledger) { ledger.test_of(523).state = practice::Task::State::expired; });
-  const Reply refusal = session.report("a proof", key);
+  const Reply refusal = session.report("a proof", aid);
   CHECK(refusal.code == ServerCode::invalid_assignment_key);
-  CHECK_THAT(refusal.detail, !contains(key) && !contains(session.guid));
+  CHECK_THAT(refusal.detail, !contains(aid) && !contains(session.guid));
   CHECK(session.report("a proof").code == ServerCode::ok);
 
   session.guid = net::random_guid();
@@ -171,19 +171,19 @@ TEST_CASE("no bad reply is taken for a good one, by any call") {
                           Kind::cut_short, Kind::truncated}) {
     CAPTURE(kind);
     session.server.misbehave({kind, "", 3});
-    const Reply reply = session.send(ReportProgress{0, cert.key});
+    const Reply reply = session.send(ReportProgress{0, cert.aid});
     CHECK(reply.code == ServerCode::failed_contact);
     CHECK_FALSE(reply.detail.empty());
     CHECK(session.upload().step == Ending::back_off);
-    CHECK_FALSE(session.download(cert.key, 523).failure.empty());
+    CHECK_FALSE(session.download(cert.aid, 523).failure.empty());
   }
   session.server.misbehave({Kind::corrupt});
-  CHECK_THAT(session.download(cert.key, 523).failure, contains("MD5"));
+  CHECK_THAT(session.download(cert.aid, 523).failure, contains("MD5"));
 
   session.server.misbehave({.kind = Kind::outage, .times = 3, .code = 120});
   CHECK(session.send(GetWork{}).retry_after == 120s);
   CHECK(session.upload().retry_after == 120s);
-  CHECK(session.download(cert.key, 523).retry_after == 120s);
+  CHECK(session.download(cert.aid, 523).retry_after == 120s);
 
   CHECK(session.send(ReportResult{"a damaged line"}).code == ServerCode::invalid_parameter);
 }

@@ -49,7 +49,7 @@ TEST_CASE("a device that hangs is set aside across a restart, its job moves, and
   const uint32_t stuck = farm.running(0);
   farm.devices[0].hangs = true;
   farm.time.pass(15min);
-  CHECK(shown(farm, 0).state == DeviceState::set_aside);
+  CHECK(shown(farm, 0).state == DeviceState::quarantined);
   CHECK(shown(farm, 1).state == DeviceState::working);
   CHECK_FALSE(farm.service().report().healthy());
 
@@ -146,7 +146,7 @@ TEST_CASE("a device that is set aside and has no job returns by a self-test") {
   farm.self_tests.clear();
   farm.time.pass(days(1));
   CHECK(farm.worktodo().empty());
-  CHECK(shown(farm, 0).state == DeviceState::set_aside);
+  CHECK(shown(farm, 0).state == DeviceState::quarantined);
   CHECK(farm.self_tests.size() <= 24);
 
   farm.devices[0].fails.reset();
@@ -162,7 +162,7 @@ TEST_CASE("a card that cannot start any plan is set aside at once, and no assign
   farm.devices[0].unfit = true;
   farm.boot();
   farm.time.pass(30s);
-  CHECK(shown(farm, 0).state == DeviceState::set_aside);
+  CHECK(shown(farm, 0).state == DeviceState::quarantined);
   CHECK(farm.alerts(AlertKind::sick_device).size() == 1);
   farm.time.pass(days(2));
   CHECK(farm.primenet.leases.size() == 1);
@@ -181,7 +181,7 @@ TEST_CASE("a fault of the host has an alert, and is not held against the card") 
   farm.time.pass(days(1));
   CHECK(farm.passed_on(AlertKind::sick_device) == 0);
   CHECK(shown(farm, 0).errors == 0);
-  CHECK(shown(farm, 0).state != DeviceState::set_aside);
+  CHECK(shown(farm, 0).state != DeviceState::quarantined);
   CHECK(std::ranges::any_of(farm.webhook,
                             [](const auto& alert) { return alert.message.find("host") != std::string::npos; }));
   farm.devices[0].fails.reset();
@@ -242,7 +242,7 @@ TEST_CASE("a hot device eases off and returns by itself") {
   CHECK(celsius < 82);
   CHECK(farm.devices[1].share == 1);
   run_with_full_load_at(250);
-  CHECK(shown(farm, 0).state == DeviceState::cooling);
+  CHECK(shown(farm, 0).state == DeviceState::throttled);
   CHECK(farm.passed_on(AlertKind::hot_device) == 1);
   run_with_full_load_at(70);
   CHECK(farm.devices[0].share == 1);

@@ -143,7 +143,7 @@ TEST_CASE("the charts average each step, go on after a restart, and keep only th
   const auto run = [&](std::time_t from, std::time_t to, std::time_t interval) {
     service::ChartRecorder charts(database.chart_points());
     for (report.time = from; report.time < to; report.time += interval) charts.sample(report);
-    database.save(charts.take_news());
+    database.save(charts.take_changes());
   };
   run(0, 100, service::sample_seconds);
   report.devices[0] = {

@@ -51,7 +51,7 @@ class PracticeFarm : public VirtualFarm, service::Server, net::HttpClient {
     time.in_process(1s, [done = std::move(done)] { done({primenet::UploadOutcome::Step::finished}); });
   }
   void download_start(const primenet::Assignment& cert, std::function<void(net::CertStart)> done) override {
-    client_.download_cert_start(cert.key, cert.exponent, std::move(done));
+    client_.download_cert_start(cert.aid, cert.exponent, std::move(done));
   }
 
   net::PrimeNetClient client_{*this,

@@ -14,7 +14,7 @@ TEST_CASE("each queue is kept at its own days of work, from its own measured spe
   farm.boot();
   farm.time.pass(1h);
   std::map<unsigned, int> held;
-  for (const auto& [key, lease] : farm.primenet.leases) ++held[lease.worker];
+  for (const auto& [aid, lease] : farm.primenet.leases) ++held[lease.worker];
   CHECK(held == std::map<unsigned, int>{{0, 8}, {1, 4}, {2, 2}});
 
   const auto options = farm.primenet.requests<SetOptions>();
@@ -60,7 +60,7 @@ TEST_CASE("the progress and ETAs that the server sees match the real ones") {
   for (const auto& visit : farm.primenet.visits) {
     const auto* report = std::get_if<ReportProgress>(&visit.request);
     if (!report || report->eta >= days(7)) continue;  // before any speed is known
-    const Assignment& work = farm.primenet.leases[report->key].assignment;
+    const Assignment& work = farm.primenet.leases[report->aid].assignment;
     const Seconds left = farm.finished.at(work.exponent) - visit.time;
     CHECK(std::chrono::abs(report->eta - left) < 3min);
     if (!is_cert(work)) {
@@ -95,7 +95,7 @@ TEST_CASE("the stage, progress and ETA that the server sees match the real ones 
   for (const auto& visit : farm.primenet.visits) {
     const auto* report = std::get_if<ReportProgress>(&visit.request);
     if (!report || report->eta >= days(7)) continue;  // before any speed is known
-    const Seconds left = farm.finished.at(farm.primenet.leases[report->key].assignment.exponent) - visit.time;
+    const Seconds left = farm.finished.at(farm.primenet.leases[report->aid].assignment.exponent) - visit.time;
     CAPTURE(lines, report->stage, report->progress, report->eta.count(), left.count());
     CHECK(std::chrono::abs(report->eta - left) < 3min + left / 200);
     constexpr double s1 = VirtualFarm::stage_1_share;
@@ -115,7 +115,7 @@ TEST_CASE("an ETA that has become far wrong is corrected before the next regular
   farm.write_worktodo(test_of(third) + farm.worktodo());
   farm.time.pass(2h);
   const ReportProgress last = farm.primenet.requests<ReportProgress>().back();
-  CHECK(last.key == farm.primenet.lease_of(second).assignment.key);
+  CHECK(last.aid == farm.primenet.lease_of(second).assignment.aid);
   CHECK(std::chrono::abs(last.eta - 29h) < 5min);
 }
 
@@ -148,7 +148,7 @@ TEST_CASE("no days are spent on work that has expired or is no longer needed") {
   farm.time.pass(12h);  // to the next report of progress
   CHECK(farm.running(0) == (state == State::expired ? first : third));
   farm.time.pass(days(4));
-  // A begun test whose key is void is registered again and finished. A dropped one keeps its checkpoint.
+  // A begun test whose AID is void is registered again and finished. A dropped one keeps its checkpoint.
   CHECK(farm.primenet.proofs == (state == State::expired ? std::set{first, third} : std::set{third}));
   CHECK(farm.primenet.requests<RegisterWork>().size() == (state == State::expired ? 1 : 0));
   CHECK(farm.folder.files.jobs.contains("prp-140000041") == (state == State::unneeded));
@@ -205,7 +205,7 @@ TEST_CASE("assignments are recovered after a lost worktodo.txt, but not those th
   CHECK(farm.worktodo() == before);
 }
 
-TEST_CASE("a certification runs ahead of other work, and one that cannot start blocks nothing") {
+TEST_CASE("a CERT runs ahead of other work, and one that cannot start blocks nothing") {
   VirtualFarm farm(2);
   farm.setup.devices[0].settings.cert = false;
   farm.primenet.tests_on_offer = 2;
@@ -295,7 +295,7 @@ TEST_CASE("the server's proof power overrides the settings until a test comes wi
   farm.primenet.overrule = [&](const Request& request) -> std::optional<Reply> {
     if (!std::holds_alternative<GetWork>(request) || !farm.starts.empty()) return std::nullopt;
     const Assignment test{third, Prp{}, std::string(32, 'E')};
-    farm.primenet.leases[test.key] = {test};
+    farm.primenet.leases[test.aid] = {test};
     return Reply{.code = ServerCode::ok, .content = test, .proof_power = 7};
   };
   farm.primenet.tests_on_offer = 1;

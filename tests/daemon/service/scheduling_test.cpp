@@ -63,14 +63,14 @@ TEST_CASE("a job whose line is commented out stops, and resumes where it was whe
   CHECK(farm.finished.contains(first));
 }
 
-TEST_CASE("a test that is listed with a key and without runs once, under the key") {
+TEST_CASE("a test that is listed with an AID and without runs once, under the AID") {
   VirtualFarm farm(2);
-  const std::string key(32, 'E');
-  const std::string keyed = "PRP=" + key + ",1,2,140000041,-1,99," + GENERATE("0", "1") + "\n";
-  farm.primenet.leases[key] = {primenet::parse_assignment(keyed)};
-  const std::string keyless = GENERATE(test_of(first), std::string("PRP=140000041\n"));
-  const bool key_comes_later = keyless == test_of(first) && GENERATE(false, true);
-  farm.write_worktodo(keyless + (key_comes_later ? "" : keyed));
+  const std::string aid(32, 'E');
+  const std::string with_an_aid = "PRP=" + aid + ",1,2,140000041,-1,99," + GENERATE("0", "1") + "\n";
+  farm.primenet.leases[aid] = {primenet::parse_assignment(with_an_aid)};
+  const std::string without_an_aid = GENERATE(test_of(first), std::string("PRP=140000041\n"));
+  const bool aid_comes_later = without_an_aid == test_of(first) && GENERATE(false, true);
+  farm.write_worktodo(without_an_aid + (aid_comes_later ? "" : with_an_aid));
   farm.primenet.overrule = [](const primenet::Request& request) {
     // This server knows only results that close their assignments.
     const auto* report = std::get_if<primenet::ReportResult>(&request);
@@ -80,7 +80,7 @@ TEST_CASE("a test that is listed with a key and without runs once, under the key
   };
   farm.boot();
   farm.time.pass(1h);
-  if (key_comes_later) farm.write_worktodo(keyless + keyed);
+  if (aid_comes_later) farm.write_worktodo(without_an_aid + with_an_aid);
   farm.time.pass(days(2));
   const auto is_a_test = [](const std::string& line) { return line.find("PRP-3") != std::string::npos; };
   CHECK(std::ranges::count_if(farm.folder.results, is_a_test) == 1);
@@ -98,7 +98,7 @@ TEST_CASE("a queue of thousands is shown whole, reported on whole, and not added
   for (int i = 0; i < 1300; ++i) {
     mpz_nextprime(p.get_mpz_t(), p.get_mpz_t());
     const primenet::Assignment line{static_cast<uint32_t>(p.get_ui()), primenet::Prp{}, fmt::format("B{:031X}", i)};
-    farm.primenet.leases[line.key] = {line};
+    farm.primenet.leases[line.aid] = {line};
     lines += to_line(line) + "\n";
   }
   farm.write_worktodo(lines);
@@ -108,7 +108,7 @@ TEST_CASE("a queue of thousands is shown whole, reported on whole, and not added
   farm.time.pass(30min);
   CHECK(shown(farm, 0).queue_length + shown(farm, 1).queue_length == 1298);
   std::set<std::string> reported;
-  for (const auto& report : farm.primenet.requests<primenet::ReportProgress>()) reported.insert(report.key);
+  for (const auto& report : farm.primenet.requests<primenet::ReportProgress>()) reported.insert(report.aid);
   CHECK(reported.size() == 1300);
   CHECK(farm.primenet.leases.size() == 1300);
 }

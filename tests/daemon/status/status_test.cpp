@@ -128,15 +128,15 @@ TEST_CASE("openapi.json lists the words that the API uses") {
   CHECK(words("PrimeNet", "state") == Json(primenet_states));
 }
 
-TEST_CASE("outside text stays text, and shows no key") {
-  const std::string key = "0123456789ABCDEF0123456789ABCDEF";
+TEST_CASE("outside text stays text, and shows no AID") {
+  const std::string aid = "0123456789ABCDEF0123456789ABCDEF";
   const std::string factor = "40281764430917530260184473922871";
   Report report = small_farm();
   report.devices[0].name = "a\"b\\c\nd\xff";
-  report.primenet.detail = "bad key " + key;
-  report.results = {{.value = factor, .detail = key}};
+  report.primenet.detail = "bad key " + aid;
+  report.results = {{.value = factor, .detail = aid}};
   const std::string json = json_of(report);
-  CHECK_THAT(json, !contains(key) && contains("bad key 0123") && contains(factor));
+  CHECK_THAT(json, !contains(aid) && contains("bad key 0123") && contains(factor));
   CHECK(Json::parse(json)["devices"][0]["name"] == "a\"b\\c\\nd\uFFFD");
   CHECK_THAT(metrics_of(report), contains("name=\"a\\\"b\\\\c\\\\nd\uFFFD\"} 1\n"));
   const Json alert = Json::parse(json_of(status::Alert{.message = "<!channel> & co"}, "rack3"));

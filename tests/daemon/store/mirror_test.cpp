@@ -64,14 +64,14 @@ TEST_CASE_METHOD(TwoFiles, "a bit that flips anywhere in the database costs noth
   const std::string backup = read_file(second);
   std::mt19937 random(3);
   for (int round = 0; round < 100; ++round) {
-    size_t place = 0;
-    do place = random() % sound.size();
-    while (sound[place] == 0);  // Most of a small database is unused.
+    size_t offset = 0;
+    do offset = random() % sound.size();
+    while (sound[offset] == 0);  // Most of a small database is unused.
     std::string bytes = sound;
-    bytes[place] = static_cast<char>(bytes[place] ^ (1 << random() % 8));
+    bytes[offset] = static_cast<char>(bytes[offset] ^ (1 << random() % 8));
     std::ofstream(first) << bytes;
     std::ofstream(second) << backup;
-    CAPTURE(place, int{bytes[place]});
+    CAPTURE(offset, int{bytes[offset]});
     Database opened(first);
     REQUIRE(opened.account().guid == guid);
     REQUIRE(opened.open_results().at(0).line == to_line(result));

@@ -43,9 +43,9 @@ TEST_CASE_METHOD(OnDisk, "a waiting proof has parity until it is delivered, whic
   primenet::Result proved = result;
   std::get<primenet::PrpResult>(proved.outcome).proof->md5 = md5_hex(proof);
   store.commit(work, proved, "");
-  const ResultRecord record = *look().open_results->begin();
+  const ResultRecord record = *take_snapshot().open_results->begin();
   fs::remove_all(scratch / "parity");  // as the last release left it
-  Store(database, folder).look(Store::Depth::glance);
+  Store(database, folder).take_snapshot(Store::Depth::quick);
 
   for (size_t place = 0; place < proof.size(); place += place < 60 ? 1 : 37) {
     std::string damaged = proof;
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(OnDisk, "a waiting proof has parity until it is delivered, whic
     REQUIRE(read_file(file) == proof);
   }
   store.set_delivery(record.id, Delivery::uploaded, "");
-  look();
+  take_snapshot();
   CHECK(fs::is_empty(scratch / "parity"));
   CHECK_FALSE(folder.repair_proof(record));
 }
@@ -68,7 +68,7 @@ TEST_CASE("a step that is slow to fail is not tried again at once, and its failu
     std::this_thread::sleep_for(std::chrono::milliseconds(200));
     throw std::runtime_error("no room");
   };
-  for (int look = 0; look < 3; ++look) CHECK_THROWS_WITH(retry.run(step), "no room");
+  for (int attempt = 0; attempt < 3; ++attempt) CHECK_THROWS_WITH(retry.run(step), "no room");
   CHECK(tries == 1);
 }
 
@@ -80,7 +80,7 @@ TEST_CASE("a prime's residues go once it has its proof, wherever they are") {
   primenet::Result prime = result;
   std::get<primenet::PrpResult>(prime.outcome).probable_prime = true;
   disk.store.commit(work, prime, "");
-  disk.look();
+  disk.take_snapshot();
   CHECK(fs::exists(disk.scratch / "primes/prp-9973/1.checkpoint"));
   for (const fs::path& file : fs::recursive_directory_iterator(disk.scratch.path()))
     CHECK(file.extension() != ".residue");
@@ -95,7 +95,7 @@ TEST_CASE("residues go once their test has had no line for a month, and no other
     for (const char* file : {"1.residue", "1.checkpoint"}) replace_file(folder / file, "");
     fs::last_write_time(folder, fs::file_time_type::clock::now() - std::chrono::days(days));
   }
-  disk.folder.remove_abandoned_residues(*disk.look().worktodo);
+  disk.folder.remove_abandoned_residues(*disk.take_snapshot().worktodo);
   for (const std::string name : {"prp-521", "prp-523", "prp-541", "photos"}) {
     CHECK(fs::exists(disk.scratch / place / name / "1.residue") == (name != "prp-523"));
     CHECK(fs::exists(disk.scratch / place / name / "1.checkpoint"));

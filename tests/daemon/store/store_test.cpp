@@ -42,7 +42,7 @@ TEST_CASE_METHOD(SampleDatabase, "a database of each schema is read") {
                            .user = "ada_example",
                            .machine = "sample rack3",
                            .to_recover = {0, 3},
-                           .to_return = {key}});
+                           .to_return = {aid}});
   CHECK(database.devices().at(0).cost == 4e-14);
   CHECK(database.recent_results(9).size() ==
         static_cast<size_t>(database.files().number("SELECT count(*) FROM results")));
@@ -88,9 +88,9 @@ TEST_CASE_METHOD(OnDisk, "a result's credit counts once, and outlasts the server
   store.commit(work, result, "");
   store.set_delivery(1, Delivery::to_upload, "Thanks.\nCPU credit is 780.1234 GHz-days.");
   store.set_delivery(1, Delivery::proof_held, "refused");
-  CHECK(look().totals.credit == 780.1234);
-  CHECK(Store(database, folder).look(Store::Depth::glance).totals.credit == 780.1234);
-  CHECK(look().recent_results->at(0).delivery == Delivery::proof_held);
+  CHECK(take_snapshot().totals.credit == 780.1234);
+  CHECK(Store(database, folder).take_snapshot(Store::Depth::quick).totals.credit == 780.1234);
+  CHECK(take_snapshot().recent_results->at(0).delivery == Delivery::proof_held);
 }
 
 TEST_CASE_METHOD(SampleDatabase, "a damaged row with no sound copy is passed over, and a newer schema is refused") {
@@ -124,36 +124,36 @@ TEST_CASE_METHOD(OnDisk, "a result is appended once, whatever a crash or the use
                                                     {line + "new\n", line + "new\n"}}));
   replace_file(scratch / "results.json.txt", before);
   store.commit(work, result, "");
-  look();
+  take_snapshot();
   CHECK(read_file(scratch / "results.json.txt") == after);
 }
 
-TEST_CASE_METHOD(OnDisk, "a result takes the key that its line got meanwhile, and leaves another assignment's line") {
+TEST_CASE_METHOD(OnDisk, "a result takes the AID that its line got meanwhile, and leaves another assignment's line") {
   const std::string other = "PRP=" + std::string(32, 'B') + ",9973\nTest=9973\n";
-  replace_file(scratch / "worktodo.txt", "PRP=" + key + ",9973\n" + other);
-  look();
+  replace_file(scratch / "worktodo.txt", "PRP=" + aid + ",9973\n" + other);
+  take_snapshot();
   store.commit(work, result, "");
-  CHECK(look().open_results->begin()->result.key == key);
+  CHECK(take_snapshot().open_results->begin()->result.aid == aid);
   CHECK(read_file(scratch / "worktodo.txt") == other);
 }
 
 TEST_CASE_METHOD(OnDisk, "a finished assignment that an editor brings back does not run again") {
-  const std::string done = "PRP=" + key + ",9973\n";
+  const std::string done = "PRP=" + aid + ",9973\n";
   replace_file(scratch / "worktodo.txt", done);
-  look();
+  take_snapshot();
   store.commit(work, result, "");
-  store.set_delivery(look().open_results->begin()->id, Delivery::delivered, "");
+  store.set_delivery(take_snapshot().open_results->begin()->id, Delivery::delivered, "");
   const std::string other = "PRP=" + std::string(32, 'B') + ",9973\n";
   replace_file(scratch / "worktodo.txt", done + other + "PRP=9973\n");
   replace_file(scratch / "work/prp-9973/1.residue", "");
-  CHECK(look().worktodo->text() == other);
+  CHECK(take_snapshot().worktodo->text() == other);
   CHECK(fs::exists(scratch / "work/prp-9973/1.residue"));
   replace_file(scratch / "worktodo.txt", done);
-  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text().empty());
+  CHECK(Store(database, folder).take_snapshot(Store::Depth::quick).worktodo->text().empty());
   CHECK_FALSE(fs::exists(scratch / "work/prp-9973/1.residue"));
 }
 
-TEST_CASE_METHOD(OnDisk, "a result without a key counts only for its own kind of work") {
+TEST_CASE_METHOD(OnDisk, "a result without an AID counts only for its own kind of work") {
   const primenet::Assignment search = primenet::parse_assignment("Factor=9973,20,21");
   const primenet::Assignment test = primenet::parse_assignment("PRP=1,2,9973,-1,99,1");
   store.commit(search, {9973, primenet::TrialFactoringResult{20, 21}}, "");
@@ -164,24 +164,24 @@ TEST_CASE_METHOD(OnDisk, "a result without a key counts only for its own kind of
 }
 
 TEST_CASE_METHOD(OnDisk,
-                 "an assignment's key goes to the user's line for the same work, whatever comes first in each") {
+                 "an assignment's AID goes to the user's line for the same work, whatever comes first in each") {
   replace_file(scratch / "worktodo.txt", "Pfactor=1,2,9973,-1,99,1\nPRP=9973\n");
-  store.accept(primenet::parse_assignment("PRP=" + key + ",1,2,9973,-1,99,1"), 0);
-  CHECK(read_file(scratch / "worktodo.txt") == "Pfactor=1,2,9973,-1,99,1\nPRP=" + key + ",9973\n");
+  store.accept(primenet::parse_assignment("PRP=" + aid + ",1,2,9973,-1,99,1"), 0);
+  CHECK(read_file(scratch / "worktodo.txt") == "Pfactor=1,2,9973,-1,99,1\nPRP=" + aid + ",9973\n");
 }
 
-TEST_CASE_METHOD(OnDisk, "a key that comes while a result waits to be filed does not have its step taken again") {
+TEST_CASE_METHOD(OnDisk, "an AID that comes while a result waits to be filed does not have its step taken again") {
   const bool test_follows = GENERATE(false, true);
   const std::string line = test_follows ? "PRP=1,2,9973,-1,99,1" : "Pfactor=1,2,9973,-1,99,1";
   const primenet::Assignment search = primenet::parse_assignment(line);
   replace_file(scratch / "worktodo.txt", line + "\n");
   fs::create_directory(scratch / "results.json.txt");  // so that nothing can be appended
   store.commit(search, {9973, primenet::Pminus1Result{100}}, "");
-  look();
-  CHECK_THROWS_AS(store.give_key(search, key), fs::filesystem_error);
+  take_snapshot();
+  CHECK_THROWS_AS(store.give_aid(search, aid), fs::filesystem_error);
   fs::remove(scratch / "results.json.txt");
-  CHECK(store.give_key(search, key) == test_follows);
-  CHECK(look().worktodo->text() == (test_follows ? "PRP=" + key + ",1,2,9973,-1,99,0\n" : ""));
+  CHECK(store.give_aid(search, aid) == test_follows);
+  CHECK(take_snapshot().worktodo->text() == (test_follows ? "PRP=" + aid + ",1,2,9973,-1,99,0\n" : ""));
 }
 
 TEST_CASE_METHOD(OnDisk, "dropped work loses its residues once its job has stopped, and keeps its checkpoints") {
@@ -189,29 +189,29 @@ TEST_CASE_METHOD(OnDisk, "dropped work loses its residues once its job has stopp
   for (const char* name : {"1.residue", "1.checkpoint"}) replace_file(files / name, "");
   {
     const job::FolderLock running(files);
-    store.drop({9973, primenet::Prp{}, key});
-    look();
+    store.drop({9973, primenet::Prp{}, aid});
+    take_snapshot();
     CHECK(fs::exists(files / "1.residue"));
   }
-  look();
+  take_snapshot();
   CHECK_FALSE(fs::exists(files / "1.residue"));
   CHECK(fs::exists(files / "1.checkpoint"));
 }
 
 TEST_CASE_METHOD(OnDisk, "a worktodo.txt that turns unreadable is left alone, and its result is filed later") {
   replace_file(scratch / "worktodo.txt", "PRP=9973\n");
-  look();
+  take_snapshot();
   const std::string too_long(100'001, '\n');
   replace_file(scratch / "worktodo.txt", too_long);
   replace_file(scratch / "worktodo.add", "PRP=521\n");
   store.commit(work, result, "");
-  const Snapshot meanwhile = look();
+  const Snapshot meanwhile = take_snapshot();
   CHECK_FALSE(meanwhile.worktodo_readable);
   CHECK(meanwhile.open_results->begin()->filing == Filing::appended);
   CHECK(fs::file_size(scratch / "worktodo.txt") == too_long.size());
 
   replace_file(scratch / "worktodo.txt", "PRP=9973\n");
-  CHECK(look().worktodo->text() == "PRP=521\n");
+  CHECK(take_snapshot().worktodo->text() == "PRP=521\n");
   CHECK_FALSE(fs::exists(scratch / "worktodo.add"));
   CHECK(read_file(scratch / "results.json.txt") == to_line(result) + "\n");
 }
@@ -240,16 +240,16 @@ TEST_CASE("an uploaded proof is archived or removed, but a prime's stays") {
   primenet::Result found = result;
   std::get<primenet::PrpResult>(found.outcome).probable_prime = prime;
   disk.store.commit(work, found, "");
-  disk.store.set_delivery(disk.look().open_results->begin()->id, Delivery::uploaded, "");
-  CHECK(disk.look().open_results->empty());
+  disk.store.set_delivery(disk.take_snapshot().open_results->begin()->id, Delivery::uploaded, "");
+  CHECK(disk.take_snapshot().open_results->empty());
   CHECK(fs::is_empty(disk.scratch / "work"));
   CHECK(fs::exists(disk.scratch / "primes/prp-9973/checkpoint") == prime);
   CHECK(fs::exists(disk.scratch / "proofs/9973-5.proof") == prime);
   CHECK(fs::exists(disk.scratch / "sent/9973-5.proof") == !archive.empty());
 }
 
-TEST_CASE("outside text stays on one line of the log, and shows no key") {
-  CHECK(log::harmless("no such key " + key + "\r\n2026 error \x1B[2Jforged") ==
+TEST_CASE("outside text stays on one line of the log, and shows no AID") {
+  CHECK(log::harmless("no such key " + aid + "\r\n2026 error \x1B[2Jforged") ==
         R"(no such key 7C41...\x0d\n2026 error \x1b[2Jforged)");
   CHECK(log::harmless(std::string(32, '7') + " " + std::string(33, '7')) == "7777... " + std::string(33, '7'));
   CHECK(log::harmless("res64 36ea61ae9ebcde07, caf\xC3\xA9") == "res64 36ea61ae9ebcde07, caf\xC3\xA9");

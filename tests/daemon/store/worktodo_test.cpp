@@ -15,9 +15,9 @@ struct Begun : OnDisk {
   Begun() {
     save("[Worker #2]\n" + line + "\n");
     store.set_begun(parse_assignment(line), true);
-    look();
+    take_snapshot();
   }
-  std::string line = "prp = " + key + ",1,2,9973,-1 # mine";
+  std::string line = "prp = " + aid + ",1,2,9973,-1 # mine";
 };
 
 std::string in_utf16(const std::u16string& text, bool big_endian) {
@@ -33,11 +33,11 @@ TEST_CASE_METHOD(Begun, "a begun line that vanishes is put back at the head of i
   CHECK(save("") == "[Worker #2]\n" + line + "\n");
   CHECK(save("[Worker #2]\nPRP=521\n") == "[Worker #2]\n" + line + "\nPRP=521\n");
   fs::remove(scratch / "worktodo.txt");
-  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text() == "[Worker #2]\n" + line + "\n");
+  CHECK(Store(database, folder).take_snapshot(Store::Depth::quick).worktodo->text() == "[Worker #2]\n" + line + "\n");
 }
 
-TEST_CASE_METHOD(Begun, "an old copy from before the key gets the key, and a line that is moved stays where it is") {
-  CHECK(save("PRP=9973\n") == "PRP=" + key + ",9973\n");
+TEST_CASE_METHOD(Begun, "an old copy from before the AID gets the AID, and a line that is moved stays where it is") {
+  CHECK(save("PRP=9973\n") == "PRP=" + aid + ",9973\n");
   CHECK(save("[Worker #3]\n" + line + "\n") == "[Worker #3]\n" + line + "\n");
   CHECK(save("") == "[Worker #3]\n" + line + "\n");
 }
@@ -46,19 +46,19 @@ TEST_CASE_METHOD(Begun, "a line that is commented out, given back, dropped or fi
   const std::string end = GENERATE("#", "; ", "  // ", "## ", "given back", "dropped", "finished", "emptied, finished");
   CAPTURE(end);
   if (end == "given back") {
-    store.give_back(key);
+    store.give_back(aid);
   } else if (end == "dropped") {
     store.drop(parse_assignment(line));
   } else if (end.ends_with("finished")) {
     if (end.starts_with("emptied")) replace_file(scratch / "worktodo.txt", "");
     store.commit(parse_assignment(line), result, "");
-    CHECK(look().open_results->begin()->result.key == key);
+    CHECK(take_snapshot().open_results->begin()->result.aid == aid);
   } else {
     CHECK(save(end + line + "\r\n") == end + line + "\r\n");
   }
-  look();
+  take_snapshot();
   CHECK(save("").empty());
-  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text().empty());
+  CHECK(Store(database, folder).take_snapshot(Store::Depth::quick).worktodo->text().empty());
 }
 
 TEST_CASE_METHOD(OnDisk, "a line is begun if its job has a checkpoint, as in a folder of the last release") {
@@ -72,19 +72,19 @@ TEST_CASE_METHOD(OnDisk, "half a line that was begun is not put back once the re
   save("PRP=101");
   store.set_begun(parse_assignment("PRP=101"), true);
   append_file(scratch / "worktodo.txt", "3\n");
-  CHECK(look().worktodo->text() == "PRP=1013\n");
+  CHECK(take_snapshot().worktodo->text() == "PRP=1013\n");
 }
 
-TEST_CASE_METHOD(OnDisk, "an old copy repeats no finished step, with a key or without") {
-  const std::string prefix = GENERATE_COPY(key + ",", std::string("N/A,"), std::string());
+TEST_CASE_METHOD(OnDisk, "an old copy repeats no finished step, with an AID or without") {
+  const std::string prefix = GENERATE_COPY(aid + ",", std::string("N/A,"), std::string());
   const std::string old = "PRP=" + prefix + "1,2,9973,-1,99,1\n";
   save(old);
   store.commit(parse_assignment(old), {9973, primenet::Pminus1Result{100}}, "");
   const std::string rest = "PRP=" + prefix + "1,2,9973,-1,99,0\n";
-  REQUIRE(look().worktodo->text() == rest);
+  REQUIRE(take_snapshot().worktodo->text() == rest);
   CHECK(save(old) == rest);
   store.commit(parse_assignment(rest), result, "");
-  look();
+  take_snapshot();
   CHECK(save(old + "PRP=521\n") == "PRP=521\n");
 }
 
@@ -96,16 +96,16 @@ TEST_CASE_METHOD(OnDisk, "a finished level of trial factoring does not stand for
 
 TEST_CASE_METHOD(OnDisk, "finished work runs again, once, if it is added on purpose") {
   store.commit(work, result, "");
-  look();
+  take_snapshot();
   if (GENERATE(true, false)) {
     store.add(primenet::Worktodo("PRP=9973\n"));
   } else {
     replace_file(scratch / "worktodo.add", "PRP=9973\n");
   }
-  CHECK(look().worktodo->text() == "PRP=9973\n");
-  CHECK(Store(database, folder).look(Store::Depth::glance).worktodo->text() == "PRP=9973\n");
+  CHECK(take_snapshot().worktodo->text() == "PRP=9973\n");
+  CHECK(Store(database, folder).take_snapshot(Store::Depth::quick).worktodo->text() == "PRP=9973\n");
   store.commit(work, result, "");
-  look();
+  take_snapshot();
   CHECK(save("PRP=9973\n").empty());
 }
 
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(OnDisk, "a file in UTF-16 is read, and stays in UTF-16") {
   save(in_utf16(u"\uFEFFPRP=9973\r\n# caf\u00E9\r\n", big_endian));
   replace_file(scratch / "worktodo.add", in_utf16(u"\uFEFFPRP=521\r\n", !big_endian));
   store.commit(work, result, "");
-  look();
+  take_snapshot();
   CHECK(read_file(scratch / "worktodo.txt") == in_utf16(u"\uFEFF# caf\u00E9\r\nPRP=521\n", big_endian));
 }
 
@@ -123,9 +123,9 @@ TEST_CASE_METHOD(OnDisk, "an edit goes through while lines keep being appended, 
   int tries = 0;
   folder.edit_worktodo([&](primenet::Worktodo& worktodo) {
     append_file(scratch / "worktodo.txt", "# " + std::to_string(++tries) + "\n");
-    return worktodo.remove(primenet::has_key("", 9973));
+    return worktodo.remove(primenet::has_aid("", 9973));
   });
-  CHECK(look().worktodo->text() == "# 1\n");
+  CHECK(take_snapshot().worktodo->text() == "# 1\n");
 }
 
 TEST_CASE_METHOD(OnDisk, "a script that holds a file open loses no line when the service replaces that file") {
@@ -133,12 +133,12 @@ TEST_CASE_METHOD(OnDisk, "a script that holds a file open loses no line when the
   std::ofstream script(scratch / GENERATE("worktodo.txt", "worktodo.add"), std::ios::app);
   script << "PRP=3\n" << std::flush;
   store.commit(work, result, "");
-  CHECK(look().worktodo->text() == "PRP=3\n");
+  CHECK(take_snapshot().worktodo->text() == "PRP=3\n");
   std::this_thread::sleep_for(std::chrono::milliseconds(300));  // past the time for which any old file is watched
-  look();
+  take_snapshot();
   script << "PRP=5\nPRP=101" << std::flush;
-  CHECK(look().worktodo->text() == "PRP=3\nPRP=5\n");
+  CHECK(take_snapshot().worktodo->text() == "PRP=3\nPRP=5\n");
   script << "3\n";
   script.close();
-  CHECK(look().worktodo->text() == "PRP=3\nPRP=5\nPRP=1013\n");
+  CHECK(take_snapshot().worktodo->text() == "PRP=3\nPRP=5\nPRP=1013\n");
 }
