@@ -1,8 +1,8 @@
 // A list that is cheap to copy and to edit however long it is. Queues of trial factoring reach tens of thousands of
 // lines, and the service takes a new copy after every job.
 //
-// The items are kept in small immutable blocks, which copies share, so an edit makes only its own block anew. Each
-// block has a summary, by which a search passes over it.
+// The items are kept in small immutable blocks, which copies of the list share, so an edit rebuilds only one block.
+// Each block has a summary, which lets a search skip it.
 #pragma once
 
 #include <algorithm>
@@ -60,7 +60,7 @@ class BlockList {
     throw std::out_of_range("the list has no such item");
   }
 
-  // The first item that is wanted, of the blocks whose summaries say that they may hold one.
+  // Returns the first item that is wanted, or null. It searches only the blocks whose summaries satisfy `may_hold`.
   const Item* find(const auto& may_hold, const auto& is_wanted) const {
     for (const auto& block : blocks_) {
       if (!may_hold(block->summary)) continue;
@@ -81,7 +81,7 @@ class BlockList {
     }
   }
 
-  // Puts any number of items in the place of one block. Earlier blocks keep their indices.
+  // Replaces one block by any number of items. Earlier blocks keep their indices.
   void replace_block(size_t index, std::vector<Item> items) {
     size_ += items.size();
     auto position = blocks_.begin() + index;

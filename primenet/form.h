@@ -1,4 +1,4 @@
-// The body of a POST as multipart/form-data.
+// Builds the body of a POST request in the format multipart/form-data.
 #pragma once
 
 #include <fmt/core.h>
@@ -12,7 +12,7 @@ namespace gimpsd::primenet {
 struct FormPart {
   std::string_view name;
   std::string_view content;
-  std::string_view file_name;  // empty: a plain field
+  std::string_view file_name;  // It is empty for a plain field.
 };
 
 // No line of any part may begin with two dashes and the boundary.

@@ -33,7 +33,8 @@ Assignment usable_work(const std::string& line) {
   return work;
 }
 
-// Plain words in place of work say that there is none. A web page or binary data is a failed contact.
+// A reply of plain words without any line of work means that there is none. A web page or binary data counts as a
+// failed contact.
 Reply work_in(std::string_view body) {
   Reply reply;
   std::string words;
@@ -58,7 +59,7 @@ Reply work_in(std::string_view body) {
 
 std::string text_of(const json& value) { return value.is_string() ? value.get<std::string>() : ""; }
 
-// A number, which may be in quotes, or the sum of an object's or a list's numbers.
+// Reads a count, which the site gives as a number, as a number in quotes, or as an object or list of numbers to add up.
 double total(const json& value) {
   double sum = 0;
   for (const json& each : value)
@@ -66,8 +67,8 @@ double total(const json& value) {
   return std::isfinite(sum) ? std::max(sum, 0.0) : 0;
 }
 
-// The server names the lines that it rejects, but only counts the others. Where the counts do not vouch for those, no
-// line of the batch is taken as delivered.
+// The server lists the lines that it rejects, but only counts the others. If its counts do not add up to the batch, we
+// cannot tell which lines it has, so none is taken as delivered.
 Reply verdicts_in(const json& reply, const std::vector<std::string>& sent) {
   const json& counts = reply.at("results");
   std::map<std::string, std::string> reasons;  // by line

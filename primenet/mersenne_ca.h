@@ -1,5 +1,5 @@
-// The messages of mersenne.ca, which holds the exponents from 10^9 up. It hands out trial factoring, many lines at a
-// time and without AIDs, and takes results of any kind in batches. Every request is a POST.
+// The messages of mersenne.ca, which manages the exponents from 10^9 up. It hands out trial factoring, many lines at a
+// time and without AIDs, and accepts results of any kind in batches. Every request is a POST.
 #pragma once
 
 #include <chrono>
@@ -13,7 +13,7 @@
 
 namespace gimpsd::mersenne_ca {
 
-// A limit of 0 is none, but nothing is asked for that gimpsd could not run.
+// Asks for lines of trial factoring. A limit of 0 means no limit, apart from the exponents that gimpsd can run.
 struct FetchWork {
   unsigned worker = 0;
   unsigned count = 1;
@@ -23,12 +23,12 @@ struct FetchWork {
   unsigned max_bits = 0;
 };
 
-// Lists all that the worker holds.
+// Asks for all the lines that the worker already holds.
 struct RecoverWork {
   unsigned worker = 0;
 };
 
-// Gives back all that the worker holds. There is no way to give back less.
+// Gives back all the lines that the worker holds. The site has no way to take back only some.
 struct ReturnWork {
   unsigned worker = 0;
 };
@@ -48,9 +48,9 @@ struct Message {
 // The user and the GUID are those that PrimeNet knows.
 Message message_for(const Request& request, const std::string& user, const std::string& guid);
 
-// Each text is one harmless line.
+// Every text in it has been reduced to one printable line.
 struct Reply {
-  std::string failure;  // why there is no reply that makes sense. The request may or may not have taken effect
+  std::string failure;  // why there is no usable reply; the request may or may not have taken effect
   std::string detail;   // any words of the server's
   std::chrono::seconds retry_after{0};
 

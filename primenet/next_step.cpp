@@ -1,8 +1,5 @@
 #include "primenet/next_step.h"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
 #include <optional>
 
 namespace gimpsd::primenet {
@@ -12,7 +9,7 @@ using enum ServerCode;
 
 constexpr NextStep with_alert(Step step) { return {step, true}; }
 
-// The codes that are about us or the server, and mean the same after any request.
+// Handles the codes that concern this computer or the server as a whole, and so mean the same after any request.
 std::optional<NextStep> after_common_code(ServerCode code, bool registering, RequestHistory so_far) {
   // Registering again is no remedy for a registration that was refused.
   const bool refreshed = so_far.refreshed || registering;
@@ -39,17 +36,18 @@ std::optional<NextStep> after_common_code(ServerCode code, bool registering, Req
   }
 }
 
-// Every other code is read in the light of its request.
+// The meaning of every other code depends on the request.
 struct StepForRequest {
   ServerCode code;
   RequestHistory so_far;
 
-  // A request that is denied, or has a refused parameter or preference, will fare no better until somebody mends it.
+  // Repeating a request does not help if it is denied, or has a bad parameter or preference. Any other code gets
+  // `step`.
   NextStep otherwise(Step step) const {
     const bool refused = code == access_denied || code == invalid_parameter || code == invalid_work_type;
     return refused ? with_alert(Step::hold) : NextStep{step};
   }
-  // Only here does a denial concern the whole computer. Elsewhere it may be of one kind of work or of result.
+  // A denied registration concerns the whole computer. Any other denial may concern only one kind of work or result.
   NextStep after_registering() const {
     return code == access_denied ? with_alert(Step::stop) : otherwise(Step::back_off);
   }
@@ -76,7 +74,7 @@ struct StepForRequest {
 
   NextStep operator()(const ReportResult& report) const {
     switch (code) {
-      case no_assignment:  // the answer to a result that was sent before
+      case no_assignment:  // The server answers so if it has the result already.
       case work_no_longer_needed:
         return {Step::done};
       case invalid_assignment_key:
@@ -102,19 +100,6 @@ NextStep next_step(const Request& request, const Reply& reply, RequestHistory so
   }
   return after_common_code(reply.code, std::holds_alternative<RegisterComputer>(request), so_far)
       .value_or(std::visit(StepForRequest{reply.code, so_far}, request));
-}
-
-std::chrono::milliseconds backoff(std::chrono::milliseconds first, unsigned failures, double random,
-                                  std::chrono::seconds retry_after) {
-  using namespace std::chrono;
-  const double factor = std::min(std::exp2(std::max(failures, 1U) - 1), 60.0) * (1 + random / 4);
-  return std::max<milliseconds>(ceil<milliseconds>(first * factor), std::min<seconds>(retry_after, hours(24)));
-}
-
-std::optional<std::chrono::milliseconds> wait_after_refusal(std::chrono::milliseconds first, unsigned refusals) {
-  constexpr std::array factors{60, 240, 960, 2880};
-  if (refusals > factors.size()) return std::nullopt;
-  return first * factors.at(refusals - 1);
 }
 
 }  // namespace gimpsd::primenet

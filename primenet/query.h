@@ -1,4 +1,4 @@
-// The query of a URL, built a parameter at a time.
+// Builds the query of a URL one parameter at a time, and percent-encodes the values.
 #pragma once
 
 #include <fmt/core.h>
@@ -8,6 +8,12 @@
 #include <string_view>
 
 namespace gimpsd::primenet {
+
+// Turns 0 into an absent value, for a parameter that is left out when it is 0.
+template <typename Number>
+std::optional<Number> unless_zero(Number number) {
+  return number > 0 ? std::optional(number) : std::nullopt;
+}
 
 class Query {
  public:

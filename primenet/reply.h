@@ -1,4 +1,5 @@
-// What PrimeNet answers, checked and typed. Nothing here trusts the server: every text is one harmless line.
+// PrimeNet's replies, checked and turned into typed values. The server is not trusted: every text that is passed on
+// from it has been reduced to one printable line (see server_text.h).
 #pragma once
 
 #include <chrono>
@@ -17,7 +18,7 @@ inline constexpr size_t max_reply_bytes = 1 << 20;
 
 // The server may also send numbers that have no name here.
 enum class ServerCode : int {
-  failed_contact = -1,  // ours, for no reply or a senseless one: the request may or may not have taken effect
+  failed_contact = -1,  // our own code for no reply or a malformed one; the request may have taken effect
   ok = 0,
   server_busy = 3,
   invalid_version = 4,
@@ -41,12 +42,12 @@ enum class ServerCode : int {
   illegal_residue = 48,
 };
 
-// To be stored as returned. A field that the server left out is empty.
+// What the server has recorded of this computer, which may differ from what we sent. A field that it left out is empty.
 struct Registration {
   std::string guid;
   std::string user;
   std::string computer;
-  unsigned options_revision = 0;  // when it exceeds the one last stored, read the options
+  unsigned options_revision = 0;  // It grows whenever the options are changed on the website.
 };
 
 struct ServerOptions {
@@ -54,7 +55,7 @@ struct ServerOptions {
   std::optional<unsigned> revision;
 };
 
-// An assignment that we now hold but that is no work we can run. It must be given back.
+// An assignment that the server has reserved for us, but that gimpsd cannot run. It must be given back.
 struct Unusable {
   std::string aid;
   std::string reason;
@@ -74,13 +75,13 @@ struct Reply {
   // With ServerCode::ok this is always what request.h names for the request; otherwise it is empty.
   std::variant<std::monostate, Registration, ServerOptions, Assignment, Unusable, HeldCount, IssuedAid> content;
   std::chrono::seconds retry_after{0};  // the least wait that the server asked for
-  unsigned proof_power = 0;             // if not 0, it overrides the settings until a PRP test comes without one
+  unsigned proof_power = 0;             // If not 0, it overrides the settings until a PRP test comes without one.
 };
 
 // Reads the body of a reply with HTTP status 200. Never throws for bad input.
 Reply parse_reply(const Request& request, std::string_view body);
 
-// For the log, as in "access denied (9): Untrusted versions are excluded".
+// Returns words for the log, such as "access denied (9): Untrusted versions are excluded".
 std::string describe(const Reply& reply);
 
 }  // namespace gimpsd::primenet

@@ -1,4 +1,5 @@
-// What a client can ask of PrimeNet, as values, and the query that carries each. Workers are numbered from 0.
+// The requests that a client can make of PrimeNet, as plain values, and the HTTP query that carries each. A request's
+// comment gives PrimeNet's two-letter name for the transaction. Workers are numbered from 0.
 #pragma once
 
 #include <chrono>
@@ -12,27 +13,16 @@
 
 namespace gimpsd::primenet {
 
-// A test that PrimeNet has assigned is not given a weaker proof than this, however short the disk is.
+// A test that PrimeNet has assigned gets a proof of at least this power. If the disk has no room for that, it waits.
 inline constexpr unsigned least_proof_power = 5;
 
-// The server's numbers for the kinds of work that we can run.
-enum WorkType : unsigned {
-  trial_factoring_work_type = 2,
-  pminus1_work_type = 3,
-  pfactor_work_type = 4,
-  first_ll_work_type = 100,
-  second_ll_work_type = 101,
-  prp_work_type = 150,
-  cert_work_type = 200,
-};
-unsigned work_type(const Work& work);
-
-// `uc`. Its texts are cut to the lengths and characters that the server takes. The reply holds a Registration.
+// `uc` registers the computer. Its texts are cut to the lengths and characters that the server accepts. The reply holds
+// a Registration.
 struct RegisterComputer {
   std::string hardware_guid;  // 32 hex digits, invented once and kept
   std::string user;
   std::string computer;
-  std::string processor;  // the GPU's name; then the memory and clock are the GPU's too
+  std::string processor;  // If this is a GPU's name, the memory and the clock are the GPU's too.
   unsigned cores = 1;
   unsigned threads_per_core = 0;  // 0: unknown
   uint64_t memory_mib = 0;
@@ -52,14 +42,14 @@ struct Options {
   bool operator==(const Options&) const = default;
 };
 
-// `po`. With no option set it reads them all. The reply holds ServerOptions.
+// `po` sets options, or reads them all if none is set. The reply holds ServerOptions.
 struct SetOptions {
-  std::optional<unsigned> worker;  // none: the whole computer
+  std::optional<unsigned> worker;  // Without one, the options are for the whole computer.
   Options options;
   bool reads() const { return options == Options{}; }
 };
 
-// `ga`. The reply to this and to the next two holds an Assignment or Unusable.
+// `ga` gets an assignment. It also carries GetCert and RecoverWork. The reply holds an Assignment or Unusable.
 struct GetWork {
   unsigned worker = 0;
   std::optional<double> disk_gib;  // for proof residues
@@ -71,23 +61,24 @@ struct GetWork {
 
 struct GetCert {
   unsigned worker = 0;
-  unsigned percent = 10;  // of each day
+  unsigned percent = 10;  // the share of each day that may go to CERTs
   uint32_t min_exponent = 50'000'000;
 };
 
-// One of the assignments that the worker holds, from 1. Index 0 asks how many there are, and gets a HeldCount.
+// Asks for one of the assignments that the worker already holds, counted from 1. Index 0 asks how many there are, and
+// the reply then holds a HeldCount.
 struct RecoverWork {
   unsigned worker = 0;
   unsigned index = 0;
 };
 
-// `ra`, for work that the user chose. The reply holds an IssuedAid.
+// `ra` asks for an AID for work that the user chose. The reply holds an IssuedAid.
 struct RegisterWork {
   unsigned worker = 0;
   Assignment assignment;
 };
 
-// `ap`.
+// `ap` reports progress, which keeps an assignment from expiring.
 struct ReportProgress {
   unsigned worker = 0;
   std::string aid;
@@ -98,14 +89,14 @@ struct ReportProgress {
   uint64_t fft_length = 0;              // 0: unknown
 };
 
-// `ar`. Every parameter is drawn from the result's line, so that the two cannot disagree.
+// `ar` reports a result. Every parameter is taken from the result's line, so that the two cannot disagree.
 struct ReportResult {
   std::string line;           // the JSON, as in results.json.txt
-  bool without_aid = false;   // after Step::resend_without_aid
-  bool more_follows = false;  // under the same AID, so the assignment stays open
+  bool without_aid = false;   // The AID is left out, since the server does not know it.
+  bool more_follows = false;  // Another result will follow under the same AID, which must stay open.
 };
 
-// `au`.
+// `au` gives an assignment back.
 struct Unreserve {
   std::string aid;
 };
@@ -113,7 +104,7 @@ struct Unreserve {
 using Request = std::variant<RegisterComputer, SetOptions, GetWork, GetCert, RecoverWork, RegisterWork, ReportProgress,
                              ReportResult, Unreserve>;
 
-// What follows the `?` of the server's address. The GUID is the computer's 32 hex digits.
+// Returns the part of the URL after the `?`. The GUID is the 32 hex digits that identify this computer.
 // Throws std::invalid_argument for what cannot be sent: a damaged result line, or a CERT to register.
 std::string query(const Request& request, std::string_view guid);
 

@@ -1,4 +1,4 @@
-// Text that comes from the server, made safe to use.
+// Helpers that make text from a server safe to log, and that read numbers and IDs from it.
 #pragma once
 
 #include <charconv>
@@ -8,17 +8,17 @@
 
 namespace gimpsd::primenet {
 
-// AIDs and GUIDs are credentials, so a run of 32 or more hex digits keeps only four. A longer one that is all decimal
-// is a number, such as a factor, and stays.
+// AIDs and GUIDs are credentials, so this shortens every run of 32 or more hex digits to its first four. A run of more
+// than 32 decimal digits is taken for a number, such as a factor, and is kept.
 std::string mask_credentials(std::string_view text);
 
-// One short line of printable ASCII, with its AIDs masked.
+// Reduces a text to one short line of printable ASCII, and masks its credentials.
 std::string harmless_line(std::string_view text);
 
 // Whether the text has the form of an AID, a GUID or an MD5: 32 hex digits.
 bool is_hex128(std::string_view text);
 
-// None unless the whole text is a decimal that the type can hold.
+// Returns nothing unless the whole text is a decimal number that the type can hold.
 template <typename Number>
 std::optional<Number> to_number(std::string_view text) {
   Number number{};

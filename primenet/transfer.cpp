@@ -42,7 +42,8 @@ std::optional<Refusal> refusal_in(const json& reply) {
                                      harmless_line(text_of(member(reply, "error_description"))))};
 }
 
-// From the lowest of the missing ranges, which come as {"first": last} with both ends included.
+// Returns the start of the lowest missing range. The reply lists the ranges as {"first": last}, with both ends
+// included.
 std::optional<ByteRange> next_chunk(const json& reply, uint64_t file_size) {
   const json& need = member(reply, "need");
   if (!need.is_object()) return std::nullopt;
@@ -90,7 +91,7 @@ ChunkMessage chunk_message(const ProofIdentity& proof, std::string_view url, uin
                            std::string_view bytes_md5) {
   Query query;
   query.add("FileMD5", proof.md5).add("DataOffset", offset).add("DataSize", bytes.size()).add("DataMD5", bytes_md5);
-  const std::string_view boundary = bytes_md5;  // No chunk holds its own MD5.
+  const std::string_view boundary = bytes_md5;  // A chunk cannot contain its own MD5, so that is a safe boundary.
   return {
       .url = fmt::format("{}{}{}", url, url.find('?') == url.npos ? '?' : '&', query.text()),
       .content_type = form_type(boundary),
@@ -116,7 +117,7 @@ UploadStep after_chunk(std::string_view reply, uint64_t file_size, ByteRange sen
   if (fields.contains("FileUploaded")) return UploadOutcome{finished};
   const auto chunk = next_chunk(fields, file_size);
   if (!chunk) return malformed();
-  // To go on at once with a server that keeps only a sliver would be to send the same bytes over and over.
+  // If the server has kept little of the last chunk, going on at once would send the same bytes over and over.
   if (chunk->offset <= sent.offset + sent.size / 4)
     return UploadOutcome{back_off, "the proof server did not keep the last chunk"};
   return SendChunk{.chunk = *chunk};

@@ -1,6 +1,8 @@
-// The messages that carry a proof to the server, in chunks, and a CERT's start value from it.
-// An upload announces the file, is told which bytes are missing, and sends the first of them until none are. The server
-// remembers what it has, so an upload resumes by starting again.
+// The messages that upload a proof to the server, and that download the start value of a CERT.
+//
+// An upload announces the file, and the server replies with the byte ranges that it lacks. We send a chunk of the first
+// range, get the remaining ranges in reply, and so on until none is left. The server remembers what it has, so an
+// interrupted upload resumes by announcing the file again.
 #pragma once
 
 #include <chrono>
@@ -26,22 +28,23 @@ struct ByteRange {
 // How an attempt to upload ends.
 struct UploadOutcome {
   enum class Step {
-    finished,      // the server has the proof; only now may the file go
-    back_off,      // try again after backoff()
-    unauthorized,  // wrong user, or the result is not reported: try hourly, and alert after a day
-    hold,          // the server refuses it: keep the file, and try again after wait_after_refusal()
-    damaged,       // the file is missing, or is not the one that the result names
+    finished,      // The server has the proof. Only now may our copy be removed.
+    back_off,      // Try again after a back-off.
+    unauthorized,  // The user is wrong, or the result is not yet reported. Try hourly, and alert after a day.
+    hold,          // The server refuses the proof. Keep the file, and offer it again as after any refusal.
+    damaged,       // The file is missing, or is not the one that the result names.
   };
   Step step = Step::back_off;
-  std::string detail;  // one harmless line
+  std::string detail;  // one printable line
   std::chrono::seconds retry_after{0};
 };
 
 struct SendChunk {
-  std::string url;  // where chunks go; named in reply to the announcement only
+  std::string url;  // where chunks go; only the reply to the announcement names it
   ByteRange chunk;
 };
-struct AnnounceAgain {};  // the server says that it has the proof, which only an announcement confirms
+// In reply to a chunk the server says that it has the proof already. That is trusted only in reply to an announcement.
+struct AnnounceAgain {};
 using UploadStep = std::variant<UploadOutcome, SendChunk, AnnounceAgain>;
 
 // Paths are relative to the proof server's address.
@@ -57,8 +60,9 @@ ChunkMessage chunk_message(const ProofIdentity& proof, std::string_view url, uin
                            std::string_view bytes_md5);
 UploadStep after_chunk(std::string_view reply, uint64_t file_size, ByteRange sent);
 
-// The reply is an MD5 in hex, then the bytes that it is of. After so many failures the CERT is given back.
+// The reply consists of the start value's MD5 in hex, followed by its bytes.
 std::string cert_start_path(std::string_view aid);
+// After so many failed downloads the CERT is given back.
 inline constexpr unsigned most_cert_downloads = 8;
 
 }  // namespace gimpsd::primenet

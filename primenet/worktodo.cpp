@@ -15,7 +15,7 @@ namespace {
 using Line = Worktodo::Line;
 constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
 
-// Files that were joined together have marks in the middle too.
+// Strips leading blanks and any byte order mark. A file that was joined from several can have marks in the middle too.
 std::string_view content(std::string_view text) {
   if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
   return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
@@ -154,7 +154,7 @@ std::vector<Line> Worktodo::merge(const Worktodo& other) {
   return added;
 }
 
-// Blank lines that set off the next section stay next to it.
+// Inserts after the worker's last line that is not blank, so that blank lines stay just before the next section.
 void Worktodo::append(std::vector<Line> lines, Worker worker) {
   const Lines::Blocks& blocks = lines_.blocks();
   for (size_t block = blocks.size(); block-- > 0;) {

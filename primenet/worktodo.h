@@ -1,4 +1,5 @@
-// worktodo.txt as a document. The file is the user's, so an edit changes the lines that it is about and no other byte.
+// The content of worktodo.txt, parsed and editable. The file belongs to the user, so an edit changes only the lines
+// that it is about and keeps every other byte, including comments, line endings and lines that gimpsd cannot run.
 #pragma once
 
 #include <concepts>
@@ -17,7 +18,7 @@
 
 namespace gimpsd::primenet {
 
-// The file as a whole is refused, since it is past a limit.
+// Thrown if the file as a whole exceeds a limit on its size.
 struct BadWorktodo : std::invalid_argument {
   using std::invalid_argument::invalid_argument;
 };
@@ -29,7 +30,7 @@ class Worktodo {
   static constexpr size_t most_line_bytes = size_t{64} << 10;
   static constexpr unsigned most_workers = 1024;
 
-  // Whose queue a line is in. `[Worker #1]` is worker 0; lines before any section have none.
+  // The worker in whose section a line stands. `[Worker #1]` is worker 0, and lines before any section have no worker.
   using Worker = std::optional<unsigned>;
 
   struct Line {
@@ -48,7 +49,7 @@ class Worktodo {
     std::string reason;  // why it is skipped or wrong
   };
 
-  // Of a block of lines.
+  // What is known about a block of lines, so that a search can skip the block; see block_list.h.
   struct Summary {
     explicit Summary(const std::vector<Line>& lines);
     std::string text;
@@ -59,7 +60,7 @@ class Worktodo {
   };
   using Lines = BlockList<Line, Summary>;
 
-  // Picks lines by their assignments. One that names an exponent is quick even in a long file.
+  // A predicate that picks lines by their assignments. If it names an exponent, a search is quick even in a long file.
   struct Choice {
     template <std::predicate<const Assignment&> Test>
     Choice(Test given) : test(std::move(given)) {}  // NOLINT(google-explicit-constructor)
@@ -75,15 +76,15 @@ class Worktodo {
   Worktodo() = default;
   explicit Worktodo(std::string_view text);
 
-  // For refusing a file before it is read.
+  // Throws BadWorktodo if a file of this size is too large, so that it need not be read.
   static void check_size(size_t bytes);
-  // One line by itself, as it would be read in that worker's section.
+  // Parses one line as if it stood in that worker's section.
   static Line line_of(std::string_view text, Worker worker);
 
   std::string text() const;
   const Lines& lines() const { return lines_; }
 
-  // Reads on after the last line, which must have its ending.
+  // Parses more text, which follows the last line. That line must have its ending.
   void append_text(std::string_view text);
 
   // Adds to the end of the worker's section, which is made if need be.
@@ -97,8 +98,8 @@ class Worktodo {
 
   // These act on every line whose assignment is chosen, and say whether there was one.
   bool remove(const Choice& chosen);
-  bool set_aid(const Choice& chosen, std::string_view aid);  // "N/A" and "" too
-  // Rewrites each to what remains of it, or removes it if nothing does.
+  bool set_aid(const Choice& chosen, std::string_view aid);  // The AID may also be "N/A" or empty.
+  // Rewrites each line to what remains of its work, or removes it if nothing remains.
   bool advance(const Choice& chosen, const std::function<std::optional<Assignment>(const Assignment&)>& remains);
   bool advance(const Choice& chosen, const Result& result);
   bool comment_out(const Choice& chosen);
@@ -106,7 +107,7 @@ class Worktodo {
   const Line* find_line(const Choice& chosen) const;
   const Assignment* find(const Choice& chosen) const;
   const Assignment* find_cert(const Choice& chosen) const;
-  // Whether a comment holds nothing but a line of that exponent that would be chosen.
+  // Whether the file has a commented-out line that would otherwise be chosen. The choice must name an exponent.
   bool has_commented_out(const Choice& chosen) const;
 
  private:

@@ -21,7 +21,7 @@ Benchmark run_with_progress(const Device& device, const std::string& work, Bench
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
   request.after_stride = [&](uint64_t squarings, uint64_t of) {
     if (squarings == of) return;
-    meter.begin("bench", {.squarings = of});
+    meter.begin(job::Stage::bench, {.squarings = of});
     meter.reached(squarings, 0);
     meter.tick(squarings);
   };

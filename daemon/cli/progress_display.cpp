@@ -24,7 +24,8 @@ void ProgressDisplay::show(const job::Progress& progress) {
   if (on_terminal_) {
     constexpr size_t width = 20;
     const std::string filled(static_cast<size_t>(progress.fraction * width), '#');
-    const std::string bar = fmt::format("M{} {} [{:.<{}}] {}", exponent_, progress.stage, filled, width, figures);
+    const std::string bar =
+        fmt::format("M{} {} [{:.<{}}] {}", exponent_, progress.stage_name(), filled, width, figures);
     // With wrapping off while it is drawn, the bar stays on one line of a narrow terminal.
     std::fputs(fmt::format("\r\x1b[K\x1b[?7l{}\x1b[?7h", bar).c_str(), stderr);
     return;
@@ -32,7 +33,7 @@ void ProgressDisplay::show(const job::Progress& progress) {
   const auto now = std::chrono::steady_clock::now();
   if (!next_line_) next_line_ = now + 3s;
   if (now >= *next_line_) {
-    log::info("M{}: {} {}", exponent_, progress.stage, figures);
+    log::info("M{}: {} {}", exponent_, progress.stage_name(), figures);
     next_line_ = now + 30s;
   }
 }

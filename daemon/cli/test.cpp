@@ -7,7 +7,9 @@
 #include "daemon/cli/typed_work.h"
 #include "daemon/common/files.h"
 #include "daemon/common/log.h"
+#include "daemon/job/cert_start.h"
 #include "daemon/job/cost.h"
+#include "daemon/job/kind.h"
 #include "daemon/job/name.h"
 #include "daemon/service/scheduling/disk_budget.h"
 #include "daemon/store/state_folder.h"
@@ -78,7 +80,7 @@ Exit report(const job::Failed& failed) {
 job::Outcome run_step(const Assignment& step, const Device& device, job::Options options,
                       const config::Settings& settings, const std::stop_token& stop) {
   if (primenet::is_cert(step)) supply_cert_start(step, options.folders);
-  if (kind_of(step) == primenet::WorkKind::prp && !options.proof_power) {
+  if (job::job_kind(step).makes_proof() && !options.proof_power) {
     options.proof_power = power_that_fits(step, options.folders, settings);
   }
   if (steps(step).size() > 1) options.fault_at.reset();  // It is for the test that follows.

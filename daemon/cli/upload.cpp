@@ -13,6 +13,7 @@
 #include "daemon/cli/running_service.h"
 #include "daemon/common/files.h"
 #include "daemon/common/log.h"
+#include "daemon/common/retry_policy.h"
 #include "daemon/net/http_client.h"
 #include "daemon/net/primenet_client.h"
 #include "daemon/store/database.h"
@@ -48,8 +49,7 @@ uint32_t exponent_of(const fs::path& path) {
 // Somebody is waiting, so the waits are short, and it gives up after a few tries in a row that bring no progress.
 UploadOutcome send(const config::Settings& settings, const fs::path& file, const primenet::ProofIdentity& proof) {
   constexpr unsigned most_failures = 4;
-  const auto first_wait = std::chrono::ceil<std::chrono::milliseconds>(
-      std::chrono::duration<double>(std::min(settings.primenet.retry_seconds, 2.0)));
+  const RetryPolicy retry_policy(RetryPolicy::Seconds(std::min(settings.primenet.retry_seconds, 2.0)));
   boost::asio::io_context loop;
   const auto http = net::make_http_client(loop);
   const auto at_once = [&](const std::function<void()>& work, std::function<void()> then) {
@@ -70,7 +70,7 @@ UploadOutcome send(const config::Settings& settings, const fs::path& file, const
     client.upload_proof(file, proof, [&](UploadOutcome ended) { outcome = std::move(ended); }, show);
     loop.run();
     if (outcome.step != Step::back_off || ++failures == most_failures || outcome.retry_after > 1min) return outcome;
-    const std::chrono::duration<double> wait = primenet::backoff(first_wait, failures, 0, outcome.retry_after);
+    const auto wait = retry_policy.after_failures(failures, 0, outcome.retry_after);
     log::warning("{}: {}. Next try in {}", file.string(), outcome.detail, log::duration(wait.count()));
     std::this_thread::sleep_for(wait);
   }

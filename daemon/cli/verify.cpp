@@ -26,7 +26,7 @@ mpz_class proven_x_p(const CommonOptions& common, const ProofHeader& header, std
                               });
   job::Meter meter([&](const job::Progress& progress) { display.show(progress); });
   Pacer pacer({}, [&] { meter.tick(pacer.spent()); });
-  meter.begin(job::stage::proof, {.closing = products_to_verify(header.exponent, header.power)});
+  meter.begin(job::Stage::proof, {.closing = products_to_verify(header.exponent, header.power)});
   return verify_proof(supervisor, pacer, header, file);
 }
 

@@ -18,11 +18,22 @@ using primenet::Worktodo;
 using store::Delivery;
 namespace {
 
+bool is_written_by_prpll(job::SaveFormat format) {
+  switch (format) {
+    case job::SaveFormat::prp:
+    case job::SaveFormat::lucas_lehmer:
+    case job::SaveFormat::cert:
+      return true;
+    case job::SaveFormat::factoring:
+      return false;
+  }
+  __builtin_unreachable();
+}
+
 // PRPLL would take a cofactor's line for a test of the whole number.
 bool suits_prpll(const Assignment& line) {
-  using enum primenet::WorkKind;
-  const primenet::WorkKind kind = kind_of(steps(line).back());
-  return (kind == prp || kind == lucas_lehmer || kind == cert) && known_factors(line).empty();
+  const std::optional<job::SaveFormat> format = job::job_kind(kind_of_line(line)).save_format();
+  return format && is_written_by_prpll(*format) && known_factors(line).empty();
 }
 
 // A working folder, which may be one that PRPLL has used before.

@@ -6,6 +6,7 @@
 #include "daemon/common/files.h"
 #include "daemon/import_export/progress.h"
 #include "daemon/import_export/save_files.h"
+#include "daemon/job/cert_start.h"
 #include "engine/math/numbers.h"
 #include "engine/work/prp/proof.h"
 #include "primenet/steps.h"
@@ -108,21 +109,29 @@ void export_lucas_lehmer(const LocalState& local, const Assignment& test, const 
   if (ours.latest()) local.report(Disposition::left, fmt::format("the progress of M{}: no checkpoint suits PRPLL", p));
 }
 
+void export_cert_start(const LocalState& local, const Assignment& cert, const fs::path& file) {
+  const job::Folders& folders = local.folder.folders();
+  if (!job::has_cert_start(cert, folders)) return;
+  replace_file(file, to_bytes(job::read_cert_start(cert, folders), cert.exponent));
+  local.report(Disposition::carried, fmt::format("{}: the start value of the {}", file.string(), describe(cert)));
+}
+
 }  // namespace
 
 void export_progress(const LocalState& local, const Assignment& line, const fs::path& folder) {
   const Assignment test = steps(line).back();
-  const job::Folders& folders = local.folder.folders();
   const uint32_t p = line.exponent;
-  if (!exists(job::Paths(test, folders).folder)) return;
-  if (kind_of(test) == primenet::WorkKind::prp) {
-    export_prp(local, test, {folder / std::to_string(p), ".prp", p});
-  } else if (kind_of(test) == primenet::WorkKind::lucas_lehmer) {
-    export_lucas_lehmer(local, test, {folder / fmt::format("ll-{}", p), ".ll", p});
-  } else if (is_cert(test) && job::has_cert_start(test, folders)) {
-    const fs::path file = folder / fmt::format("M{}.cert", p);
-    replace_file(file, to_bytes(job::read_cert_start(test, folders), p));
-    local.report(Disposition::carried, fmt::format("{}: the start value of the {}", file.string(), describe(test)));
+  const std::optional<job::SaveFormat> format = job::job_kind(test).save_format();
+  if (!format || !exists(job::Paths(test, local.folder.folders()).folder)) return;
+  switch (*format) {
+    case job::SaveFormat::prp:
+      return export_prp(local, test, {folder / std::to_string(p), ".prp", p});
+    case job::SaveFormat::lucas_lehmer:
+      return export_lucas_lehmer(local, test, {folder / fmt::format("ll-{}", p), ".ll", p});
+    case job::SaveFormat::cert:
+      return export_cert_start(local, test, folder / fmt::format("M{}.cert", p));
+    case job::SaveFormat::factoring:  // mfaktc's saves are only imported.
+      return;
   }
 }
 

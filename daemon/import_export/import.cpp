@@ -79,17 +79,8 @@ Worktodo::Worker worker_of(const LocalState& local, const PeerFolder& peer) {
   return std::nullopt;
 }
 
-bool is_of(const Saves& saves, const primenet::Work& work) {
-  switch (saves.kind) {
-    case Saves::Kind::prp:
-      return std::holds_alternative<primenet::Prp>(work);
-    case Saves::Kind::lucas_lehmer:
-      return std::holds_alternative<primenet::LucasLehmer>(work);
-    case Saves::Kind::factoring:
-      return std::holds_alternative<primenet::TrialFactoring>(work);
-    default:
-      return std::holds_alternative<primenet::Cert>(work);
-  }
+bool is_of(const Saves& saves, const Assignment& line) {
+  return job::job_kind(kind_of_line(line)).save_format() == saves.format;
 }
 
 class Importer {
@@ -154,14 +145,15 @@ class Importer {
   void take_saves(const PeerFolder& peer, const Saves& saves) {
     const auto [first, last] = lines_.equal_range(saves.exponent);
     const auto found =
-        std::find_if(first, last, [&](const auto& each) { return is_of(saves, each.second.assignment.work); });
+        std::find_if(first, last, [&](const auto& each) { return is_of(saves, each.second.assignment); });
     if (found == last) {
       return local_.report(Disposition::left, fmt::format("{}: no line of work that is still to do is for it",
                                                           saves.files.front().string()));
     }
     // The time for factoring first has passed once a test is under way.
     Assignment& line = found->second.assignment;
-    if (import_progress(local_, line, peer, saves) && saves.kind != Saves::Kind::factoring) line = steps(line).back();
+    if (import_progress(local_, line, peer, saves) && saves.format != job::SaveFormat::factoring)
+      line = steps(line).back();
   }
 
   void write_lines() const {

@@ -9,6 +9,7 @@
 #include "daemon/common/files.h"
 #include "daemon/import_export/progress.h"
 #include "daemon/import_export/save_files.h"
+#include "daemon/job/cert_start.h"
 #include "daemon/job/cost.h"
 #include "daemon/job/factoring_checkpoint.h"
 #include "engine/math/numbers.h"
@@ -67,16 +68,16 @@ class Importer {
       : local_(local), peer_(peer), steps_(steps(line)), p_(line.exponent) {}
 
   // Throws BadSave.
-  void take(Saves::Kind kind, const fs::path& file) {
+  void take(job::SaveFormat format, const fs::path& file) {
     const std::string bytes = read_save(file, p_);
-    switch (kind) {
-      case Saves::Kind::prp:
+    switch (format) {
+      case job::SaveFormat::prp:
         return take(parse_prp_save(bytes, p_), file);
-      case Saves::Kind::lucas_lehmer:
+      case job::SaveFormat::lucas_lehmer:
         return take(parse_lucas_lehmer_save(bytes, p_), file);
-      case Saves::Kind::factoring:
+      case job::SaveFormat::factoring:
         return take(parse_factoring_save(bytes, p_), file);
-      case Saves::Kind::cert:
+      case job::SaveFormat::cert:
         return take_cert_start(bytes, file);
     }
   }
@@ -186,9 +187,9 @@ bool import_progress(const LocalState& local, const Assignment& line, const Peer
   bool taken = false;
   for (const fs::path& file : saves.files) {
     try {
-      importer.take(saves.kind, file);
+      importer.take(saves.format, file);
       taken = true;
-      if (saves.kind != Saves::Kind::factoring) break;  // Only those can be for different parts of the work.
+      if (saves.format != job::SaveFormat::factoring) break;  // Only those can be for different parts of the work.
     } catch (const BadSave& bad) {
       local.report(Disposition::left, fmt::format("{}: {}", file.string(), bad.what()));
     }

@@ -11,10 +11,9 @@
 
 #include "daemon/common/append_lines.h"
 #include "daemon/common/files.h"
-#include "engine/factoring/searcher.h"
 #include "engine/math/hash.h"
 #include "engine/work/prp/proof_file.h"
-#include "primenet/overloaded.h"
+#include "primenet/kind.h"
 #include "primenet/server_text.h"
 
 namespace gimpsd::import_export {
@@ -29,20 +28,9 @@ constexpr size_t longest_result = 8192;
 // The line that would have given the result. With `goes_on` it has further steps, so that the result leaves the AID
 // open.
 Assignment line_behind(const Result& result, bool goes_on) {
-  const auto work =
-      Overloaded{[&](const PrpResult&) -> Work { return Prp{.known_factors = result.known_factors}; },
-                 [](const LucasLehmerResult&) -> Work { return LucasLehmer{}; },
-                 [](const CertResult& cert) -> Work { return Cert{cert.squarings}; },
-                 [&](const Pminus1Result& search) -> Work {
-                   if (goes_on) return Prp{.tests_saved = 1, .known_factors = result.known_factors};
-                   return Pminus1{.b1 = search.b1, .b2 = search.b2, .known_factors = result.known_factors};
-                 },
-                 [&](const TrialFactoringResult& search) -> Work {
-                   return TrialFactoring{1.0 * search.from_bits,
-                                         1.0 * (goes_on ? factoring::most_bits : search.to_bits), result.known_factors};
-                 }};
+  const Work work = descriptor(result).work_behind(result, goes_on);
   // The database keeps it as text, so it has to read back.
-  return parse_assignment(to_line(Assignment{result.exponent, std::visit(work, result.outcome), result.aid}));
+  return parse_assignment(to_line(Assignment{result.exponent, work, result.aid}));
 }
 
 // Whether the line has a step beyond the one that gave the result.

@@ -116,8 +116,8 @@ uint32_t exponent_in(const fs::path& path, std::string_view prefix) {
 }
 
 std::vector<Saves> find_saves(const fs::path& folder) {
-  using enum Saves::Kind;
-  std::map<std::pair<uint32_t, Saves::Kind>, std::vector<fs::path>> found;
+  using enum job::SaveFormat;
+  std::map<std::pair<uint32_t, job::SaveFormat>, std::vector<fs::path>> found;
   for (const fs::path& entry : fs::directory_iterator(folder)) {
     if (is_named(entry, {"M*.ckp"})) found[{exponent_in(entry, "M"), factoring}].push_back(entry);
     if (is_named(entry, {"M*.cert"})) found[{exponent_in(entry, "M"), cert}].push_back(entry);
@@ -128,11 +128,11 @@ std::vector<Saves> find_saves(const fs::path& folder) {
     }
   }
   std::vector<Saves> saves;
-  for (auto& [job, files] : found) {
+  for (auto& [which, files] : found) {
     // The one without a number is PRPLL's unverified save, which is later than the others.
     std::ranges::sort(files, std::greater{},
                       [](const fs::path& file) { return iteration_of(file).value_or(UINT64_MAX); });
-    if (job.first != 0) saves.push_back({job.second, job.first, std::move(files)});
+    if (which.first != 0) saves.push_back({which.second, which.first, std::move(files)});
   }
   return saves;
 }

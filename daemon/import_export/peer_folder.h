@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "daemon/job/kind.h"
 #include "primenet/worktodo.h"
 
 namespace gimpsd::import_export {
@@ -35,8 +36,7 @@ struct ResultLine {
 
 // The saves of one job, in the order in which to try them.
 struct Saves {
-  enum class Kind { prp, lucas_lehmer, factoring, cert };
-  Kind kind = Kind::prp;
+  job::SaveFormat format = job::SaveFormat::prp;
   uint32_t exponent = 0;
   std::vector<std::filesystem::path> files;
 };

@@ -1,4 +1,4 @@
-// What a job will take of a device and of the disk, as far as is known before it starts.
+// Estimates of what a job will take of a device and of the disk. The scheduler needs them before the job starts.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,8 @@
 
 namespace gimpsd::job {
 
-// The power that a job aims for: the one wanted, or else the best, lowered if the exponent is too small for it.
+// Returns the proof power that a test aims for. That is the wanted one, or else the best for the exponent, and it is
+// lowered if the exponent is too small for it.
 unsigned proof_power(uint32_t exponent, std::optional<unsigned> wanted);
 
 // The most bytes that a PRP test holds on disk at once. No other job needs more than a test without a proof.
@@ -18,7 +19,8 @@ struct DiskNeed {
 };
 DiskNeed disk_needed(uint32_t exponent, unsigned power);
 
-// About how much work the first step is. Devices differ widely in how the two kinds compare.
+// The approximate amount of work in an assignment's first step. It has two measures, because the ratio of their speeds
+// differs widely between devices.
 struct Effort {
   double squarings = 0;   // modulo M
   double candidates = 0;  // for a factor, before any sieving

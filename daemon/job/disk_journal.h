@@ -1,7 +1,8 @@
-// Writes a run's checkpoints and residues in the background, so that the device does not wait for the disk. One write
-// is under way at a time, which keeps them in order and bounds the memory.
+// The journal that writes a run's checkpoints and proof residues to disk. It writes in the background, so that the
+// device does not wait. Only one write is under way at a time, which keeps the writes in order and bounds their memory.
 //
-// A failed write never stops the run. A checkpoint is tried again, and a residue is recomputed for the proof.
+// A failed write never stops the run. A checkpoint is tried again later, and a missing residue is computed again when
+// the proof is built.
 #pragma once
 
 #include <functional>
@@ -18,7 +19,7 @@ namespace gimpsd::job {
 template <typename State>
 class DiskJournalOf final : public JournalOf<State> {
  public:
-  // Only a run that has points to keep needs a place for residues.
+  // `residues` is needed only by a run that has proof points.
   DiskJournalOf(CheckpointFilesOf<State> checkpoints, Meter& meter, Notify notify, ResidueFiles* residues = nullptr);
 
   std::optional<State> load(bool verified, uint64_t at_most) override;
@@ -28,7 +29,7 @@ class DiskJournalOf final : public JournalOf<State> {
   void discard(uint64_t position) override;
   void reached(uint64_t iteration, unsigned errors) override { meter_.reached(iteration, errors); }
 
-  // Waits for the writes. False if a checkpoint cannot be saved even now.
+  // Waits for the writes, and tries any unsaved checkpoint once more. Returns false if that fails too.
   [[nodiscard]] bool flush();
 
  private:
@@ -40,15 +41,15 @@ class DiskJournalOf final : public JournalOf<State> {
   ResidueFiles* residues_;
   Meter& meter_;
   Notify notify_;
-  // While a write is under way, it alone touches these and the residues.
+  // While a write is under way, only its thread may use these members and the residue files.
   std::optional<State> unsaved_verified_;
   std::optional<State> unsaved_unverified_;
   bool failing_ = false;
-  std::future<void> writing_;  // Last, since its destructor waits for the write.
+  std::future<void> writing_;  // This comes last, so that its destructor waits for the write before the others go.
 };
 using DiskJournal = DiskJournalOf<Checkpoint>;
 
-// Calls `run`, and returns its value or passes its stop on only once all that it gave the journal is on disk.
+// Calls `run`, and then waits until all that it gave the journal is on disk. It waits also if `run` throws Stopped.
 template <typename State, typename Run>
 auto run_and_save(JobContext& context, DiskJournalOf<State>& journal, Run run) {
   const auto flush = [&] { context.keep_trying([&] { return journal.flush(); }); };

@@ -1,4 +1,5 @@
-// Why a job failed. The service decides from the kind whether to blame the assignment, the device or neither.
+// The reasons for which a job can fail. The service uses the kind of failure to decide whether to blame the assignment,
+// the device or neither.
 #pragma once
 
 #include <stdexcept>
@@ -6,27 +7,28 @@
 
 namespace gimpsd::job {
 
-// The checkpoints are kept in every case.
+// The job's checkpoints are kept whatever the reason.
 struct Failed {
   enum class Kind {
-    bad_work,    // no device can run it as it stands: its kind, its plan, a missing start value, a newer format
-    no_plan,     // this device cannot run it, but another might
-    bad_device,  // the device was lost repeatedly, or failed its self-test or check after check
-    disk,        // worth trying again later
-    host,        // likewise: memory, threads or something else that is no fault of the device
-    in_use,      // another worker or process is running the same job
+    bad_work,    // No device can run it: for example its plan is wrong, or its files are of a newer format.
+    no_plan,     // This device cannot run it, but another might.
+    bad_device,  // The device was lost repeatedly, failed its self-test, or failed one check after another.
+    disk,        // A file could not be read or written. It is worth trying again later.
+    host,        // The host lacked memory or threads, or had another fault. This too may pass.
+    in_use,      // Another thread or process is running the same job.
   };
   Kind kind = Kind::bad_work;
   std::string message;
-  // The device failed before any work, in a way that says nothing about the job: in its self-test, or as UnfitDevice.
+  // The device failed before it began the work, in its self-test or with UnfitDevice, so the job is not to blame.
   bool unfit_device = false;
 };
 
-// A stop was honoured, but not by a checkpoint.
+// Thrown if a job has stopped on request but could not write its checkpoint.
 struct Unsaved : std::runtime_error {
   Unsaved() : std::runtime_error("stopped, but the latest work could not be saved") {}
 };
 
+// Classifies an exception that has ended a job.
 Failed failure_from(const std::exception& error);
 
 }  // namespace gimpsd::job

@@ -1,12 +1,10 @@
-// A job's files as seen from outside it: where they are, what they show, and the lock that gives them to one runner.
+// Each job keeps its files in a folder of its own. This file says where that is, what can be learnt from it without
+// running the job, and how it is locked so that only one process runs the job.
 #pragma once
-
-#include <gmpxx.h>
 
 #include <cstdint>
 #include <filesystem>
 #include <stdexcept>
-#include <string_view>
 
 #include "primenet/assignment.h"
 
@@ -14,23 +12,24 @@ namespace gimpsd::job {
 
 struct Folders {
   std::filesystem::path state;     // holds work/ and proofs/
-  std::filesystem::path residues;  // another place for proof residues, or empty; if relative, within the state folder
+  std::filesystem::path residues;  // another folder for proof residues, or empty; it may be relative to `state`
 };
 
 struct Paths {
   Paths(const primenet::Assignment& assignment, const Folders& folders);
 
   std::filesystem::path folder;
-  std::filesystem::path stage_2;   // of P-1
-  std::filesystem::path residues;  // may be the folder itself
+  std::filesystem::path stage_2;   // the checkpoints of stage 2
+  std::filesystem::path residues;  // This may be the same as `folder`.
   std::filesystem::path proofs;
 };
 
+// Thrown if another process or thread is running the job.
 struct InUse : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Creates the folder if need be. The kernel holds the lock, so it ends with the process however that ends.
+// Creates the folder if need be, and locks it. The lock is an flock, so the kernel releases it even after a crash.
 class FolderLock {
  public:
   explicit FolderLock(const std::filesystem::path& folder);
@@ -42,24 +41,20 @@ class FolderLock {
   int descriptor_ = -1;
 };
 
-// Removes what a killed runner was in the middle of writing.
+// Removes the temporary files that a killed process was in the middle of writing.
 void remove_partial_files(const Paths& paths);
 
 // Removes the checkpoints and residues, but not the proof. It does nothing to a job that is running, and never throws.
 void remove_files(const primenet::Assignment& assignment, const Folders& folders);
 
-// How far the newest checkpoint is, from 0 to 1, going by its name alone.
+// Returns how much of the assignment's first step is saved, from 0 to 1. It is quick, and reads no large file.
 double saved_fraction(const primenet::Assignment& assignment, const Folders& folders);
+// The same for a job of so many iterations, going by the names of the checkpoints in its folder.
+double checkpointed_fraction(const std::filesystem::path& folder, double iterations);
 
-// A CERT cannot run until its start value, in byte form, is stored. Storing throws std::invalid_argument for a wrong
-// size or zero, and std::filesystem::filesystem_error. A stored value that turns out to be damaged is removed.
-void store_cert_start(const primenet::Assignment& assignment, const Folders& folders, std::string_view bytes);
-bool has_cert_start(const primenet::Assignment& assignment, const Folders& folders);
-// Throws std::invalid_argument if it is missing or damaged.
-mpz_class read_cert_start(const primenet::Assignment& assignment, const Folders& folders);
-
-// The bytes of residues that the job has stored so far, and those that are free on the disk that they go to.
+// The size of the proof residues that the job has stored so far.
 uint64_t residue_bytes(const primenet::Assignment& assignment, const Folders& folders);
+// The free space on the disk to which residues go.
 uint64_t free_bytes(const Folders& folders);
 
 }  // namespace gimpsd::job

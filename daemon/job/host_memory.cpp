@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "engine/math/numbers.h"
-#include "primenet/steps.h"
 
 namespace gimpsd::job {
 namespace fs = std::filesystem;
@@ -21,7 +20,8 @@ struct Usage {
   uint64_t mapped = 0, resident = 0;
 };
 
-// Taken at the first job's start. What other jobs hold later is no reason to refuse an assignment for good.
+// The usage is measured once, when the first job starts. Memory that other jobs hold later will be freed again, so it
+// must not cause an assignment to be refused for good.
 Usage usage_without_jobs() {
   static const Usage usage = [] {
     Usage pages;
@@ -32,7 +32,8 @@ Usage usage_without_jobs() {
   return usage;
 }
 
-// A line of /proc/self/cgroup is ID:CONTROLLERS:PATH, with no controllers in version 2. Every group above binds too.
+// Adds the limits of the process's control groups and of all their ancestors. A line of /proc/self/cgroup has the form
+// ID:CONTROLLERS:PATH, and in version 2 it names no controllers.
 void add_control_groups(std::vector<MemoryLimit>& limits, const fs::path& root, uint64_t in_use) {
   std::ifstream lines(root / "proc/self/cgroup");
   for (std::string id, controllers, path;
@@ -68,17 +69,10 @@ MemoryLimit tightest_memory_limit(const fs::path& root) {
   return std::ranges::min(limits, {}, &MemoryLimit::room);
 }
 
-// In residues of p/8 bytes: the copies for checks and checkpoints, and GMP's scratch for a product or a GCD. A proof is
-// held twice, with the residues that are read ahead. An OpenCL device that is the CPU has all its buffers here too.
-uint64_t host_bytes_needed(const primenet::Assignment& assignment, DeviceInfo::Kind device, unsigned proof_power) {
-  using enum primenet::WorkKind;
-  const primenet::WorkKind kind = kind_of(assignment);
-  if (kind == trial_factoring) return 0;
-  uint64_t residues = kind == p_minus_1 ? 32 : 20;
-  if (kind == prp && proof_power > 0) residues += 2 * proof_power + 12;
-  if (device == DeviceInfo::Kind::cpu) residues += kind == prp && proof_power > 0 ? 80 : 50;
-  const uint64_t stage_1_exponent = kind == p_minus_1 ? 2 * p_minus_1_terms(assignment).bounds.b1 : 0;
-  return residues * byte_size(assignment.exponent) + stage_1_exponent;
+// The unit is a residue of p/8 bytes. Twenty cover the copies for checks and checkpoints, and GMP's scratch space for a
+// product. An OpenCL device that is the CPU keeps all its buffers in the host's memory too.
+uint64_t host_bytes_for_squarings(uint32_t exponent, DeviceInfo::Kind device, uint64_t more_residues) {
+  return (20 + (device == DeviceInfo::Kind::cpu ? 50 : 0) + more_residues) * byte_size(exponent);
 }
 
 uint64_t require_host_memory(uint64_t needed, const MemoryLimit& limit) {

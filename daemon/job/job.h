@@ -1,5 +1,5 @@
-// The first step of an assignment (see primenet/steps.h) on one device, from its start or its last checkpoint to its
-// result. The service's workers and `gimpsd test` both come through here.
+// A job runs the first step of an assignment (see primenet/steps.h) on one device, from its start or its latest
+// checkpoint to its result. Both the service and `gimpsd test` run all their work through job::run().
 #pragma once
 
 #include <cstdint>
@@ -24,46 +24,52 @@ namespace gimpsd::job {
 struct Options {
   Folders folders;
   double checkpoint_seconds = 600;
-  // 0: no proof; unset: the best. It may differ from run to run: the proof is made from the residues that there are.
+  // 0 asks for no proof, and no value for the best power. The power may differ from one run of a job to the next, since
+  // the proof is made from whatever residues there are.
   std::optional<unsigned> proof_power;
-  unsigned least_proof_power = 0;  // missing residues are computed again rather than go below it
+  unsigned least_proof_power = 0;  // Missing residues are computed again if the power would otherwise fall below this.
   Arithmetic arithmetic = Arithmetic::automatic;
-  std::optional<double> memory_gib;
-  std::string plan;
-  bool stop_waits_for_disk = false;  // or else a stop that cannot be saved ends as Failed
-  bool beside_another = false;       // job, on the same device
-  std::optional<uint64_t> stop_at;   // ends a PRP or LL test as Reached, after so many iterations from its start
-  std::optional<uint64_t> fault_at;  // flips a random bit at this iteration, once; see InjectedFault
+  std::optional<double> memory_gib;  // the most that the job may take of the device's memory
+  bool shares_memory = false;        // Stage 2 must leave memory for a second job, which may start at any time.
+  std::string plan;                  // If it is empty, the device chooses.
+  bool stop_waits_for_disk = false;  // If not, a stop that cannot be saved ends the job as Failed.
+  bool beside_another = false;       // A second job is running on the device, which affects the choice of plan.
+  std::optional<uint64_t> stop_at;   // A PRP or LL test ends as Reached at this iteration.
+  std::optional<uint64_t> fault_at;  // A random bit is flipped once at this iteration; see InjectedFault.
   std::optional<uint64_t> fault_seed;
   LucasCheck lucas_check = LucasCheck::twice;
 };
 
-// Any may be empty. A job also writes to the log itself, alerts included.
+// The callbacks of a running job, any of which may be empty. A job writes to the log itself, including its alerts.
 struct Observer {
-  // About once a second, on the calling thread and with the device idle. So to sleep in it is to ease the device off.
+  // Called about once a second on the job's thread, while the device is idle. Sleeping in it throttles the device.
   std::function<void(const Progress&)> progress;
-  std::function<void(const std::string&)> alert;  // once for each trouble that the job works around; on any thread
-  std::function<void()> before_logging;           // on any thread
+  // Called on any thread, once for each problem that the job works around.
+  std::function<void(const std::string&)> alert;
+  // Called on any thread before each line of the log, so that a progress bar can be erased.
+  std::function<void()> before_logging;
 };
 
-// The stop was honoured, and the work so far is on disk.
+// The job has stopped on request, and its work so far is on disk.
 struct Interrupted {};
 
+// The job has reached Options::stop_at.
 struct Reached {
   uint64_t iterations = 0;
   std::string res64;
 };
 
 struct Finished {
-  primenet::Result result;      // with its AID and time, but no user or computer
-  std::filesystem::path proof;  // proofs/<p>-<power>.proof, verified; empty if there is none
+  primenet::Result result;      // It has its AID and time, but no user or computer yet.
+  std::filesystem::path proof;  // the verified file in proofs/, or empty if there is none
 };
 
 using Outcome = std::variant<Interrupted, Reached, Finished, Failed>;
 
-// Blocks until there is an outcome, which follows a stop request within 10 seconds unless it waits for the disk. Until
-// remove_files(), running a finished job again checks its last checkpoint and returns the same result, but for its
-// time, and the same proof.
+// Blocks until the job has an outcome. A stop request is obeyed within 10 seconds, unless the job waits for the disk.
+//
+// A finished job can be run again until remove_files() is called. It then checks its last checkpoint, and returns the
+// same proof and the same result with a new time. That is why a crash before a result is recorded loses nothing.
 Outcome run(const primenet::Assignment& assignment, const Device& device, const Options& options,
             const Observer& observer, const std::stop_token& stop);
 

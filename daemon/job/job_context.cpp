@@ -6,6 +6,7 @@
 
 #include "daemon/job/cost.h"
 #include "daemon/job/host_memory.h"
+#include "daemon/job/kind.h"
 #include "daemon/job/notice_log.h"
 
 namespace gimpsd::job {
@@ -22,7 +23,7 @@ Notify to_log_and(const Observer& observer, uint32_t p) {
 
 uint64_t spare_bytes_beside(const primenet::Assignment& work, const Device& device, const Options& options) {
   const unsigned power = options.stop_at ? 0 : proof_power(work.exponent, options.proof_power);
-  return require_host_memory(host_bytes_needed(work, device.info().kind, power), tightest_memory_limit());
+  return require_host_memory(job_kind(work).host_bytes(work, device.info().kind, power), tightest_memory_limit());
 }
 
 }  // namespace
@@ -70,7 +71,12 @@ void JobContext::keep_trying(const std::function<bool()>& flush) {
   }
 }
 
-primenet::Result JobContext::result(primenet::Result::Outcome outcome, unsigned errors, uint64_t length) {
+uint64_t JobContext::last_iteration(uint64_t iterations) const {
+  if (options.stop_at <= iterations) return options.stop_at.value_or(iterations);
+  throw std::invalid_argument(fmt::format("the test of M{} has only {} iterations", exponent, iterations));
+}
+
+primenet::Result JobContext::result(primenet::WorkResult outcome, unsigned errors, uint64_t length) {
   return {.exponent = exponent,
           .outcome = std::move(outcome),
           .gerbicz_errors = errors,

@@ -5,8 +5,8 @@
 
 namespace gimpsd::job {
 
-void Meter::begin(std::string stage, Load load) {
-  progress_.stage = std::move(stage);
+void Meter::begin(Stage stage, Load load) {
+  progress_.stage = stage;
   load_ = load;
   spent_before_closing_ = spent_;
 }
@@ -22,7 +22,7 @@ void Meter::tick(uint64_t spent) {
   if (spent == spent_) return report();  // The device is waiting for the host.
   const Reading now{std::chrono::steady_clock::now(), spent};
   if (std::exchange(spent_, spent) == 0) {
-    older_ = newer_ = now;  // The time until the first product went into starting up.
+    older_ = newer_ = now;  // The time before the first product was spent on starting up, and does not count.
   } else if (now.time - older_.time > 50ms) {
     if (now.time - newer_.time > 30s) older_ = std::exchange(newer_, now);
     const std::chrono::duration<double, std::micro> elapsed = now.time - older_.time;

@@ -1,10 +1,10 @@
-// Turns a job's count of products into progress, a steady speed and an ETA.
+// Turns a job's running count of modular products into Progress: a fraction, a speed and an ETA. The speed is averaged
+// over the last 30 to 60 seconds.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <functional>
-#include <string>
 
 #include "daemon/job/progress.h"
 
@@ -14,17 +14,17 @@ class Meter {
  public:
   explicit Meter(std::function<void(const Progress&)> report) : report_(std::move(report)) {}
 
-  // What a stage takes.
+  // The work in a stage.
   struct Load {
     uint64_t squarings = 0;      // that count as iterations
-    uint64_t closing = 0;        // products that follow them: a check, or all of a proof
+    uint64_t closing = 0;        // the products that follow them, such as the last check or the whole of a proof
     uint64_t later = 0;          // products of the stages after it
-    unsigned per_iteration = 1;  // products; Lucas-Lehmer's check makes it 2
+    unsigned per_iteration = 1;  // the products in an iteration; 2 for a Lucas-Lehmer test that is computed twice
   };
-  void begin(std::string stage, Load load);
+  void begin(Stage stage, Load load);
   void reached(uint64_t iteration, unsigned errors);
 
-  // A tick also reports. `spent` counts all products of this run, those of checks included.
+  // Updates the speed, and reports. `spent` counts all products of this run, including those of checks.
   void tick(uint64_t spent);
   void report();
 
@@ -40,7 +40,7 @@ class Meter {
   double us_per_product_ = 0;
   uint64_t spent_ = 0;
   uint64_t spent_before_closing_ = 0;
-  Reading older_;  // The speed is taken since this one, which the newer replaces every so often.
+  Reading older_;  // The speed is measured from this reading, which the newer one replaces every 30 seconds.
   Reading newer_;
 };
 

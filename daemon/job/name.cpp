@@ -5,6 +5,7 @@
 #include <charconv>
 #include <fstream>
 
+#include "daemon/job/kind.h"
 #include "engine/math/factors.h"
 #include "engine/math/hash.h"
 #include "engine/work/prp/proof_file.h"
@@ -17,7 +18,7 @@ namespace {
 
 std::string tag(const primenet::Factors& known) { return md5_hex(fmt::to_string(fmt::join(known, "/"))).substr(0, 8); }
 
-// The order of the factors counts, since it changes the file's MD5.
+// The same factors in another order count as other factors, since the order changes the file's MD5.
 bool is_for_other_factors(const fs::path& proof, const primenet::Factors& known) {
   std::ifstream file(proof, std::ios::binary);
   try {
@@ -29,27 +30,11 @@ bool is_for_other_factors(const fs::path& proof, const primenet::Factors& known)
 
 }  // namespace
 
-// Two CERTs of one exponent differ in their start values, and so in their AIDs, which are not for showing.
-std::string name(const Assignment& assignment) {
-  using enum primenet::WorkKind;
-  const uint32_t p = assignment.exponent;
+std::string name(const Assignment& assignment) { return job_kind(assignment).folder_name(assignment); }
+
+std::string cofactor_suffix(const Assignment& assignment) {
   const primenet::Factors known = known_factors(assignment);
-  const std::string cofactor = known.empty() ? "" : "-" + tag(known);
-  switch (kind_of(assignment)) {
-    case trial_factoring:
-      return fmt::format("tf-{}-{}-{}", p, bit_range(assignment).from, bit_range(assignment).to);
-    case p_minus_1: {
-      const auto [b1, b2] = p_minus_1_terms(assignment).bounds;
-      return fmt::format("pm1-{}{}{}", p, b1 > 0 || b2 > 0 ? fmt::format("-{}-{}", b1, b2) : "", cofactor);
-    }
-    case lucas_lehmer:
-      return fmt::format("ll-{}", p);
-    case cert:
-      return fmt::format("cert-{}-{}-{:.8}", p, std::get<primenet::Cert>(assignment.work).squarings,
-                         md5_hex(assignment.aid));
-    default:
-      return fmt::format("prp-{}{}", p, cofactor);
-  }
+  return known.empty() ? "" : "-" + tag(known);
 }
 
 std::string last_name(const Assignment& assignment) { return name(steps(assignment).back()); }

@@ -1,4 +1,4 @@
-// Two ways for the log to take what work says of itself. Each is a Notify.
+// Two implementations of Notify that write the engine's notices to the log. The second leaves out routine notices.
 #pragma once
 
 #include <string>

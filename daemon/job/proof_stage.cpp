@@ -33,7 +33,7 @@ std::unique_ptr<std::istream> ProofStage::write_draft(std::string_view proof) {
 }
 
 void ProofStage::expect(uint64_t products) {
-  meter_.begin(stage::proof, {.closing = products});
+  meter_.begin(Stage::proof, {.closing = products});
   meter_.report();
 }
 

@@ -1,5 +1,6 @@
-// The last stage of a PRP test on disk: a draft in the job's folder is verified, noted in the file `finished`, and
-// only then moved to proofs/. A kill between any two of these steps leads to the same proof.
+// The proof stage of a PRP test, which connects the engine's prover to the job's files. The proof is first written as a
+// draft in the job's folder and verified. Then its power and MD5 are recorded in the file `finished`, and only then is
+// it moved to proofs/. If the process is killed between any two of these steps, the next run ends with the same proof.
 #pragma once
 
 #include <filesystem>
@@ -21,11 +22,12 @@ class ProofStage final : private ProofStore {
         meter_(meter),
         known_factors_(std::move(known_factors)) {}
 
-  // The proof that an earlier run made, or else a new one whose power lies between these two.
+  // Returns the proof that an earlier run made, or else a new one with a power from `least_power` to `power`. Returns
+  // nothing if no proof is wanted or none can be made.
   std::optional<MadeProof> run(Pacer& pacer, const mpz_class& x_p, unsigned power, unsigned least_power);
 
   std::filesystem::path path_of(const MadeProof& proof) const;
-  // Makes the next run begin anew.
+  // Removes the file `finished`, so that the next run builds the proof again.
   void forget() const { std::filesystem::remove(note()); }
 
  private:

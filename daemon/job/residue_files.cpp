@@ -16,7 +16,7 @@ std::string numbers(uint32_t p, uint64_t point) { return fmt::format("{} {}\n", 
 
 }  // namespace
 
-// The job's folder comes first, since the other may hold a stale value that could not be replaced.
+// The job's folder is searched first, since the folder for residues may hold a stale file that could not be replaced.
 fs::path ResidueFiles::find(uint64_t point) const {
   const fs::path near = paths_.folder / file_name(point);
   return fs::exists(near) ? near : paths_.residues / file_name(point);

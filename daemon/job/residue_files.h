@@ -1,5 +1,6 @@
-// The values that a proof is made from, as <iteration>.residue. They go to a folder of their own if the user has named
-// one, and to the job's folder otherwise or whenever the first cannot take them.
+// The intermediate residues from which a PRP proof is made, each in a file <iteration>.residue. They go to the folder
+// for residues if the user has set one. Otherwise, and whenever that folder cannot be written, they go to the job's
+// own.
 #pragma once
 
 #include <cstdint>
@@ -17,7 +18,7 @@ class ResidueFiles {
  public:
   ResidueFiles(Paths paths, uint32_t p, Notify notify) : paths_(std::move(paths)), p_(p), notify_(std::move(notify)) {}
 
-  // As in ProofStore.
+  // These have the contracts of the same functions in ProofStore.
   bool has(uint64_t point) const;
   std::optional<mpz_class> load(uint64_t point);
   void store(uint64_t point, const mpz_class& x);
@@ -30,9 +31,9 @@ class ResidueFiles {
   Paths paths_;
   uint32_t p_;
   Notify notify_;
-  mutable std::mutex loading_;   // guards the set between threads that load
-  std::set<uint64_t> unusable_;  // damaged, or left from before a rollback
-  bool diverted_ = false;
+  mutable std::mutex loading_;   // guards `unusable_`, since several threads may load at once
+  std::set<uint64_t> unusable_;  // the points whose files are damaged, or stale after a rollback
+  bool diverted_ = false;        // The last residue had to go to the job's folder.
 };
 
 }  // namespace gimpsd::job

@@ -18,13 +18,13 @@ void tune_if_due(JobContext& context) {
   const double end = std::min(whole, static_cast<double>(context.options.stop_at.value_or(UINT64_MAX)));
   if (!tuner->is_due(request, end - fraction * whole)) return;
 
-  const auto show_life = [&] { context.report({.stage = stage::tuning, .fraction = fraction}); };
+  const auto report = [&] { context.report({.stage = Stage::tuning, .fraction = fraction}); };
   context.notify(NoticeLevel::news, "timing plans for about a minute, once for this length and device");
-  show_life();
+  report();
   tuner->tune_briefly(request, context.stop, [&](const tuning::Timing& timing) {
     context.notify(timing.verdict == tuning::Timing::Verdict::right ? NoticeLevel::news : NoticeLevel::warning,
                    describe(timing));
-    show_life();
+    report();
   });
   if (tuner->choice(request).room_for_another())
     context.notify(NoticeLevel::news, "two jobs get more done here than one");

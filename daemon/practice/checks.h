@@ -1,11 +1,18 @@
 // The practice server's mathematics, all with GMP, so that it checks a device and does not merely agree with it.
 #pragma once
 
+#include <gmpxx.h>
+
 #include <cstdint>
+#include <string>
 
 #include "daemon/practice/ledger.h"
 
 namespace gimpsd::practice {
+
+// Returns x^(2^times) mod M.
+mpz_class squared(const mpz_class& x, uint64_t times, uint32_t p);
+bool has_res64(const mpz_class& residue, const std::string& res64);
 
 // Confirms any factors, and repeats the work if that takes no more than a moment. A longer PRP test is left to its
 // proof. A CERT is for its task to judge.

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/crc.hpp>
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "daemon/practice/kind.h"
 #include "engine/math/factors.h"
 
 namespace gimpsd::practice {
@@ -30,33 +30,17 @@ std::string sorted_list(const primenet::Factors& factors) {
   return fmt::to_string(fmt::join(in_decimal(numbers), ","));
 }
 
-// The kind of work, and then the three fields that depend on it.
-std::pair<std::string, std::string> kind_and_particulars(const json& line) {
-  const std::string worktype = text(line, "worktype");
-  const auto lower = [&](const char* name) { return boost::to_lower_copy(text(line, name)); };
-  if (worktype == "TF") {
-    return {"TF", fmt::format("{};{};{:d}", text(line, "bitlo"), text(line, "bithi"), line["rangecomplete"] == true)};
-  }
-  if (worktype == "LL") return {"LL", fmt::format("{};;{}", lower("res64"), text(line, "shift-count"))};
-  if (worktype.starts_with("PRP-")) {
-    return {"PRP", fmt::format("{};{};{}_{}_{}", lower("res64"), lower("res2048"), text(line, "shift-count"),
-                               worktype.substr(4), text(line, "residue-type"))};
-  }
-  return {"PM1", fmt::format("{};{};", text(line, "b1"), text(line, "b2"))};
-}
-
-std::string expected_checksum(const json& line, const primenet::Result& result) {
-  const auto [kind, particulars] = kind_and_particulars(line);
+std::string expected_checksum(const json& line, const primenet::Result& result, const KindRules::ChecksumPart& own) {
   const json program = line.value("program", json::object());
   const json os = line.value("os", json::object());
   const json counts = line.value("errors", json::object());
   require(counts.size() <= 1, "a checksum covers only one count of errors");
   const std::string errors = counts.empty() ? "" : counts.begin().key() + ":" + text(counts, counts.begin().key());
   const std::vector<std::string> fields{text(line, "exponent"),
-                                        kind,
+                                        own.kind,
                                         sorted_list(factors_found(result)),
                                         sorted_list(result.known_factors),
-                                        particulars,
+                                        own.values,
                                         text(line, "fft-length"),
                                         errors,
                                         text(program, "name"),
@@ -72,9 +56,9 @@ std::string expected_checksum(const json& line, const primenet::Result& result) 
   return fmt::format("{:08X}", crc.checksum());
 }
 
-void check_advice(const json& line, const primenet::Result& result) {
-  const bool is_cert = std::holds_alternative<primenet::CertResult>(result.outcome);
-  require(line.contains("checksum") != is_cert, is_cert ? "a CERT has no checksum" : "the checksum is missing");
+void check_advice(const json& line, const primenet::Result& result, bool has_checksum) {
+  require(line.contains("checksum") == has_checksum,
+          has_checksum ? "the checksum is missing" : "this kind of result has no checksum");
   const json os = line.value("os", json::object());
   require(os.contains("os") && os.contains("architecture"), "the os object is missing");
   require(line.contains("fft-type") == line.contains("fft-length"), "fft-type goes with fft-length");
@@ -90,10 +74,11 @@ primenet::Result checked_result(const std::string& line) {
   require(line.size() < 2000, "the result has 2000 bytes or more");
   primenet::Result result = primenet::parse_result(line);
   const json fields = json::parse(line);
-  if (text(fields.value("program", json()), "name") == "gimpsd") check_advice(fields, result);
+  const std::optional<KindRules::ChecksumPart> own = rules_of(kind_of(result)).checksum_part(line);
+  if (text(fields.value("program", json()), "name") == "gimpsd") check_advice(fields, result, own.has_value());
   if (fields.contains("checksum")) {
-    require(text(fields["checksum"], "version") == "1" &&
-                text(fields["checksum"], "checksum") == expected_checksum(fields, result),
+    require(own && text(fields["checksum"], "version") == "1" &&
+                text(fields["checksum"], "checksum") == expected_checksum(fields, result, *own),
             "the checksum is wrong");
   } else {
     require(text(fields, "worktype") != "TF", "the checksum is missing");
@@ -106,5 +91,7 @@ primenet::Result checked_result(const std::string& line) {
 std::string field_of(const std::string& line, const std::string& name, const std::string& otherwise) {
   return text(json::parse(line), name, otherwise);
 }
+
+void expect_error_code(const Parameters& in) { in.expect("ec", field_of(in.text("m"), "error-code", "00000000")); }
 
 }  // namespace gimpsd::practice

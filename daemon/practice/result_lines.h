@@ -4,6 +4,7 @@
 
 #include <string>
 
+#include "daemon/practice/parameters.h"
 #include "primenet/result.h"
 
 namespace gimpsd::practice {
@@ -14,5 +15,8 @@ primenet::Result checked_result(const std::string& line);
 
 // The value of one of the line's top-level fields, without quotes.
 std::string field_of(const std::string& line, const std::string& name, const std::string& otherwise = "");
+
+// Checks that the `ec` parameter of an `ar` repeats the error code of its line.
+void expect_error_code(const Parameters& in);
 
 }  // namespace gimpsd::practice

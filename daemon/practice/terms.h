@@ -1,5 +1,5 @@
-// What each kind of work looks like on the wire, from the server's side. It is written from the protocol and not from
-// the client's code, so that the two check each other. What is wrong throws std::invalid_argument.
+// How work and results look on the wire, from the server's side. The parts that depend on the kind of work come from
+// kind.h. A request that breaks a rule throws std::invalid_argument.
 #pragma once
 
 #include <optional>
@@ -11,8 +11,9 @@
 
 namespace gimpsd::practice {
 
-// Nothing if PrimeNet has no such preference.
-std::optional<bool> suits_preference(const primenet::Assignment& assignment, unsigned preference);
+// Whether the practice server accepts this work preference, and whether an assignment meets it.
+bool is_on_offer(unsigned preference);
+bool suits_preference(const primenet::Assignment& assignment, unsigned preference);
 
 // The lines of a reply to `ga`, apart from the GUID.
 std::string assignment_fields(const primenet::Assignment& assignment);

@@ -110,7 +110,7 @@ class Transaction {
     if (in_.has("DaysOfWork")) known.days_of_work = in_.number("DaysOfWork", 1U, 180U);
     if (in_.has("w")) {
       const unsigned preference = in_.number("w");
-      if (!suits_preference({}, preference)) throw Refusal(invalid_work_type, "No such work is on offer");
+      if (!is_on_offer(preference)) throw Refusal(invalid_work_type, "No such work is on offer");
       if (!in_.has("c")) known.worker_preferences.clear();
       (in_.has("c") ? known.worker_preferences[worker()] : known.preference) = preference;
     }
@@ -124,7 +124,7 @@ class Transaction {
       if (in_.has("sf") && range->from_bits < in_.number("sf")) return false;
       if (in_.has("ef") && range->to_bits > in_.number("ef")) return false;
     }
-    return suits_preference(assignment, preference()) == true;
+    return suits_preference(assignment, preference());
   }
 
   std::string hand_out() {

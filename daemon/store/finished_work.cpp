@@ -27,8 +27,8 @@ std::optional<Assignment> FinishedWork::what_remains(const Assignment& line) con
 
   // The factoring that comes before a test has no use once the test is done.
   const std::vector<Assignment> all = steps(line);
-  const bool ends_in_factoring = kind_of(all.back()) == primenet::WorkKind::trial_factoring;
-  if (!ends_in_factoring && found_factor.contains(job::name(all.back()))) return std::nullopt;
+  const bool factors_first = kind_of(all.front()) != kind_of(all.back());
+  if (factors_first && found_factor.contains(job::name(all.back()))) return std::nullopt;
   for (const Assignment& rest : all) {
     const auto done = found_factor.find(job::name(rest));
     if (done == found_factor.end()) return rest;

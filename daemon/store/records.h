@@ -81,10 +81,7 @@ struct ResultRecord {
   }
   const char* undelivered_part() const { return delivery >= Delivery::to_upload ? "proof" : "result"; }
   // A probable-prime cofactor is a discovery too.
-  bool is_discovery() const {
-    const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
-    return is_prime() || (prp && prp->probable_prime);
-  }
+  bool is_discovery() const { return is_prime() || summarize(result).verdict == primenet::Verdict::probable_prime; }
 };
 
 // A line of worktodo.txt that the service remembers, since an editor may save an older copy over the file.

@@ -1,10 +1,12 @@
 // The store tries again every second whatever has failed. That is too often for a step that reads or copies a large
-// file before it fails, as on a full disk, so such a step waits a hundred times as long as its last try took.
+// file before it fails, as on a full disk, so such a step waits as RetryPolicy::after_slow_failure() says.
 #pragma once
 
 #include <chrono>
 #include <exception>
 #include <functional>
+
+#include "daemon/common/retry_policy.h"
 
 namespace gimpsd::store {
 
@@ -18,14 +20,13 @@ class SlowRetry {
       step();
     } catch (...) {
       failure_ = std::current_exception();
-      if (const Clock::duration took = Clock::now() - began; took > quick) next_try_ = began + 100 * took;
+      next_try_ = began + std::chrono::ceil<Clock::duration>(RetryPolicy::after_slow_failure(Clock::now() - began));
       throw;
     }
   }
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::chrono::milliseconds quick{20};
 
   Clock::time_point next_try_;
   std::exception_ptr failure_;

@@ -10,6 +10,7 @@
 
 #include "daemon/common/files.h"
 #include "daemon/common/log.h"
+#include "daemon/job/cert_start.h"
 #include "daemon/job/name.h"
 #include "daemon/store/lock_file.h"
 #include "daemon/store/mirror.h"

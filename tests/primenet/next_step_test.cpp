@@ -86,16 +86,6 @@ TEST_CASE("begun work outlives its AID but not its need, and unusable work goes 
   CHECK(next_step(GetWork{}, {ServerCode::ok, "", Unusable{}}) == NextStep{Step::give_back, true});
 }
 
-TEST_CASE("the wait doubles up to 60 times the first, with jitter, and obeys the server") {
-  CHECK(backoff(1min, 1, 0) == 1min);
-  CHECK(backoff(1min, 6, 0) == 32min);
-  CHECK(backoff(1min, 7, 0) == 1h);
-  CHECK(backoff(1min, 4'000'000'000, 0) == 1h);
-  CHECK(backoff(1min, 2, 0.5) == 135s);
-  CHECK(backoff(1min, 1, 0, 10min) == 10min);
-  CHECK(backoff(1min, 1, 0, 1000h) == 24h);
-}
-
 TEST_CASE("upload messages match the examples") {
   const ProofIdentity proof{"ada_example", 140000041, "00112233445566778899aabbccddeeff"};
   CHECK(announcement_path(proof, 175000118) ==

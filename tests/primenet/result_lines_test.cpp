@@ -33,7 +33,7 @@ TEST_CASE("both sides compute the known checksums") {
                        ours},
   }));
   Json line = Json::parse("{" + fields + R"("architecture":"x86_64"}})");
-  CHECK(primenet::checksum_of(line) == checksum);
+  CHECK(primenet::checksum_of(line).value() == checksum);
   line["checksum"] = {{"version", 1}, {"checksum", checksum}};
   CHECK_NOTHROW(practice::checked_result(line.dump()));
   line["os"]["architecture"] = "aarch64";

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "daemon/common/log.h"
+#include "daemon/job/kind.h"
 #include "daemon/job/name.h"
 
 using namespace gimpsd;
@@ -46,7 +47,17 @@ void MemoryFolder::retire_job(const ResultRecord& record) {
 }
 
 double VirtualFarm::size_of(WorkKind kind) {
-  return kind == WorkKind::cert ? 0.001 : kind == WorkKind::prp || kind == WorkKind::lucas_lehmer ? 1 : 0.04;
+  switch (kind) {
+    case WorkKind::cert:
+      return 0.001;
+    case WorkKind::trial_factoring:
+    case WorkKind::p_minus_1:
+      return 0.04;
+    case WorkKind::prp:
+    case WorkKind::lucas_lehmer:
+      return 1;
+  }
+  __builtin_unreachable();
 }
 
 VirtualFarm::VirtualFarm(size_t device_count, unsigned seed) : primenet(time, seed), devices(device_count) {
@@ -200,14 +211,14 @@ void VirtualFarm::report_progress(Slot slot, Seconds again) {
   const WorkKind kind = kind_of(work);
   const double iterations = size_of(kind) * work.exponent;
   const double done = fraction(job, time.now());
-  std::string stage(worktype(kind));
+  job::Stage stage = job::job_kind(kind).first_stage();
   double of_the_stage = done;
-  if (kind == WorkKind::trial_factoring) stage += std::to_string(bit_range(work).to);
-  if (kind == WorkKind::p_minus_1) {
-    stage = done < stage_1_share ? "S1" : "S2";
+  if (job::job_kind(kind).has_stage_2()) {
+    if (done >= stage_1_share) stage = job::Stage::stage_2;
     of_the_stage = done < stage_1_share ? done / stage_1_share : (done - stage_1_share) / (1 - stage_1_share);
   }
   service_->progressed(slot, {.stage = stage,
+                              .bit_level = bit_range(work).to,
                               .fraction = of_the_stage,
                               .us_per_iteration = job.duration / 1us / iterations,
                               .eta_seconds = job.duration.count() * (1 - done),
@@ -221,19 +232,26 @@ void VirtualFarm::report_progress(Slot slot, Seconds again) {
 void VirtualFarm::finish(Slot slot) {
   const service::Start order = jobs.at(slot).order;
   const uint32_t p = order.assignment.exponent;
-  primenet::Result result{p, primenet::CertResult{"5A", 140'000}};
-  const WorkKind kind = kind_of(order.assignment);
-  if (kind == WorkKind::lucas_lehmer) {
-    result.outcome = primenet::LucasLehmerResult{false, "0123456789abcdef", 0, 0, roundoff_errors};
-  } else if (kind == WorkKind::p_minus_1) {
-    const primenet::Bounds bounds = p_minus_1_terms(order.assignment).bounds;
-    result.outcome = primenet::Pminus1Result{bounds.b1, bounds.b2};
-  } else if (kind == WorkKind::trial_factoring) {
-    const auto [from, to] = bit_range(order.assignment);
-    result.outcome = primenet::TrialFactoringResult{from, to};
-  } else if (kind == WorkKind::prp) {
-    result.outcome = primenet::PrpResult{primes.contains(p), "0123456789abcdef", "", {{order.proof_power, "d4"}}};
-    folder.proofs.insert(p);
+  primenet::Result result{p};
+  switch (kind_of(order.assignment)) {
+    case WorkKind::trial_factoring:
+      result.outcome = primenet::TrialFactoringResult{bit_range(order.assignment).from, bit_range(order.assignment).to};
+      break;
+    case WorkKind::p_minus_1: {
+      const primenet::Bounds bounds = p_minus_1_terms(order.assignment).bounds;
+      result.outcome = primenet::Pminus1Result{bounds.b1, bounds.b2};
+      break;
+    }
+    case WorkKind::prp:
+      result.outcome = primenet::PrpResult{primes.contains(p), "0123456789abcdef", "", {{order.proof_power, "d4"}}};
+      folder.proofs.insert(p);
+      break;
+    case WorkKind::lucas_lehmer:
+      result.outcome = primenet::LucasLehmerResult{false, "0123456789abcdef", 0, 0, roundoff_errors};
+      break;
+    case WorkKind::cert:
+      result.outcome = primenet::CertResult{"5A", 140'000};
+      break;
   }
   result.time = static_cast<std::time_t>(time.now().time_since_epoch().count());
   finished.try_emplace(p, time.now());

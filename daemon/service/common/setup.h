@@ -6,11 +6,11 @@
 #include <vector>
 
 #include "config/settings.h"
+#include "daemon/common/retry_policy.h"
 #include "daemon/devices/machine.h"
 #include "daemon/service/common/clock.h"
 #include "daemon/store/records.h"
 #include "engine/device.h"
-#include "primenet/next_step.h"
 #include "primenet/request.h"
 
 namespace gimpsd::service {
@@ -41,13 +41,7 @@ struct Setup {
   Machine machine;                      // tells this machine from one that has a copy of the state folder
   uint32_t seed = 0;                    // of the jitter in waits
 
-  // After so many failures in a row, of a device, a channel or PrimeNet.
-  Seconds wait_after(unsigned failures, double jitter = 0, std::chrono::seconds retry_after = {}) const {
-    return primenet::backoff(first_wait(), failures, jitter, retry_after);
-  }
-  std::chrono::milliseconds first_wait() const {
-    return std::chrono::ceil<std::chrono::milliseconds>(Seconds(settings.primenet.retry_seconds));
-  }
+  RetryPolicy retry_policy() const { return RetryPolicy(Seconds(settings.primenet.retry_seconds)); }
 };
 
 }  // namespace gimpsd::service

@@ -80,7 +80,7 @@ void AlertOutbox::send_next(alerts::Channel channel) {
       state.failures = 0;
       if (notes_.contains(state.last_subject)) notes_[state.last_subject].owed.erase(channel_name);
     } else {
-      const Seconds wait = setup_.wait_after(++state.failures);
+      const Seconds wait = setup_.retry_policy().after_failures(++state.failures);
       state.next_try = clock_() + wait;
       log::warning("Cannot pass an alert to the {}: {}. Next try in {}", channel_name, failure,
                    log::duration(wait.count()));

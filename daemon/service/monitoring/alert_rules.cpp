@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "daemon/devices/devices.h"
+#include "primenet/next_step.h"
 
 namespace gimpsd::service {
 namespace {

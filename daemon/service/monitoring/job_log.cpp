@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "daemon/common/log.h"
+#include "daemon/job/kind.h"
 #include "daemon/job/name.h"
 
 namespace gimpsd::service {
@@ -101,7 +102,8 @@ void JobLog::progressed(Slot slot, const Assignment& assignment, const job::Prog
   if (progress.us_per_iteration == 0 || clock_() < pace.next) return;
   pace = {clock_() + pace.interval, std::min(2 * pace.interval, longest_silence)};
   log::info("{}: M{} {} {:.2f}%, {:.1f} us per iteration, {} left{}", label(slot.device), assignment.exponent,
-            progress.stage, 100 * progress.fraction, progress.us_per_iteration, log::duration(progress.eta_seconds),
+            progress.stage_name(), 100 * progress.fraction, progress.us_per_iteration,
+            log::duration(progress.eta_seconds),
             progress.errors ? fmt::format(", {} failed checks", progress.errors) : "");
 }
 
@@ -117,16 +119,15 @@ void JobLog::failed(const Start& start, const std::string& why, FailureResponse 
 }
 
 void JobLog::finished(size_t device, const Assignment& assignment, const job::Finished& finished) const {
-  const auto* prp = std::get_if<primenet::PrpResult>(&finished.result.outcome);
   if (is_cert(assignment)) return log::info("{}: the {} is done", label(device), describe(assignment));
   const std::string proof = finished.proof.empty() ? ", no proof" : ", proof in " + finished.proof.string();
-  log::info("{}: {}{}", label(device), describe(finished.result), prp ? proof : "");
+  log::info("{}: {}{}", label(device), describe(finished.result), job::job_kind(assignment).makes_proof() ? proof : "");
   if (is_prime(finished.result)) announce_prime(finished);
 }
 
 void JobLog::announce_prime(const job::Finished& finished) const {
   const uint32_t exponent = finished.result.exponent;
-  const bool probable = std::holds_alternative<primenet::PrpResult>(finished.result.outcome);
+  const bool probable = summarize(finished.result).verdict == primenet::Verdict::probable_prime;
   log::warning("********** M{} IS {} **********", exponent, probable ? "A PROBABLE PRIME" : "PRIME");
   log::warning(
       "{} Its checkpoints are kept for good in primes/.",

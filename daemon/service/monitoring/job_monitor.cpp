@@ -14,7 +14,7 @@ constexpr size_t too_many_failed_checks = 5;  // in a day
 
 // Its stage, and its exponent to within a fifth.
 std::string load_of(const Run& run) {
-  return fmt::format("{}/{:.0f}", run.progress.stage, 4 * std::log2(run.order.assignment.exponent));
+  return fmt::format("{}/{:.0f}", run.progress.stage_name(), 4 * std::log2(run.order.assignment.exponent));
 }
 
 }  // namespace
@@ -45,10 +45,10 @@ void JobMonitor::progressed(Slot slot, Time now) {
   Run& run = scheduler_.runs().at(slot);
   ManagedDevice& card = managed_[slot.device];
   run.silence = {};
-  if (run.progress.stage != job::stage::tuning) count_errors(run, now);
+  if (run.progress.stage != job::Stage::tuning) count_errors(run, now);
 
   if (card.thermostat.throttled()) run.speed_monitor.discard_window();
-  if (!run.steady || !counts_squarings(run.progress)) return;
+  if (!run.steady || !traits(run.progress.stage).counts_squarings) return;
   const Run* other = scheduler_.other_run(slot);
   const auto ratio =
       run.speed_monitor.observe(load_of(run) + (other ? "+" + load_of(*other) : ""),

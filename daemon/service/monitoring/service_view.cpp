@@ -46,7 +46,7 @@ status::Job job_of(const ServiceView& view, const Run& run, const Forecast& fore
   const primenet::Assignment& work = run.order.assignment;
   status::Job job{.exponent = work.exponent,
                   .worktype = worktype_of(work),
-                  .stage = run.progress.stage.empty() ? "starting" : run.progress.stage,
+                  .stage = run.progress.stage_name(),
                   .progress = run.progress.fraction,
                   .us_per_iteration = if_known(run.progress.us_per_iteration),
                   .errors = run.progress.errors};
@@ -96,15 +96,22 @@ std::vector<status::Device> devices_of(const ServiceView& view) {
   return devices;
 }
 
-status::Finding finding_of(const store::ResultRecord& record) {
-  const primenet::Result& result = record.result;
-  using enum status::Finding;
-  using primenet::WorkKind;
-  const WorkKind kind = kind_of(result);
-  if (kind == WorkKind::cert) return certified;
-  if (kind == WorkKind::trial_factoring || kind == WorkKind::p_minus_1)
-    return factors_found(result).empty() ? no_factor : factor;
-  return record.is_discovery() ? prime : composite;
+status::Finding finding_of(primenet::Verdict verdict) {
+  using enum primenet::Verdict;
+  switch (verdict) {
+    case composite:
+      return status::Finding::composite;
+    case probable_prime:
+    case prime:
+      return status::Finding::prime;
+    case factor:
+      return status::Finding::factor;
+    case no_factor:
+      return status::Finding::no_factor;
+    case certified:
+      return status::Finding::certified;
+  }
+  __builtin_unreachable();
 }
 
 status::Delivery delivery_of(const store::ResultRecord& record, bool online) {
@@ -120,7 +127,7 @@ status::Result result_of(const store::ResultRecord& record, bool online) {
   const primenet::Factors factors = factors_found(result);
   return {.exponent = result.exponent,
           .worktype = worktype_of(result),
-          .finding = finding_of(record),
+          .finding = finding_of(summarize(result).verdict),
           .value = factors.empty() ? res64_of(result) : fmt::to_string(fmt::join(factors, ", ")),
           .time = result.time,
           .device = record.notes.device,

@@ -144,7 +144,8 @@ void JobThreads::start(const Start& order) {
                              .proof_power = order.proof_power,
                              .least_proof_power = order.least_power,
                              .arithmetic = arithmetic_for(setup.settings, own.info),
-                             .memory_gib = own.settings.memory_gib,
+                             .memory_gib = order.memory.allowed_gib,
+                             .shares_memory = order.memory.shared,
                              .stop_waits_for_disk = true,  // When the service itself stops, it leaves late jobs.
                              .beside_another = order.beside_another,
                              .lucas_check = lucas_check_for(setup.settings, own.info)};

@@ -8,6 +8,7 @@
 #include "daemon/common/log.h"
 #include "daemon/devices/devices.h"
 #include "daemon/job/cost.h"
+#include "daemon/job/kind.h"
 #include "daemon/job/name.h"
 
 namespace gimpsd::service {
@@ -152,7 +153,7 @@ void Service::run_devices() {
 void Service::note_start(const Start& order) {
   uint64_t bytes = 1 << 20;
   for (const auto& [slot, run] : scheduler_.runs()) {
-    if (run.order.has_job && kind_of(run.order.assignment) != primenet::WorkKind::trial_factoring)
+    if (run.order.has_job && job::job_kind(run.order.assignment).uses_fft())
       bytes += job::disk_needed(run.order.assignment.exponent, 0).state / 2;
   }
   async_store_.change("note the start of a job", [work = order.assignment, bytes](store::Store& store) {

@@ -104,7 +104,7 @@ Forecast Scheduler::forecast(Time now, Extent extent) const {
                         .begun = true,
                         .claimed = true};
     if (run) {
-      entry.fraction = run->progress.stage == job::stage::proof ? 1 : run->progress.fraction;
+      entry.fraction = run->progress.stage == job::Stage::proof ? 1 : run->progress.fraction;
       entry.measured = run->progress.eta_seconds > 0;
       entry.stage = run->progress.stage;
       // The job's own ETA covers its step, and the device's speed those that follow.

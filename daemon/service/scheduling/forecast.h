@@ -1,9 +1,9 @@
 // When each job will start and end, at the measured speeds.
 #pragma once
 
-#include <string>
 #include <vector>
 
+#include "daemon/job/stage.h"
 #include "daemon/service/common/clock.h"
 #include "primenet/assignment.h"
 
@@ -19,10 +19,10 @@ struct Forecast {
     Seconds ends_in{0};
     double fraction = 0;
     bool begun = false;
-    bool measured = false;  // it is running, at a known speed
-    bool guessed = false;   // its end rests on a speed that is not known
-    bool claimed = false;   // it is running or finished
-    std::string stage;      // if it is running
+    bool measured = false;                    // it is running, at a known speed
+    bool guessed = false;                     // its end rests on a speed that is not known
+    bool claimed = false;                     // it is running or finished
+    job::Stage stage = job::Stage::starting;  // if it is running
   };
   struct Queue {
     Seconds length{0};

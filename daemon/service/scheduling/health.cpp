@@ -3,16 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <climits>
 #include <cmath>
 #include <utility>
 
 namespace gimpsd::service {
-namespace {
-
-constexpr Seconds longest_backoff = std::chrono::days(1);
-
-}  // namespace
 
 Health::Health(const Setup& setup, const DeviceSetup& device, store::DeviceNotes& notes, Time now, Date date)
     : setup_(setup), notes_(notes) {
@@ -21,7 +15,8 @@ Health::Health(const Setup& setup, const DeviceSetup& device, store::DeviceNotes
     notes_.tested = false;
     reset();
   }
-  backoff_until_ = now + std::min(Seconds(notes_.backoff_until - date.unix_time), longest_backoff);
+  backoff_until_ =
+      now + std::min(Seconds(notes_.backoff_until - date.unix_time), RetryPolicy::longest_wait_of_a_device);
 }
 
 void Health::started_well(bool self_tested) {
@@ -64,7 +59,7 @@ FailureResponse Health::failed(const std::string& job, uint32_t exponent, const 
     unfit_ |= failure.unfit_device;
   }
   if (of_the_device || of_the_host) {
-    response.backoff = setup_.wait_after(++(of_the_device ? failures_ : host_failures_));
+    response.backoff = setup_.retry_policy().after_failures(++(of_the_device ? failures_ : host_failures_));
     last_failure_ = failure.message;
     backoff_until_ = now + response.backoff;
   }
@@ -79,21 +74,20 @@ FailureResponse Health::failed(const std::string& job, uint32_t exponent, const 
   failures.unfit_exponent = failure.unfit_device ? exponent : 0;
   response.given_up = failures.count >= tries;
   if (response.given_up)
-    failures.barred_until = now + response.backoff + std::max(setup_.wait_after(UINT_MAX), good_run);
+    failures.barred_until = now + response.backoff + std::max(setup_.retry_policy().after_lasting_failure(), good_run);
   return response;
 }
 
 // Work is fetched in the place of a job that has failed, and may fail in the same way. So after every three such jobs
-// the fetching pauses: not at all at first, and then for 3, 15, 63, ... times retry_seconds.
+// the fetching pauses, for longer each time.
 void Health::slow_fetching(Time now) {
   if (now < no_fetching_until_ || ++jobs_failed_ % tries != 0) return;
-  const unsigned earlier_pauses = std::min(jobs_failed_ / tries - 1, 20U);
-  no_fetching_until_ = now + std::min(setup_.wait_after(1) * (std::pow(4, earlier_pauses) - 1), longest_backoff);
+  no_fetching_until_ = now + setup_.retry_policy().pause_in_fetching(jobs_failed_ / tries - 1);
 }
 
 // A hang or a crash restarts the service and costs the other devices time, so these trials are further apart.
 void Health::back_off_for_long(unsigned earlier_times, Time now, Date date) {
-  const Seconds backoff = std::min(setup_.wait_after(UINT_MAX) * std::exp2(earlier_times), longest_backoff);
+  const Seconds backoff = setup_.retry_policy().after_hang(earlier_times);
   notes_.backoff_until = date.unix_time + std::lround(backoff.count());
   backoff_until_ = now + backoff;
 }

@@ -3,13 +3,13 @@
 #include <cmath>
 
 #include "daemon/job/cost.h"
+#include "daemon/job/kind.h"
 #include "daemon/service/scheduling/scheduler.h"
 
 namespace gimpsd::service {
 namespace {
 
 using primenet::Assignment;
-using primenet::WorkKind;
 
 // The least exponent that a test of the device's preference can be expected to have, as GIMPS stands. Nothing if the
 // preference brings work that needs no proof.
@@ -30,7 +30,7 @@ std::optional<uint32_t> expected_test(const config::DeviceSettings& settings) {
 // In company it stays as it is, since it could only come back as a second job, which gets less room.
 bool Scheduler::gains_by_more_room(const Run& run) const {
   const Start& order = run.order;
-  if (order.proof_power >= order.wanted_power || run.progress.stage != job::stage::prp || other_run(order))
+  if (order.proof_power >= order.wanted_power || run.progress.stage != job::Stage::prp || other_run(order))
     return false;
   if (run.progress.fraction - run.fraction_at_start >= 2 / std::exp2(order.proof_power)) return false;
   return budget_.power_that_fits(run.name, order.assignment.exponent, order.wanted_power, *snapshot_.survey,
@@ -49,7 +49,7 @@ unsigned Scheduler::wanted_power(uint32_t exponent) const {
 // A line that is about to be registered counts as PrimeNet's. A lower power that the user has set is respected.
 unsigned Scheduler::least_power(const Assignment& assignment) const {
   const bool is_assigned = !assignment.aid.empty() || (setup_.settings.online() && awaits_aid(assignment));
-  if (!is_assigned || kind_of(assignment) != WorkKind::prp) return 0;
+  if (!is_assigned || !job::job_kind(assignment).makes_proof()) return 0;
   return std::min(primenet::least_proof_power, wanted_power(assignment.exponent));
 }
 

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "daemon/job/kind.h"
 #include "daemon/job/name.h"
 #include "daemon/service/scheduling/queues.h"
 #include "daemon/service/scheduling/timetable.h"
@@ -12,7 +13,6 @@ namespace gimpsd::service {
 namespace {
 
 using primenet::Assignment;
-using primenet::WorkKind;
 using Reason = Stop::Reason;
 
 constexpr size_t front_depth = 1000;  // jobs of a section: the most that a queue is filled to
@@ -146,7 +146,7 @@ void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Tim
       while (job && !fits_on_disk(*job)) job = queues.take(d);
       if (!job && quarantined) job = queues.borrow(d);
       if (job && !fits_on_disk(*job)) job = nullptr;
-      if (job) orders.emplace_back(start(plan({d}, *job, sharers_of_disk()), *job, now));
+      if (job) orders.emplace_back(start(plan({d}, *job, sharers_of_disk(), now), *job, now));
       if (!job && managed_[d].health.in_doubt()) orders.emplace_back(start_self_test(d, now));
     }
   }
@@ -156,6 +156,7 @@ void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Tim
 Start Scheduler::start_self_test(size_t device, Time now) {
   Start order{{device}, {managed_[device].health.exponent_to_test()}};
   order.self_test = true;
+  order.memory.allowed_gib = setup_.devices[device].settings.memory_gib;
   order.has_job = false;
   runs_[order] = {order, "", now};
   ++devices_[device].running;
@@ -174,7 +175,7 @@ void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Ti
     const Run& first = runs_.lower_bound({d})->second;
     Start order;
     const Job* job = queues.take_if(d, [&](const Job& next) {
-      order = plan({d, 1 - first.order.index}, next, 2 * devices_.size());
+      order = plan({d, 1 - first.order.index}, next, 2 * devices_.size(), now);
       devices_[d].second_job_too_large = !fits_beside(first, order) || !fits_on_disk(next);
       return !devices_[d].second_job_too_large;
     });
@@ -182,17 +183,18 @@ void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Ti
   }
 }
 
+// Each job counts with the budget that it was started with, since a running stage 2 does not give memory back.
 bool Scheduler::fits_beside(const Run& first, const Start& second) const {
-  const DeviceSetup& device = setup_.devices[second.device];
-  const auto memory = static_cast<double>(device.info.memory_bytes);  // 0 for GMP, which has the host's
-  // Stage 2 of P-1 takes all that it is allowed. Other work takes about 20 values of 8 bytes for each 18 bits.
-  const auto needed = [&](const Assignment& work) {
-    if (kind_of(work) != WorkKind::p_minus_1) return 20.0 * 8 * work.exponent / 18;
-    const double share = devices_[second.device].gains_by_two ? 0.4 : 0.8;
-    return device.settings.memory_gib ? *device.settings.memory_gib * (1 << 30) : share * memory;
+  if (second.proof_power != second.wanted_power) return false;
+  const DeviceInfo& device = setup_.devices[second.device].info;
+  if (device.memory_bytes == 0 || first.progress.parked) return true;  // GMP has no memory of its own.
+  const auto needed = [&](const Assignment& work, const MemoryBudget& budget) {
+    return expected_device_bytes(work.exponent, job::job_kind(work).has_stage_2(), device, budget);
   };
-  return second.proof_power == second.wanted_power &&
-         (memory == 0 || first.progress.parked || needed(first.order.assignment) + needed(second.assignment) <= memory);
+  MemoryBudget of_the_first = first.order.memory;
+  of_the_first.shared |= first.progress.room_for_another;  // as in stage_2_buffers()
+  return needed(first.order.assignment, of_the_first) + needed(second.assignment, second.memory) <=
+         static_cast<double>(device.memory_bytes);
 }
 
 // Jobs that are stopping anyway come first, so that one CERT never stops two.
@@ -200,19 +202,21 @@ void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
   for (const bool stopping : {true, false}) {
     for (auto& [slot, run] : runs_) {
       if (run.stopping != stopping || pause_reason(slot.device)) continue;
-      if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == job::stage::proof)) continue;
+      if (!stopping && (is_cert(run.order.assignment) || run.progress.stage == job::Stage::proof)) continue;
       const bool has_cert = queues.take_if(slot.device, [](const Job& job) { return is_cert(job.assignment()); });
       if (has_cert && !std::exchange(run.stopping, true)) orders.emplace_back(Stop{slot, Reason::cert});
     }
   }
 }
 
-Start Scheduler::plan(Slot slot, const Job& job, size_t sharers) const {
+Start Scheduler::plan(Slot slot, const Job& job, size_t sharers, Time now) const {
   Start order{slot, job.assignment()};
-  const WorkKind kind = kind_of(order.assignment);
-  order.self_test = kind != WorkKind::trial_factoring && managed_[slot.device].health.needs_self_test();
+  const job::JobKind& kind = job::job_kind(order.assignment);
+  order.self_test = kind.uses_fft() && managed_[slot.device].health.needs_self_test();
   order.beside_another = running(slot.device) > 0;
-  if (kind != WorkKind::prp) return order;
+  order.memory = {.allowed_gib = setup_.devices[slot.device].settings.memory_gib,
+                  .shared = wants_two(slot.device, now)};
+  if (!kind.makes_proof()) return order;
   const uint32_t exponent = order.assignment.exponent;
   order.wanted_power = wanted_power(exponent);
   order.least_power = least_power(order.assignment);
@@ -224,7 +228,7 @@ Start Scheduler::plan(Slot slot, const Job& job, size_t sharers) const {
 Start Scheduler::start(const Start& order, const Job& job, Time now) {
   const Slot& slot = order;
   claimed_[job.name()] = slot;
-  if (kind_of(order.assignment) == WorkKind::prp)
+  if (job::job_kind(order.assignment).makes_proof())
     budget_.reserve(job.name(), order.assignment.exponent, order.proof_power);
   runs_[slot] = {order, job.name(), now, job.fraction, {.fraction = job.fraction}};
   ++devices_[slot.device].running;
@@ -246,7 +250,7 @@ void Scheduler::progressed(Slot slot, job::Progress progress, Time now) {
   if (advanced && now - run.since > Health::good_run) health.worked_well();
   if (progress.parked != run.progress.parked) sharing_changed(slot, now);
   if (progress.stage != run.progress.stage) run.us_alone = 0;
-  run.progress = std::move(progress);
+  run.progress = progress;
   run.steady = run.progress.us_per_iteration > 0 && !run.progress.parked && now >= run.steady_from;
   if (!run.steady) return;
   if (!shares(slot)) run.us_alone = run.progress.us_per_iteration;

@@ -23,6 +23,7 @@
 #include "daemon/service/scheduling/speed.h"
 #include "daemon/service/scheduling/speed_monitor.h"
 #include "daemon/store/store.h"
+#include "engine/device_memory.h"
 
 namespace gimpsd::service {
 
@@ -41,6 +42,7 @@ struct Start : Slot {
   unsigned least_power = 0;   // the test waits for the disk rather than have less
   bool self_test = false;     // of the device, first
   bool beside_another = false;
+  MemoryBudget memory;
   bool has_job = true;  // or else there is only the self-test, at the assignment's exponent, and it ends as Reached
 };
 
@@ -145,7 +147,7 @@ class Scheduler {
   void start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now);
   void make_way_for_certs(Queues& queues, std::vector<Order>& orders);
   bool fits_beside(const Run& first, const Start& second) const;
-  Start plan(Slot slot, const Job& job, size_t sharers) const;
+  Start plan(Slot slot, const Job& job, size_t sharers, Time now) const;
   Start start(const Start& order, const Job& job, Time now);
   Run release(Slot slot, Time now);
   void sharing_changed(Slot slot, Time now);

@@ -20,12 +20,6 @@ inline double cost_of(const job::Progress& progress, uint32_t p) {
   return progress.us_per_iteration / progress.products_per_iteration / 1e6 / (p * std::log2(p));
 }
 
-inline bool counts_squarings(const job::Progress& progress) {
-  using namespace job::stage;
-  return progress.stage == prp || progress.stage == cert || progress.stage == lucas_lehmer ||
-         progress.stage == p_minus_1_first;
-}
-
 // The effort of a line's steps. Every forecast needs it for every line, so it is worked out once.
 struct Workload {
   explicit Workload(const primenet::Assignment& work) : exponent(work.exponent), first(job::effort(work)) {
@@ -54,7 +48,7 @@ struct Speed {
   void learn_gain(double us_alone, double us_shared) { gain = std::clamp(2 * us_alone / us_shared, 0.5, 2.0); }
 
   void learn(const primenet::Assignment& work, const job::Progress& progress, bool shared) {
-    if (counts_squarings(progress)) {
+    if (traits(progress.stage).counts_squarings) {
       cost = cost_of(progress, work.exponent) / slowdown(shared);
     } else if (const double left = job::effort(work).candidates * (1 - progress.fraction);
                left > 0 && progress.eta_seconds > 0) {

@@ -7,6 +7,7 @@
 
 #include "daemon/common/log.h"
 #include "daemon/service/servers/refusal.h"
+#include "primenet/next_step.h"
 
 namespace gimpsd::service {
 namespace {
@@ -89,7 +90,8 @@ bool MersenneCaSession::report(bool at_once) {
       });
   if (batch.empty()) return false;
   send(subject, request, [this, subject, batch](const Reply& reply) {
-    if (batch.size() < largest_batch) report_due_ = clock_() + first_waits_between_reports * setup_.first_wait();
+    if (batch.size() < largest_batch)
+      report_due_ = clock_() + first_waits_between_reports * setup_.retry_policy().first_wait();
     conclude(subject, record_verdicts(batch, reply));
   });
   return true;

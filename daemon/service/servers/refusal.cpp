@@ -10,9 +10,8 @@ AsyncStore::Change after_refusal(const Setup& setup, const std::vector<store::Re
   const store::ResultRecord& first = records.front();
   const std::string what = fmt::format("The {} of the {}{}", first.undelivered_part(), describe_step(first.assignment),
                                        records.size() > 1 ? fmt::format(", with {} more,", records.size() - 1) : "");
-  if (const auto wait = primenet::wait_after_refusal(setup.first_wait(), first.refusals + 1)) {
-    log::warning("{} is refused: {}. It is kept, and offered again in {}", what, detail,
-                 log::duration(Seconds(*wait).count()));
+  if (const auto wait = setup.retry_policy().after_refusals(first.refusals + 1)) {
+    log::warning("{} is refused: {}. It is kept, and offered again in {}", what, detail, log::duration(wait->count()));
     const std::time_t retry_at = date.unix_time + std::chrono::ceil<std::chrono::seconds>(*wait).count();
     return [records, detail, retry_at](store::Store& store) {
       for (const store::ResultRecord& record : records) store.set_refused(record.id, detail, retry_at);

@@ -7,8 +7,10 @@
 #include <ranges>
 #include <set>
 
+#include "daemon/job/kind.h"
 #include "daemon/service/scheduling/timetable.h"
 #include "primenet/next_step.h"
+#include "primenet/query.h"
 
 namespace gimpsd::service {
 namespace {
@@ -28,8 +30,6 @@ PlannedRequest recovery(unsigned worker, unsigned index) {
   return {fmt::format("recover the assignments of worker #{}", worker + 1), RecoverWork{worker, index}};
 }
 
-std::optional<uint32_t> unless_zero(uint32_t limit) { return limit ? std::optional(limit) : std::nullopt; }
-
 bool is_held_from_primenet(const Assignment& line) {
   return !line.aid.empty() && site_of(line.exponent) == Site::primenet;
 }
@@ -37,7 +37,8 @@ bool is_held_from_primenet(const Assignment& line) {
 // PrimeNet gives P-1 work only to a computer that has memory for it.
 uint64_t stage_2_mib(const Setup& setup) {
   const std::optional<double> gib = setup.devices.front().settings.memory_gib;
-  return gib ? static_cast<uint64_t>(*gib * 1024) : setup.computer.memory_mib * 4 / 5;
+  return static_cast<uint64_t>(gib ? *gib * 1024
+                                   : MemoryBudget::share_of_a_gpu * static_cast<double>(setup.computer.memory_mib));
 }
 
 // The computer counts as running for as long as its busiest device does.
@@ -50,20 +51,11 @@ RegisterComputer computer_of(const Setup& setup) {
   return computer;
 }
 
-// PrimeNet has no word for the proof.
-std::string stage_of(const Forecast::Job& job) {
-  switch (kind_of(*job.assignment)) {
-    case WorkKind::trial_factoring:
-      return fmt::format("TF{}", bit_range(*job.assignment).to);
-    case WorkKind::p_minus_1:
-      return job.stage == job::stage::p_minus_1_second ? "S2" : "S1";
-    case WorkKind::lucas_lehmer:
-      return "LL";
-    case WorkKind::cert:
-      return "CERT";
-    default:
-      return "PRP";
-  }
+// A job that is waiting, or is in a stage for which PrimeNet has no word, is reported as being in its first stage.
+std::string stage_to_report(const Forecast::Job& entry) {
+  const Assignment& step = *entry.assignment;
+  const job::Stage stage = traits(entry.stage).known_to_primenet ? entry.stage : job::job_kind(step).first_stage();
+  return name_of(stage, bit_range(step).to);
 }
 
 }  // namespace
@@ -221,7 +213,7 @@ void RequestPlanner::progress(const Forecast& forecast, size_t most, std::deque<
     const auto ends_in = std::min<Seconds>(job.ends_in, std::chrono::years(50));  // A stalled job's has no bound.
     const ReportProgress report{.worker = job.worker,
                                 .aid = assignment.aid,
-                                .stage = job.begun ? stage_of(job) : "",
+                                .stage = job.begun ? stage_to_report(job) : "",
                                 .progress = job.fraction,
                                 .next_report = report_interval,
                                 .eta = std::chrono::ceil<std::chrono::seconds>(ends_in)};

@@ -1,7 +1,5 @@
 #include "daemon/service/servers/retries.h"
 
-#include <climits>
-
 namespace gimpsd::service {
 namespace {
 
@@ -27,17 +25,18 @@ bool Retries::due(const std::string& subject) {
 }
 
 Seconds Retries::failed(const std::string& subject, std::chrono::seconds retry_after) {
-  const Seconds wait = backoff(++all_.failures, retry_after);
+  const Seconds wait = setup_.retry_policy().after_failures(++all_.failures, jitter(), retry_after);
   Wait& own = subjects_[subject];
   own.awaited = true;
   own.until = all_.until = clock_() + wait;
-  if (++own.failures >= failures_before_own_backoff) own.until += backoff(own.failures);
+  if (++own.failures >= failures_before_own_backoff)
+    own.until += setup_.retry_policy().after_failures(own.failures, jitter());
   pending_ = true;
   return wait;
 }
 
 Seconds Retries::failed_for_long(const std::string& subject) {
-  const Seconds wait = backoff(UINT_MAX);
+  const Seconds wait = setup_.retry_policy().after_lasting_failure(jitter());
   const unsigned count = failures(subject) + 1;
   subjects_[subject] = {count, clock_() + wait, count < failures_before_own_backoff};
   pending_ = true;
@@ -58,10 +57,6 @@ void Retries::put_off(const std::string& subject, Seconds wait) { subjects_[subj
 
 void Retries::resume_all_that_is_put_off() {
   std::erase_if(subjects_, [](const auto& subject) { return subject.second.failures == 0; });
-}
-
-Seconds Retries::backoff(unsigned failures, std::chrono::seconds retry_after) {
-  return setup_.wait_after(failures, std::uniform_real_distribution()(random_), retry_after);
 }
 
 }  // namespace gimpsd::service

@@ -39,7 +39,7 @@ class Retries {
     Time until;
     bool awaited = false;
   };
-  Seconds backoff(unsigned failures, std::chrono::seconds retry_after = {});
+  double jitter() { return std::uniform_real_distribution()(random_); }
 
   const Setup& setup_;
   Clock clock_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "engine/device_memory.h"
 #include "engine/gmp/reference.h"
 #include "engine/math/numbers.h"
 #include "engine/work/common/timed_job.h"
@@ -46,7 +47,7 @@ class LoopTimer {
 
   // The blocks are from the middle of the range, where the primes are as dense as on average.
   void stage_2() {
-    const size_t buffers = stage_2_buffers(result_.method, device_.info(), request_.engine.memory_gib);
+    const size_t buffers = stage_2_buffers(result_.method, device_.info(), {request_.engine.memory_gib});
     const mpz_class x = dense_value(engine_->exponent()) | 1;
     Stage2 stage(*engine_, x, best_pairing(usual_bounds, buffers), {.covered = usual_bounds.b2 / 2}, UINT32_MAX,
                  pacer_);

@@ -1,24 +1,8 @@
 #include "engine/work/p_minus_1/stage_2.h"
 
-#include <algorithm>
-
 #include "engine/math/numbers.h"
 
 namespace gimpsd {
-
-size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::optional<double> memory_gib,
-                       uint64_t spare_host_bytes) {
-  constexpr double gib = 1 << 30;
-  constexpr double other_values = 16;  // the engine's tables and spares among them
-  const double share = method.room_for_another ? 0.4 : 0.8;
-  // Any other device takes the host's memory, which is not ours to fill.
-  double bytes = device.kind == DeviceInfo::Kind::gpu ? share * static_cast<double>(device.memory_bytes) : gib / 2;
-  if (memory_gib) bytes = *memory_gib * gib;
-  if (device.memory_bytes > 0) bytes = std::min(bytes, 0.95 * static_cast<double>(device.memory_bytes));
-  if (device.kind != DeviceInfo::Kind::gpu) bytes = std::min(bytes, static_cast<double>(spare_host_bytes) / 2);
-  const uint64_t each = std::max(method.multiplier_bytes, 8 * method.length);
-  return static_cast<size_t>(std::max(bytes / static_cast<double>(each) - other_values, 1.0));
-}
 
 // (n + s)^2 - n^2 = s (2n + s), which grows by 2 s^2 with each step.
 SquareWalk::SquareWalk(Engine& engine, const Residue& x, uint64_t first, uint64_t step, Pacer& pacer)

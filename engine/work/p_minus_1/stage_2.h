@@ -11,7 +11,6 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 #include "engine/device.h"
@@ -34,10 +33,6 @@ struct Stage2Checkpoint {
   static constexpr bool verified = true;
   uint64_t position() const { return covered; }
 };
-
-// How many values X^(j^2) fit in the memory allowed, or else in most of the device's.
-size_t stage_2_buffers(const Method& method, const DeviceInfo& device, std::optional<double> memory_gib,
-                       uint64_t spare_host_bytes = UINT64_MAX);
 
 // X^(n^2) for n = first, first + step, ... The second differences of n^2 are constant, so a step is two products.
 class SquareWalk {

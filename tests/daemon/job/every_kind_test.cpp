@@ -141,9 +141,9 @@ TEST_CASE("the progress and ETA of each kind of work match the products that the
     if (progress.us_per_iteration == 0) continue;
     const double left =
         progress.eta_seconds * 1e6 / progress.us_per_iteration * progress.products_per_iteration / trial.products;
-    CAPTURE(trial.kind.line, progress.stage, progress.fraction, left, done);
+    CAPTURE(trial.kind.line, progress.stage_name(), progress.fraction, left, done);
     CHECK(is_true(1 - left));
-    if (progress.stage == trial.kind.stage && !proves) CHECK(is_true(progress.fraction));
+    if (progress.stage_name() == trial.kind.stage && !proves) CHECK(is_true(progress.fraction));
     compared += done > 0.25 ? 1 : 0;
   }
   CHECK(compared > 0);

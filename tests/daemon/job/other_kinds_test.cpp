@@ -184,7 +184,7 @@ TEST_CASE("P-1 finds the published factors in the right stage, and no others") {
 TEST_CASE("P-1 keeps the bounds that it chose, and starts anew if they are lost") {
   Trial trial("Pfactor=1,2,11257,-1,40,80");
   trial.on_progress = [&](const Progress& progress) {
-    if (progress.stage == "S1" && progress.iteration > 20) trial.stop.request_stop();
+    if (progress.stage_name() == "S1" && progress.iteration > 20) trial.stop.request_stop();
   };
   trial.run<Interrupted>();
   trial.on_progress = nullptr;
@@ -316,9 +316,9 @@ TEST_CASE("P-1 tells its stages, each from start to end") {
   trial.on_progress = [&](const Progress& progress) { told.push_back(progress); };
   trial.run();
   REQUIRE(told.size() > 2);
-  CHECK(told.front().stage == "S1");
-  CHECK(told.back().stage == "S2");
-  const auto order = [](const Progress& progress) { return std::pair(progress.stage, progress.fraction); };
+  CHECK(told.front().stage_name() == "S1");
+  CHECK(told.back().stage_name() == "S2");
+  const auto order = [](const Progress& progress) { return std::pair(progress.stage_name(), progress.fraction); };
   CHECK(std::ranges::is_sorted(told, {}, order));
 }
 

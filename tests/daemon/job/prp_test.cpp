@@ -139,9 +139,10 @@ TEST_CASE("progress runs through the test and then the proof") {
   std::vector<Progress> reports;
   trial.on_progress = [&](const Progress& progress) { reports.push_back(progress); };
   trial.run();
-  CHECK(reports.front().stage == "PRP");
-  CHECK(reports.back().stage == "proof");
-  CHECK(std::ranges::is_sorted(reports, {}, [](const Progress& one) { return one.fraction + (one.stage == "proof"); }));
+  CHECK(reports.front().stage_name() == "PRP");
+  CHECK(reports.back().stage_name() == "proof");
+  CHECK(std::ranges::is_sorted(reports, {},
+                               [](const Progress& one) { return one.fraction + (one.stage_name() == "proof"); }));
 }
 
 TEST_CASE("the closing check is part of the progress and the ETA") {

@@ -180,7 +180,7 @@ TEST_CASE("a test whose only checkpoint is wrong starts again at the same length
 TEST_CASE("P-1 finds its factor though stage 1's last checkpoint is wrong") {
   KindTrial trial({"Pminus1=N/A,1,2,11887,-1,5000,1500000", "167258363353"});
   trial.on_progress = [&](const Progress& progress) {
-    if (progress.stage == "S2") trial.stop.request_stop();
+    if (progress.stage_name() == "S2") trial.stop.request_stop();
   };
   trial.run<Interrupted>();
   trial.on_progress = nullptr;

@@ -8,6 +8,7 @@
 
 #include "daemon/common/files.h"
 #include "daemon/common/log.h"
+#include "daemon/job/cert_start.h"
 #include "daemon/job/job.h"
 #include "daemon/job/name.h"
 #include "engine/math/numbers.h"

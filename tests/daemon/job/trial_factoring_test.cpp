@@ -259,9 +259,11 @@ TEST_CASE("the sample checkpoint of trial factoring resumes") {
   if (damaged > 0) flip_byte(example.folder() / "classes", 45);
   if (damaged > 1) flip_byte(example.folder() / "classes.spare", 45);
   job::Progress first;
-  example.on_progress = [&](const job::Progress& progress) { first = first.stage.empty() ? progress : first; };
+  example.on_progress = [&](const job::Progress& progress) {
+    first = first.stage == job::Stage::starting ? progress : first;
+  };
   CHECK(example.finish() == Factors{factor});
-  CHECK(first.stage == "TF73");
+  CHECK(first.stage_name() == "TF73");
   CHECK((first.fraction > 0.9) == (damaged < 2));
   CHECK((class_of(example.oracle.windows.front()) >= 4400) == (damaged < 2));
   CHECK(example.alerts.empty() == (damaged < 2));

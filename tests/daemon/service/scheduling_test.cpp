@@ -163,6 +163,29 @@ TEST_CASE("two jobs share a device when that is asked for, or gains, and if they
   CHECK(farm.passed_on(AlertKind::slow_device) == 0);
 }
 
+TEST_CASE("stage 2 leaves memory for a second job, and no job joins one that has not") {
+  OfflineFarm farm(1, "Pfactor=1,2,140000041,-1,76,1\nPfactor=1,2,140000053,-1,76,1\n");
+  DeviceInfo& gpu = farm.setup.devices[0].info;
+  gpu.kind = DeviceInfo::Kind::gpu;
+  gpu.memory_bytes = uint64_t{8} << 30;
+  const bool two_from_the_start = GENERATE(true, false);
+  farm.setup.devices[0].settings.jobs = two_from_the_start ? 2 : 1;
+  farm.boot();
+  farm.time.pass(1min);
+  config::Settings settings = farm.setup.settings;
+  settings.every_device.jobs = 2;
+  farm.service().reload([&] { return settings; });
+  farm.time.pass(1min);
+
+  CHECK(farm.jobs.size() == (two_from_the_start ? 2 : 1));
+  const Method method{.multiplier_bytes = 64 << 20};
+  uint64_t bytes = 0;
+  for (const auto& [slot, job] : farm.jobs)
+    bytes += stage_2_buffers(method, gpu, job.order.memory) * method.multiplier_bytes;
+  CHECK(bytes > gpu.memory_bytes / 2);
+  CHECK(bytes < gpu.memory_bytes);
+}
+
 TEST_CASE("every device has one job before any has two, and a reload can take the second away") {
   OfflineFarm farm(2);
   farm.devices[0].room_for_another = farm.devices[1].room_for_another = true;

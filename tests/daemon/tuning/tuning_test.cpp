@@ -410,7 +410,7 @@ TEST_CASE_METHOD(Bench, "a job that is left alone goes back to the plan for one,
   card->script = chain_and_pass();
   Names stages;
   const job::Observer observer{.progress = [&](const job::Progress& progress) {
-    if (stages.empty() || stages.back() != progress.stage) stages.push_back(progress.stage);
+    if (stages.empty() || stages.back() != progress.stage_name()) stages.push_back(progress.stage_name());
   }};
   const job::Outcome outcome =
       tuning::PlanSwitcher(0).run(1, primenet::parse_assignment("PRP=10007"), *tuner(),

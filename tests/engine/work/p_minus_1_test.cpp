@@ -4,6 +4,7 @@
 #include <cmath>
 #include <set>
 
+#include "engine/device_memory.h"
 #include "engine/gmp/reference.h"
 #include "engine/math/numbers.h"
 #include "engine/work/common/host_task.h"
@@ -107,9 +108,25 @@ TEST_CASE("stage 2 takes the memory that is allowed") {
   const DeviceInfo card{.kind = DeviceInfo::Kind::gpu, .memory_bytes = uint64_t{10} << 30};
   const Method method{.multiplier_bytes = 64 << 20};
   CHECK(stage_2_buffers(method, card, {}) == 128 - 16);
-  CHECK(stage_2_buffers(method, card, 2) == 32 - 16);
-  CHECK(stage_2_buffers(method, card, 100) < 160 - 16);
-  CHECK(stage_2_buffers(method, card, 0) == 1);
+  CHECK(stage_2_buffers(method, card, {2}) == 32 - 16);
+  CHECK(stage_2_buffers(method, card, {100}) < 160 - 16);
+  CHECK(stage_2_buffers(method, card, {0}) == 1);
+}
+
+TEST_CASE("stage 2 takes half as much of a GPU that it shares, and the scheduler expects what it takes") {
+  const DeviceInfo card{.kind = DeviceInfo::Kind::gpu, .memory_bytes = uint64_t{10} << 30};
+  const Method method{.multiplier_bytes = 64 << 20};
+  CHECK(stage_2_buffers(method, card, {.shared = true}) == 64 - 16);
+  CHECK(stage_2_buffers({.multiplier_bytes = 64 << 20, .room_for_another = true}, card, {}) == 64 - 16);
+  const MemoryBudget budget = GENERATE(MemoryBudget{}, MemoryBudget{.shared = true}, MemoryBudget{.allowed_gib = 3});
+  const uint64_t taken = (stage_2_buffers(method, card, budget) + 16) * method.multiplier_bytes;
+  CHECK(expected_device_bytes(140'000'041, true, card, budget) == static_cast<double>(taken));
+}
+
+TEST_CASE("a plan is refused if a job with its proof would exceed the memory that is allowed") {
+  CHECK_NOTHROW(require_device_memory(64 << 20, {}));
+  CHECK_NOTHROW(require_device_memory(64 << 20, 1.33));
+  CHECK_THROWS_AS(require_device_memory(64 << 20, 1.32), DeviceError);
 }
 
 TEST_CASE("the chances are those of gpuowl's calculator") {

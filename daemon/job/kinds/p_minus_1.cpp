@@ -1,24 +1,34 @@
-#include "daemon/job/p_minus_1.h"
+// The job of P-1 factoring. Its folder holds the file `bounds`, the checkpoints of stage 1, those of stage 2 in
+// stage-2/, and in the end the file `result`.
+#include "engine/work/p_minus_1/p_minus_1.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <numbers>
 #include <sstream>
 
 #include "daemon/common/sealed_file.h"
+#include "daemon/job/checked_stage.h"
 #include "daemon/job/disk_journal.h"
+#include "daemon/job/host_memory.h"
+#include "daemon/job/kind.h"
+#include "daemon/job/name.h"
+#include "engine/device_memory.h"
 #include "engine/work/common/host_task.h"
 #include "engine/work/p_minus_1/bounds.h"
-#include "engine/work/p_minus_1/p_minus_1.h"
 
 namespace gimpsd::job {
 namespace {
 
 namespace fs = std::filesystem;
+using primenet::Assignment;
 
 constexpr Format bounds_format{"bounds", 1};
 constexpr Format result_format{"result", 1};
 
+// Chooses the bounds that the line leaves open, from the measured costs of the two stages on this device.
 SmoothBounds choose_bounds(JobContext& context, size_t buffers) {
   const primenet::Pminus1Terms terms = p_minus_1_terms(context.assignment);
   const bool is_free = terms.bounds.b1 == 0 || terms.bounds.b2 == 0;
@@ -37,6 +47,7 @@ SmoothBounds choose_bounds(JobContext& context, size_t buffers) {
   return bounds;
 }
 
+// Returns the bounds of an earlier run, unless they are damaged or disagree with the line.
 std::optional<SmoothBounds> stored_bounds(const JobContext& context) {
   SmoothBounds bounds;
   std::istringstream numbers(read_sealed(context.paths.folder / "bounds", bounds_format).value_or(""));
@@ -47,7 +58,8 @@ std::optional<SmoothBounds> stored_bounds(const JobContext& context) {
   return bounds;
 }
 
-// Another device would choose other bounds, and the checkpoints mean nothing without the ones they were made for.
+// The bounds are chosen once and stored, since checkpoints are valid only for the bounds that they were made with, and
+// another device would choose others.
 SmoothBounds settle_bounds(JobContext& context, size_t buffers) {
   if (const std::optional<SmoothBounds> stored = stored_bounds(context)) return *stored;
   if (!fs::is_empty(context.paths.folder)) {
@@ -65,30 +77,26 @@ Checkpoint run_stage_1(JobContext& context, uint64_t b1, uint64_t products_later
   };
   RunSpec spec = plan();
   spec.checkpoint_seconds = context.options.checkpoint_seconds;
-  context.meter.begin(stage::p_minus_1_first,
-                      {spec.end, squarings_to_check(spec.end, spec.start.block), products_later});
-  DiskJournal journal({context.paths.folder, context.exponent}, context.meter, context.notify);
-  Checkpoint last =
-      run_and_save(context, journal, [&] { return run_checked(context.supervisor, context.pacer, journal, spec); });
-  // The check shows that 3 was raised to this exponent, but not that the exponent is right.
+  Checkpoint last = run_checked_stage(context, Stage::stage_1, spec, products_later);
+  // The Gerbicz check shows that 3 was raised to the given exponent, but not that the exponent is right. So the
+  // exponent is computed a second time.
   if (spec.triplings != plan().triplings) throw HostFault();
   return last;
 }
 
 primenet::Result search(JobContext& context) {
-  const auto buffers_now = [&] {
-    return stage_2_buffers(context.supervisor.method(), context.device.info(), context.options.memory_gib,
-                           context.spare_host_bytes);
-  };
+  const MemoryBudget budget{context.options.memory_gib, context.options.shares_memory, context.spare_host_bytes};
+  // Stage 1 may move to a longer FFT, of which fewer buffers fit, so this is computed again before stage 2.
+  const auto buffers_now = [&] { return stage_2_buffers(context.supervisor.method(), context.device.info(), budget); };
   const size_t buffers = buffers_now();
   const SmoothBounds bounds = settle_bounds(context, buffers);
   const Checkpoint stage_1 = run_stage_1(context, bounds.b1, static_cast<uint64_t>(stage_2_products(bounds, buffers)));
 
   const Stage2Spec spec{stage_1.chain.x, bounds, from_decimal(known_factors(context.assignment)), buffers_now(),
                         context.options.checkpoint_seconds};
-  stage_1.require_intact();  // so the course's fingerprint is of the X that was checked
+  stage_1.require_intact();  // This shows that the spec's fingerprint is of the X that was checked.
   if (bounds.b2 > bounds.b1)
-    context.meter.begin(stage::p_minus_1_second, {static_cast<uint64_t>(stage_2_products(bounds, spec.buffers))});
+    context.meter.begin(Stage::stage_2, {static_cast<uint64_t>(stage_2_products(bounds, spec.buffers))});
   DiskJournalOf<Stage2Checkpoint> journal({context.paths.stage_2, context.exponent}, context.meter, context.notify);
   const Finding found =
       run_and_save(context, journal, [&] { return find_factors(context.supervisor, context.pacer, journal, spec); });
@@ -96,7 +104,7 @@ primenet::Result search(JobContext& context) {
                         stage_1.errors + found.errors, stage_1.length);
 }
 
-// The result of an earlier run, if it agrees with the bounds and its factors are factors.
+// Returns the result of an earlier run, if it agrees with the stored bounds and its factors divide M.
 std::optional<primenet::Result> stored_result(JobContext& context, const fs::path& file) try {
   const primenet::Result earlier = primenet::parse_result(read_sealed(file, result_format).value_or(""));
   const auto* found = std::get_if<primenet::Pminus1Result>(&earlier.outcome);
@@ -112,18 +120,63 @@ std::optional<primenet::Result> stored_result(JobContext& context, const fs::pat
   return result;
 } catch (const primenet::BadResult&) {
   return std::nullopt;
-} catch (const std::invalid_argument&) {  // A factor is no number.
+} catch (const std::invalid_argument&) {  // A stored factor is not a number.
   return std::nullopt;
 }
 
+// The result is stored because, unlike that of a test, it cannot be derived quickly from the last checkpoint.
+Outcome run_search(JobContext& context) {
+  const fs::path file = context.paths.folder / "result";
+  if (std::optional<primenet::Result> earlier = stored_result(context, file)) return Finished{*std::move(earlier)};
+  const primenet::Result result = search(context);
+  write_sealed(file, result_format, {to_line(result)});
+  return Finished{result};
+}
+
+class Pminus1Job final : public JobKind {
+ public:
+  Outcome run(JobContext& context) const override { return run_search(context); }
+  Stage first_stage() const override { return Stage::stage_1; }
+
+  std::string folder_name(const Assignment& step) const override {
+    const auto [b1, b2] = p_minus_1_terms(step).bounds;
+    return fmt::format("pm1-{}{}{}", step.exponent, b1 > 0 || b2 > 0 ? fmt::format("-{}-{}", b1, b2) : "",
+                       cofactor_suffix(step));
+  }
+
+  double saved_fraction(const Assignment& step, const fs::path& folder) const override {
+    return checkpointed_fraction(folder, effort(step).squarings);
+  }
+
+  std::optional<SaveFormat> save_format() const override { return std::nullopt; }
+
+  // Bounds that are not given are taken at the values that usually come out best. Stage 1 takes 1.44 B1 squarings, and
+  // stage 2 two products for each prime.
+  Effort effort(const Assignment& step) const override {
+    const primenet::Pminus1Terms terms = p_minus_1_terms(step);
+    const double b1 =
+        terms.bounds.b1 > 0 ? static_cast<double>(terms.bounds.b1) : terms.tests_saved * step.exponent / 300;
+    const double b2 = terms.bounds.b2 > 0 ? static_cast<double>(terms.bounds.b2) : 30 * b1;
+    return {.squarings = b1 * std::numbers::log2e + 2 * std::max(b2 - b1, 0.0) / std::log(b2 + 2)};
+  }
+
+  // GMP's GCD needs scratch space, and the exponent of stage 1 grows with B1.
+  uint64_t host_bytes(const Assignment& step, DeviceInfo::Kind device, unsigned /*proof_power*/) const override {
+    constexpr uint64_t residues_for_the_gcd = 12;
+    return host_bytes_for_squarings(step.exponent, device, residues_for_the_gcd) + 2 * p_minus_1_terms(step).bounds.b1;
+  }
+
+  bool uses_fft() const override { return true; }
+  bool has_stage_2() const override { return true; }
+  bool makes_proof() const override { return false; }
+  bool can_stop_at_iteration() const override { return false; }
+};
+
 }  // namespace
 
-primenet::Result factor_by_p_minus_1(JobContext& context) {
-  const fs::path file = context.paths.folder / "result";
-  if (std::optional<primenet::Result> earlier = stored_result(context, file)) return *std::move(earlier);
-  primenet::Result result = search(context);
-  write_sealed(file, result_format, {to_line(result)});
-  return result;
+const JobKind& p_minus_1_job() {
+  static const Pminus1Job kind;
+  return kind;
 }
 
 }  // namespace gimpsd::job
