@@ -50,14 +50,14 @@ std::string example_settings(const std::string& user) {
 #ll_check = "twice"
 # Jobs at once on a device: 1, 2, or "auto" for two where that finishes more work.
 #jobs = "auto"
-# A job that is silent for so long counts as hung, and its device is set aside.
+# A job that is silent for so long counts as hung, and its device is quarantined.
 #hang_seconds = 600
 
 # One device may have its own work, days_of_work, max_assignments, exponents, bit levels and cert, and its own value
 # of any key of [devices] but use.
 #[device."0000:41:00.0"]
 # These three may stand in [devices] too, and are unset by default: the most device memory that a job may take, the
-# temperature above which the device eases off, and the local times at which it does not work.
+# temperature above which the device is throttled, and the local times at which it does not work.
 #memory_gib = 4
 #max_celsius = 83
 #pause_daily = ["16:00-20:00"]

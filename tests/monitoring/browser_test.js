@@ -72,7 +72,7 @@ async function worksFromTheKeyboard(t, browser) {
   await page.locator(".chart").first().waitFor();
 
   await press("Tab", "Tab");
-  assert.equal(await focused("aria-label"), "Device 3: Set aside");
+  assert.equal(await focused("aria-label"), "Device 3: Quarantined");
   await press("Enter", "Tab", "Enter");
   for (let i = 0; i < 2; i++) await page.waitForResponse(/v1\/status/); // A whole update lies between the two.
   assert.equal(await page.locator("#device-3 details[open] :focus").count(), 1);

@@ -104,7 +104,7 @@ void add_trouble(Report& report, std::time_t now) {
   sick.errors = 14;
   report.alerts = {{AlertKind::held_result, Severity::warning, "", "PrimeNet would not take a result",
                     "Read the server's words below, then run `gimpsd resend`.", now - 900},
-                   {AlertKind::sick_device, Severity::critical, sick.id, "Device " + sick.number + " is set aside",
+                   {AlertKind::sick_device, Severity::critical, sick.id, "Device " + sick.number + " is quarantined",
                     "Its work has moved. Check its cooling and power, then run `gimpsd resume`.", now - 7300}};
   report.primenet.results_held = 1;
   report.results[0].delivery = Delivery::held;

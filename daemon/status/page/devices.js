@@ -10,10 +10,10 @@ const states = {
   working: ["Working", "good"],
   idle: ["Idle", "calm"],
   testing: ["Self-testing", "busy"],
-  cooling: ["Cooling", "warning"],
+  cooling: ["Throttled", "warning"],
   paused: ["Paused", "calm"],
-  resting: ["Recovering", "warning"],
-  set_aside: ["Set aside", "critical"],
+  resting: ["Backing off", "warning"],
+  set_aside: ["Quarantined", "critical"],
 };
 
 /** @param {Device} device */
