@@ -39,7 +39,7 @@ class ProofBenchmark {
         header_{.exponent = p_, .power = power},
         pacer_(stop, {}),
         supervisor_(*subject.device, subject.request, stop, job::log_troubles) {
-    supervisor_.with_engine([](Engine&) {});  // A farm has the kernels in its cache.
+    supervisor_.with_engine([](Engine&) {});  // Fills the kernel cache, as it is in normal use.
     supervisor_.renew();
     const double start =
         seconds_for([&] { plan = supervisor_.with_engine([](Engine& e) { return e.method().plan; }); });
@@ -57,7 +57,7 @@ class ProofBenchmark {
   std::vector<Step> steps;
 
  private:
-  // So few spare the disk. The proof reads them in turn.
+  // Only a few residues are stored, to spare the disk. Building the proof reads them again and again.
   static constexpr uint64_t residues_stored = 8;
 
   // A write that goes on in the background costs the device nothing, so it is awaited outside the timing.
@@ -98,7 +98,8 @@ class ProofBenchmark {
     steps.push_back({"residue", std::exp2(header_.power) - 1, keeping / residues_stored});
   }
 
-  // The proof is false, which only the final squarings would show. Those are reckoned at the speed of the test's.
+  // Made-up residues give an invalid proof, but only the final squarings of its verification would show that. Those are
+  // not run, and their time is estimated from the test's speed.
   void time_proof(Engine& engine) {
     const auto iterate = [&](uint64_t k) {
       if (auto x = residues_.load(k % residues_stored)) return std::move(*x);

@@ -1,4 +1,5 @@
-// `gimpsd bench --work proof`: what a PRP test spends beside its squarings, without running one.
+// `gimpsd bench --work proof`: measures the overhead of a PRP test (its checks, checkpoints and proof) without running
+// a whole test.
 #pragma once
 
 #include "daemon/cli/commands.h"

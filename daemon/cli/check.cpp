@@ -34,7 +34,7 @@ void print_settings(const std::filesystem::path& file, const config::Settings& s
   }
 }
 
-// The service starts even so, since its page is no reason to stop computing.
+// This is only a warning, since the service starts and computes even without its status page.
 void warn_of_no_page(const std::string& listen) {
   try {
     if (!listen.empty()) status::check_address(listen);

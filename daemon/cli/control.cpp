@@ -25,7 +25,8 @@ Exit print(const std::optional<control::Reply>& reply, const CommonOptions& comm
   return Exit::done;
 }
 
-// A system service that is closed to us does not matter if we have a state folder of our own.
+// Asks the running service. If the system's service denies us access and we have a state folder of our own, the command
+// goes to that folder instead.
 std::optional<control::Reply> ask_if_ours(const CommonOptions& common, const control::Command& command) {
   try {
     return ask_service(common, command);

@@ -22,7 +22,7 @@ using practice::Ledger;
 using practice::Task;
 
 constexpr size_t tests_per_device = 2;
-// Large enough for a transform, small enough for the server to repeat, and past the prime M11213.
+// Large enough for an FFT, small enough for the server to repeat the test, and above the prime M11213.
 constexpr uint32_t least_exponent = 12'000;
 
 // One of each other kind, below the tests' exponents. The first has no small factor, so it goes through all its steps.
@@ -56,7 +56,7 @@ void offer_work(Ledger& ledger, size_t count) {
 // How far one test came. What is missing is empty.
 struct Row {
   uint32_t exponent = 0;
-  std::string tested_by;  // a device's number
+  std::string tested_by;  // the device's number
   std::string res64;
   bool proof_verified = false;
   std::string certified_by;

@@ -1,4 +1,5 @@
-// `gimpsd identity`: settles which computer, to PrimeNet, a state folder is. Two must never share a GUID.
+// `gimpsd identity`: tells gimpsd whether a state folder on a new machine was moved or copied, or which GUID it should
+// take. PrimeNet identifies a computer by its GUID, so two running folders must never share one.
 #include <fmt/core.h>
 #include <boost/algorithm/string/case_conv.hpp>
 
@@ -13,7 +14,8 @@
 namespace gimpsd::cli {
 namespace {
 
-// The account goes last: until then the folder contacts nobody, and the command can be repeated.
+// Makes a copied folder a new computer, and leaves the assignments and results to the original. The account is cleared
+// last: until then the folder contacts nobody, so an interrupted command can be repeated.
 void start_afresh(store::Store& store) {
   const store::Snapshot found = store.take_snapshot(store::Store::Depth::quick);
   store.folder().edit_worktodo([](primenet::Worktodo& worktodo) {

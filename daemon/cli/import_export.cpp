@@ -1,4 +1,4 @@
-// `gimpsd import` and `gimpsd export`: work from and to other GIMPS programs, with an account of each thing.
+// `gimpsd import` and `gimpsd export`: move work from and to other GIMPS programs, and print what became of each item.
 #include "daemon/import_export/import_export.h"
 
 #include <fmt/core.h>
@@ -23,7 +23,7 @@ void refuse_the_state_folder(const CommonOptions& common, const fs::path& folder
   }
 }
 
-// `verb` is for what is carried over.
+// Opens the state folder, runs `act`, and prints its report. `verb` labels the items that are carried over.
 void with_local_state(const CommonOptions& common, const char* verb,
                       const std::function<void(const import_export::LocalState&)>& act) {
   const config::Settings settings = read_settings(common);

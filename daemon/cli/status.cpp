@@ -18,7 +18,7 @@ namespace {
 
 using Row = std::vector<std::string>;
 
-// What is printed of one host or more: rows of the table, and lines below it.
+// The output for one or more hosts: the rows of the table, and the lines below it.
 struct Summary {
   std::vector<Row> rows;
   std::vector<std::string> notes;
@@ -106,7 +106,7 @@ void print(const std::vector<Json>& hosts) {
   for (const std::string& note : all.notes) print_line(note);
 }
 
-// From the address of the page or of the API, or from a bare host name, which has the usual port.
+// Accepts the address of the status page or of the API, or a bare host name, to which it adds the default port.
 std::string api_address(std::string given) {
   if (given.find("://") == std::string::npos) {
     given = "http://" + given + (given.ends_with(']') || given.find_first_of(":/") == std::string::npos ? ":8719" : "");
@@ -127,7 +127,7 @@ Json status_in(const net::HttpOutcome& outcome, const net::Url& url) {
   }
 }
 
-// All at once, so that hosts that are down cost one wait between them.
+// Asks all hosts at once, so that the timeouts of those that are down do not add up.
 std::vector<Json> ask_hosts(const std::vector<std::string>& urls) {
   std::vector<Json> hosts(urls.size());
   boost::asio::io_context loop;

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using primenet::Assignment;
 namespace {
 
-// This command contacts nobody, so the user supplies the value, in the file that PRPLL would read.
+// `gimpsd test` contacts no server, so the user supplies a CERT's start value, in the file that PRPLL would read.
 void supply_cert_start(const Assignment& assignment, const job::Folders& folders) {
   const fs::path file = folders.state / fmt::format("M{}.cert", assignment.exponent);
   if (job::has_cert_start(assignment, folders)) return;
@@ -42,7 +42,7 @@ unsigned power_that_fits(const Assignment& assignment, const job::Folders& folde
   return power;
 }
 
-// If it may be, the service will want the job's files, in order to report the result.
+// Whether worktodo.txt has the job, or might have it. The service then needs the job's files to report the result.
 bool is_in_worktodo(const Assignment& assignment, const fs::path& state) {
   if (!fs::exists(state / store::worktodo_name)) return false;
   try {
@@ -83,7 +83,7 @@ job::Outcome run_step(const Assignment& step, const Device& device, job::Options
   if (job::job_kind(step).makes_proof() && !options.proof_power) {
     options.proof_power = power_that_fits(step, options.folders, settings);
   }
-  if (steps(step).size() > 1) options.fault_at.reset();  // It is for the test that follows.
+  if (steps(step).size() > 1) options.fault_at.reset();  // The fault is meant for the line's last step.
 
   log::info("{} on {}", describe_step(step), describe(device.info()));
   ProgressDisplay display(step.exponent);
@@ -110,7 +110,7 @@ Exit test(const CommonOptions& common, const TestOptions& options) {
                                  .fault_at = options.inject_fault,
                                  .lucas_check = lucas_check_for(settings, device->info())};
 
-  // The files of each step stay until the last is done, so that after a stop the same command passes over it.
+  // Each step's files are kept until the last step is done, so that the same command skips it after an interruption.
   std::vector<Assignment> taken;
   for (std::optional step = options.iterations ? steps(assignment).back() : assignment; step;) {
     const job::Outcome outcome = run_step(*step, *device, job_options, settings, stop.token());

@@ -27,7 +27,7 @@ using namespace std::chrono_literals;
 using primenet::UploadOutcome;
 using Step = UploadOutcome::Step;
 
-// Only this is needed of the header, so that the forms of proof which gimpsd cannot verify are uploaded too.
+// Reads only the exponent from the header, so that forms of proof which gimpsd cannot verify can be uploaded too.
 uint32_t exponent_of(const fs::path& path) {
   const auto refusal = [&](const char* why) { return std::invalid_argument(fmt::format("{} {}", path.string(), why)); };
   std::ifstream file;
@@ -46,7 +46,8 @@ uint32_t exponent_of(const fs::path& path) {
   return exponent;
 }
 
-// Somebody is waiting, so the waits are short, and it gives up after a few tries in a row that bring no progress.
+// Uploads one proof. The user is waiting, so the back-off is short, and it gives up after a few tries in a row that
+// make no progress.
 UploadOutcome send(const config::Settings& settings, const fs::path& file, const primenet::ProofIdentity& proof) {
   constexpr unsigned most_failures = 4;
   const RetryPolicy retry_policy(RetryPolicy::Seconds(std::min(settings.primenet.retry_seconds, 2.0)));
@@ -76,7 +77,7 @@ UploadOutcome send(const config::Settings& settings, const fs::path& file, const
   }
 }
 
-// The state folder's own proofs, which are mended before they go and recorded afterwards.
+// The proofs that the state folder's database knows. They are repaired before the upload, and marked as uploaded after.
 class OwnProofs {
  public:
   explicit OwnProofs(const fs::path& state) : state_(state), keeper_(state) {
@@ -97,7 +98,7 @@ class OwnProofs {
     return std::nullopt;
   }
 
-  // The server takes a proof only after its result, so it has both.
+  // The server accepts a proof only after its result, so this marks the result as delivered too.
   void mark_uploaded(const std::string& md5) {
     std::optional<store::ResultRecord> record = record_of(md5);
     if (!record) return;

@@ -1,4 +1,5 @@
-// One PRPLL drives one GPU, so each queue gets a working folder. What is for AutoPrimeNet goes into the first.
+// `gimpsd export`: writes the work into folders for PRPLL. One PRPLL drives one GPU, so each worker's queue gets its
+// own working folder. The results for AutoPrimeNet to send go into the first.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -68,7 +69,7 @@ class Destination {
     local.report(Disposition::carried, what);
   }
 
-  // A line left from before an import may be one that gimpsd has finished since.
+  // Writes the new lines. It also comments out lines that were left here before an import and are finished by now.
   void write_lines(const KnownWork& done) {
     for (const char* name : {"worktodo-0.txt", "worktodo.txt"}) {
       store::WorktodoFile(path() / name).edit([&](Worktodo& worktodo) {
@@ -169,8 +170,8 @@ void export_folder(const LocalState& local, const fs::path& folder) {
     if (!assignment.aid.empty()) done.add(assignment);
   }
   for (const Worktodo::Line& line : lines) {
-    if (!line.assignment->aid.empty() && done.has(*line.assignment)) continue;  // The service has yet to remove it.
-    // A line stays where an earlier export put it. One that is anybody's goes to the shortest queue.
+    if (!line.assignment->aid.empty() && done.has(*line.assignment)) continue;  // It is finished.
+    // A line stays in the folder where an earlier export put it. One without a worker goes to the shortest queue.
     const auto unsuitability = [&](const auto& each) {
       return std::tuple(!each.second.has(*line.assignment), line.worker != each.first, each.second.load());
     };

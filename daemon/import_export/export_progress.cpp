@@ -1,4 +1,5 @@
-// PRPLL resumes from the save with the highest number, so ours can stand beside whatever it has.
+// Converts our checkpoints into PRPLL's save files. PRPLL resumes from the save with the highest iteration, so ours are
+// written beside any that it has.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -60,17 +61,18 @@ struct Target {
   uint32_t p;
 };
 
-// PRPLL prefers this one to any other, even if it is older.
+// PRPLL prefers its unverified save to any other, even if it is older, so an outdated one has to go.
 void remove_outdated_unverified_save(const Target& target, uint64_t ours) {
   const fs::path file = target.folder / fmt::format("{}-unverified.prp", target.p);
   try {
     if (exists(file) && parse_prp_save(read_file(file), target.p).iteration < ours) fs::remove(file);
   } catch (const BadSave&) {
-    return;  // PRPLL sets it aside itself.
+    return;  // PRPLL skips a damaged save itself.
   }
 }
 
-// A save holds only a Gerbicz product from x_0, at the end of a block before x_p. So the test runs on to there.
+// PRPLL's save holds only the Gerbicz product since x_0, and must be at the end of a block before x_p. So if our
+// checkpoint is in the middle of a block, the test is first run on to the end of that block.
 void export_prp(const LocalState& local, const Assignment& test, const Target& target) {
   const uint32_t p = test.exponent;
   JobFiles<Checkpoint> ours(local, test);

@@ -1,5 +1,6 @@
-// Work moves between a state folder and the folders of other GIMPS programs. Either way the source is only read, the
-// further progress wins, and a line of work is written after its files, so that an interrupted run can be repeated.
+// Moves work between a state folder and the folders of other GIMPS programs. In both directions the source is only
+// read, and the side with more progress wins. A line of work is written after its files, so an interrupted run can
+// simply be repeated.
 #pragma once
 
 #include <cstdint>
@@ -18,10 +19,10 @@
 
 namespace gimpsd::import_export {
 
-// What became of a thing: it was carried over, the other side had it already, or it stays behind.
+// What became of an item: it was carried over, the other side had it already, or it stays behind.
 enum class Disposition { carried, present, left };
 
-// Our side. Devices are asked for only when they are needed.
+// gimpsd's side of an import or export. The devices are opened only when they are needed.
 struct LocalState {
   store::StateFolder& folder;
   store::Database& database;

@@ -1,5 +1,5 @@
-// Nothing is taken on a file's word: a PRP save must pass Gerbicz's check, an LL save Jacobi's, and a factor must
-// divide.
+// Converts other programs' save files into our checkpoints. Every save is verified first: a PRP save must pass the
+// Gerbicz check, an LL save the Jacobi check, and a factor must divide the number.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -26,13 +26,14 @@ std::string read_save(const fs::path& file, uint32_t p) {
   return read_file(file);
 }
 
-// No checksum covers a header, so the iteration in it is held against the one in the name.
+// No checksum covers a save's header, so its iteration is compared with the one in the file's name.
 void check_name(const fs::path& file, uint64_t iteration) {
   if (iteration_of(file).value_or(iteration) != iteration) throw BadSave("its name and its header disagree");
 }
 
-// d x_k = 3 d^(2^L), so x_k = 3 y_L, where y_n = d^(2^n - 1). That takes about L squarings, since
-// y_2n = y_n^(2^n) y_n and y_(n+1) = y_n^2 d.
+// Recovers the residue x_k from the Gerbicz product d, which is all that a save holds. With blocks of length L, d x_k =
+// 3 d^(2^L), so x_k = 3 y_L, where y_n = d^(2^n - 1). That takes about L squarings, since y_2n = y_n^(2^n) y_n and
+// y_(n+1) = y_n^2 d.
 mpz_class iterate_of(Engine& engine, const PrpSave& save, Pacer& pacer) {
   Residue y = engine.make(save.d);
   const Multiplier d = engine.prepare(y);
@@ -47,8 +48,8 @@ mpz_class iterate_of(Engine& engine, const PrpSave& save, Pacer& pacer) {
   return reduced(3 * engine.value(y), engine.exponent());
 }
 
-// The res64 shows that d is right, and the check that all the other bits of x_k are. A failure may be the device's, so
-// a second engine has its say.
+// Rebuilds and verifies the state of a test. The save's res64 confirms d, and the Gerbicz check confirms all the other
+// bits of x_k. A failure may be the device's fault, so it is tried once more on a new engine.
 GerbiczState chain_of(EngineSupervisor& supervisor, const PrpSave& save) {
   GerbiczState chain{.block = save.block, .u_0 = 3, .iteration = save.iteration, .d = save.d};
   const auto holds = [&](Engine& engine) {
@@ -95,7 +96,8 @@ class Importer {
                               power > 0 ? fmt::format("a proof of power {}", power) : "no proof"));
   }
 
-  // Those beyond the save were written ahead of any check. Returns the highest power that lacks none.
+  // Copies the proof residues up to the save's iteration; later ones have not passed any check. Returns the highest
+  // proof power for which none is missing.
   unsigned take_residues(job::ResidueFiles& ours, uint64_t iteration) const {
     std::set<uint64_t> taken{0};
     const std::vector<fs::path> files = files_in(peer_.residue_folder(p_));
@@ -189,7 +191,7 @@ bool import_progress(const LocalState& local, const Assignment& line, const Peer
     try {
       importer.take(saves.format, file);
       taken = true;
-      if (saves.format != job::SaveFormat::factoring) break;  // Only those can be for different parts of the work.
+      if (saves.format != job::SaveFormat::factoring) break;  // Only mfaktc's saves can cover different steps.
     } catch (const BadSave& bad) {
       local.report(Disposition::left, fmt::format("{}: {}", file.string(), bad.what()));
     }

@@ -25,11 +25,11 @@ namespace {
 
 constexpr size_t longest_result = 8192;
 
-// The line that would have given the result. With `goes_on` it has further steps, so that the result leaves the AID
-// open.
+// Reconstructs the worktodo line that would have given the result. With `goes_on` the line has further steps, so that
+// reporting the result leaves the assignment open.
 Assignment line_behind(const Result& result, bool goes_on) {
   const Work work = descriptor(result).work_behind(result, goes_on);
-  // The database keeps it as text, so it has to read back.
+  // The database stores the line as text, so this checks that it can be parsed again.
   return parse_assignment(to_line(Assignment{result.exponent, work, result.aid}));
 }
 
@@ -69,7 +69,8 @@ class Importer {
     }
   }
 
-  // They are filed here, since the service's filing would clear away any job of the same name.
+  // Stores the results as already filed. If the service filed them, it would delete the files of any job of the same
+  // name.
   void commit() const {
     if (records_.empty()) return;
     const fs::path file = local_.folder.folders().state / store::results_name;
@@ -149,10 +150,10 @@ class Importer {
 
   const LocalState& local_;
   const LinesByAid& outstanding_;
-  std::unordered_set<std::string> known_;   // lines
-  std::map<std::string, fs::path> proofs_;  // of the folder in hand that no result has named yet, by MD5
+  std::unordered_set<std::string> known_;   // the result lines that we have
+  std::map<std::string, fs::path> proofs_;  // by MD5, the current folder's proofs that no result has named yet
   std::vector<ResultRecord> records_;
-  std::map<std::string, size_t> latest_of_aid_;  // its place in the records
+  std::map<std::string, size_t> latest_of_aid_;  // the index in records_ of each AID's latest result
 };
 
 }  // namespace

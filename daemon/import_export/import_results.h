@@ -1,4 +1,5 @@
-// Other programs' results that PrimeNet lacks, or whose proofs it lacks. The service delivers them word for word.
+// Imports the results of other programs that PrimeNet lacks, or whose proofs it lacks. The service then delivers those
+// lines unchanged.
 #pragma once
 
 #include <map>
@@ -11,8 +12,8 @@ namespace gimpsd::import_export {
 
 using LinesByAid = std::map<std::string, primenet::Assignment>;
 
-// `outstanding` is the work that has a line, here or there. A result that ends such work is taken even if it is sent,
-// so that the work is not done again.
+// `outstanding` is the work that still has a line, in our worktodo.txt or in theirs. A result that ends such work is
+// imported even if it has been sent, so that the work is not done again.
 void import_results(const LocalState& local, const std::vector<PeerFolder>& peers, const LinesByAid& outstanding);
 
 }  // namespace gimpsd::import_export

@@ -1,4 +1,5 @@
-// Tells whether a line is one that has been seen before, although either may since have got an AID or lost some steps.
+// A set of worktodo lines, for finding duplicates. It recognises a line even if it has since got an AID or lost some of
+// its steps.
 #pragma once
 
 #include <set>

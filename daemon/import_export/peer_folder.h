@@ -1,4 +1,4 @@
-// The working folder of PRPLL, gpuowl, mfaktc or AutoPrimeNet, which often share one. Nothing here changes it.
+// Reads the working folder of PRPLL, gpuowl, mfaktc or AutoPrimeNet, which often share one. Nothing here changes it.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +12,7 @@
 
 namespace gimpsd::import_export {
 
-// Who AutoPrimeNet is to PrimeNet.
+// The identity under which AutoPrimeNet has registered with PrimeNet.
 struct Identity {
   std::string user;
   std::string computer;

@@ -1,4 +1,4 @@
-// A job's progress, between our checkpoints and the saves of other programs.
+// Converts a job's progress between our checkpoints and the save files of other programs.
 #pragma once
 
 #include <cstdint>
@@ -16,14 +16,14 @@
 
 namespace gimpsd::import_export {
 
-// Takes the first of the saves that passes its checks, unless the line's job is as far already. False if none passes.
+// Imports the first save that passes its checks, unless our job is already as far. Returns false if none passes.
 bool import_progress(const LocalState& local, const primenet::Assignment& line, const PeerFolder& peer,
                      const Saves& saves);
 
 // Writes the latest sound checkpoint of the line's test, if any, into a working folder of PRPLL.
 void export_progress(const LocalState& local, const primenet::Assignment& line, const std::filesystem::path& folder);
 
-// Our files of one job, held against any other runner.
+// Our files of one job, locked so that no other process runs it meanwhile.
 template <typename State>
 struct JobFiles {
   JobFiles(const LocalState& local, const primenet::Assignment& step)
@@ -31,7 +31,7 @@ struct JobFiles {
         checkpoints(paths.folder, step.exponent),
         residues(paths, step.exponent, job::log_all) {}
 
-  // Of the intact checkpoints, checked or not, at or before the iteration.
+  // Returns the latest intact checkpoint at or before the iteration, whether it is verified or not.
   std::optional<State> latest(uint64_t at_most = UINT64_MAX) const {
     std::optional<State> verified = checkpoints.load(true, at_most, job::log_all);
     std::optional<State> other = checkpoints.load(false, at_most, job::log_all);

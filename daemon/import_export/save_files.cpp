@@ -26,7 +26,7 @@ uint32_t crc_of(std::string_view bytes) {
   return static_cast<uint32_t>(::crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size()));
 }
 
-// A line, read from left to right.
+// A parser that consumes a header line from left to right.
 class Header {
  public:
   explicit Header(std::string_view text) : rest_(text) {}
@@ -67,7 +67,7 @@ class Header {
   std::string_view rest_;
 };
 
-// Leaves what follows the line.
+// Removes the first line from `file`, and returns a parser for it.
 Header take_header(std::string_view& file) {
   const size_t end = file.substr(0, longest_header).find('\n');
   if (end == file.npos) throw BadSave("it has no header");
@@ -88,7 +88,7 @@ mpz_class residue_in(std::string_view words, std::optional<uint32_t> crc, uint32
   return reduced(from_bytes(words), p);
 }
 
-// mfaktc before 0.24 takes the bits of each byte from the top, and inverts nothing.
+// The CRC of mfaktc before 0.24, which takes each byte's highest bit first and has no initial or final inversion.
 uint32_t old_crc_of(std::string_view text) {
   boost::crc_basic<32> crc(0x04C11DB7);
   crc.process_bytes(text.data(), text.size());
@@ -161,7 +161,7 @@ FactoringSave parse_factoring_save(std::string_view file, uint32_t p) {
   return save;
 }
 
-// PRPLL has the CRC first, and gpuowl last.
+// PRPLL puts the CRC before the residue, and gpuowl after it.
 mpz_class parse_proof_residue(std::string_view file, uint32_t p) {
   const std::string_view words = file.substr(0, word_form_size(p));
   std::string_view after = file.substr(words.size());

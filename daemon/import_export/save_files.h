@@ -1,4 +1,4 @@
-// The save files of PRPLL, gpuowl and mfaktc, as bytes. Only their form and their checksums are checked here.
+// Parses and writes the save files of PRPLL, gpuowl and mfaktc. Only their form and their checksums are checked here.
 #pragma once
 
 #include <gmpxx.h>
@@ -17,7 +17,8 @@ struct BadSave : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// It holds no x_k, but only Gerbicz's product d = x_0 x_L ... x_(k-L), where k is the iteration and L the block.
+// A PRP save does not hold the residue x_k. It holds the Gerbicz product d = x_0 x_L ... x_(k-L), where k is the
+// iteration and L the block length.
 struct PrpSave {
   uint64_t iteration = 0;
   uint32_t block = 0;
@@ -39,7 +40,7 @@ struct FactoringSave {
   std::vector<mpz_class> factors;
 };
 
-// No file for the exponent is longer, so a longer one need not be read.
+// An upper bound on the size of a save for this exponent, so that a longer file is refused without being read.
 uint64_t longest_save(uint32_t p);
 
 // Each reads a file for the exponent p in any of its versions, or throws BadSave.

@@ -1,5 +1,5 @@
-// A job's checkpoints: the three latest that are verified, as <iteration>.checkpoint, and perhaps a later one that is
-// not, as <iteration>.unverified.
+// A job's checkpoint files. The three latest verified checkpoints are kept as <iteration>.checkpoint. A later one that
+// has not been verified yet may be kept as <iteration>.unverified.
 #pragma once
 
 #include <cstdint>
@@ -13,7 +13,7 @@
 
 namespace gimpsd::job {
 
-// What the names alone tell.
+// The operations that need only the files' names, and so are the same for every kind of checkpoint.
 class CheckpointNames {
  public:
   static constexpr size_t verified_kept = 3;
@@ -39,8 +39,8 @@ class CheckpointFilesOf : public CheckpointNames {
  public:
   CheckpointFilesOf(std::filesystem::path folder, uint32_t p) : CheckpointNames(std::move(folder)), p_(p) {}
 
-  // As JournalOf::load. Damaged files are reported and set aside. One that cannot be read may yet be intact, so it
-  // stays, and its error is thrown rather than have the job restart.
+  // As JournalOf::load. A damaged file is reported and renamed. A file that cannot be read may still be intact, so it
+  // stays and the error is thrown, which keeps the job from starting again from the beginning.
   std::optional<State> load(bool verified, uint64_t at_most, const Notify& notify) const;
   // Removes older files only once the new one is safe.
   void save(const State& checkpoint) const;

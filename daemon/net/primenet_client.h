@@ -1,7 +1,6 @@
-// PrimeNet and mersenne.ca over HTTP. Each call is one attempt: when to make it, and when to make it again, is the
-// caller's matter. Calls are made on the event loop, and each `done` is called once, later, on that loop. Bad replies,
-// bad files and unsendable requests come back as outcomes, never as exceptions. The client must live for as long as the
-// loop runs.
+// The HTTP client for PrimeNet and mersenne.ca. Each call is one attempt, and the caller decides when to retry. Calls
+// are made on the event loop, and each `done` is called once, later, on that loop. Bad replies, bad files and
+// unsendable requests come back as outcomes, never as exceptions. The client must live for as long as the loop runs.
 #pragma once
 
 #include <chrono>
@@ -23,7 +22,7 @@ namespace gimpsd::net {
 using Background = std::function<void(std::function<void()> work, std::function<void()> then)>;
 
 struct PrimeNetSite {
-  std::string url;                       // of transactions
+  std::string url;                       // for the v5 API's transactions
   std::string proof_url;                 // the base of proof_upload/ and proof_get_data/
   uint64_t upload_bytes_per_second = 0;  // 0: no limit
   std::string mersenne_ca_url;
@@ -47,8 +46,8 @@ class PrimeNetClient {
   void send_to_mersenne_ca(const std::string& user, const std::string& guid, mersenne_ca::Request request,
                            std::function<void(mersenne_ca::Reply)> done);
 
-  // Sends what the server lacks of the file, reading a chunk at a time in the background. Nothing is sent of a file
-  // that does not have the proof's MD5. Before each chunk, `progress` is told the share that the server has.
+  // Uploads the parts of the file that the server lacks, reading a chunk at a time in the background. Nothing is sent
+  // if the file does not have the proof's MD5. Before each chunk, `progress` is told the share that the server has.
   void upload_proof(std::filesystem::path file, primenet::ProofIdentity proof,
                     std::function<void(primenet::UploadOutcome)> done, std::function<void(double)> progress = nullptr);
 

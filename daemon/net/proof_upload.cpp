@@ -40,8 +40,8 @@ struct Damaged : std::runtime_error {
       : std::runtime_error(file.string() + " is damaged: it does not match its result's MD5") {}
 };
 
-// A proof whose MD5 was found right. It is too large to keep in memory during a slow upload, so the CRC of each piece
-// is kept, and shows that what is read for a chunk is what was checked.
+// A proof file whose MD5 has been verified. It is too large to keep in memory during a slow upload, so each chunk is
+// read again from disk. A CRC of each piece is kept, to detect damage that occurs in the meantime.
 class CheckedFile {
  public:
   CheckedFile(fs::path path, const std::string& md5) : path_(std::move(path)) {
@@ -79,7 +79,7 @@ class CheckedFile {
   std::vector<uLong> crcs_;
 };
 
-// One attempt to upload one proof. The callback that it waits for keeps it alive.
+// One attempt to upload one proof. The pending callback holds a shared_ptr that keeps this object alive.
 struct Upload : std::enable_shared_from_this<Upload> {
   Upload(HttpClient& client, Background pool, PrimeNetSite servers, fs::path path, ProofIdentity identity,
          std::function<void(UploadOutcome)> finish)
@@ -101,7 +101,7 @@ struct Upload : std::enable_shared_from_this<Upload> {
   std::string chunk_url;
   bool announced_again = false;
 
-  // Goes on with what `work` returns, unless it fails.
+  // Runs `work` in the background, and passes its value to `then` on the loop. If `work` throws, the upload ends.
   template <typename Work, typename Then>
   void on_disk(const Work& work, const Then& then) {
     struct Shared {
@@ -125,7 +125,7 @@ struct Upload : std::enable_shared_from_this<Upload> {
     });
   }
 
-  // An error's body is read whatever its status.
+  // Sends a request and acts on the reply. The body is parsed whatever the HTTP status, since it describes any error.
   void exchange(HttpRequest request, const std::function<UploadStep(std::string_view)>& read) {
     const HttpLimits limits{max_reply_bytes, site.upload_bytes_per_second};
     http.fetch(std::move(request), limits, [self = shared_from_this(), read](const HttpOutcome& outcome) {

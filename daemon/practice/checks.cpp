@@ -15,7 +15,8 @@
 namespace gimpsd::practice {
 namespace {
 
-// If b = a^(2^s) then b^r = (a^r)^(2^s). With r secret, even the prover cannot answer without doing the squarings.
+// Makes a CERT for the claim b = a^(2^s). Both sides are raised to a secret power r, which keeps b^r = (a^r)^(2^s)
+// true. So even the author of the proof, who knows b, cannot answer without doing the squarings.
 Task disguised(const mpz_class& a, const mpz_class& b, uint64_t squarings, uint32_t p) {
   const unsigned long r = std::random_device()() | 1U;
   const auto to_the_r = [&](mpz_class x) {

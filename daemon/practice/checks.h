@@ -1,4 +1,4 @@
-// The practice server's mathematics, all with GMP, so that it checks a device and does not merely agree with it.
+// The practice server's checks of results and proofs. They use only GMP, so that they are independent of the device.
 #pragma once
 
 #include <gmpxx.h>
@@ -14,8 +14,8 @@ namespace gimpsd::practice {
 mpz_class squared(const mpz_class& x, uint64_t times, uint32_t p);
 bool has_res64(const mpz_class& residue, const std::string& res64);
 
-// Confirms any factors, and repeats the work if that takes no more than a moment. A longer PRP test is left to its
-// proof. A CERT is for its task to judge.
+// Verifies any factors, and repeats the work if that takes no more than a moment. A longer PRP test is checked through
+// its proof instead, and a CERT against the hash in its Task.
 bool is_plausible(const primenet::Result& result);
 
 // Verifies a complete proof, and returns the CERT that would confirm it. Throws BadProof.

@@ -8,7 +8,7 @@ namespace gimpsd::practice {
 
 struct Fault {
   enum class Kind {
-    // In place of acting on the request
+    // Faults that occur instead of acting on the request:
     code,      // refuses with `code`: a result code, or an upload's error_status
     outage,    // status 503, with `code` as Retry-After unless it is 0
     hang_up,   // closes the connection
@@ -16,7 +16,7 @@ struct Fault {
     huge,      // a reply that would be valid but for its 2 MiB
     nonsense,  // bytes of no meaning
     say,       // `text` as the whole reply
-    // After acting on it
+    // Faults that occur after acting on it:
     lost_reply,  // closes the connection
     cut_short,   // closes it half-way through the body
     truncated,   // half of the body, as a whole HTTP message
@@ -27,8 +27,9 @@ struct Fault {
   static constexpr unsigned always = std::numeric_limits<unsigned>::max();
 
   Kind kind = Kind::outage;
-  // The requests that it strikes, or all if empty: uc, po, ga, cert (a ga for a CERT), recover (a ga for held work),
-  // ra, ap, ar, au, announce, chunk or cert_start; or mersenne.ca's ca_fetch, ca_recover, ca_return or ca_report.
+  // The kind of request that the fault applies to, or all if empty: uc, po, ga, cert (a ga for a CERT), recover (a ga
+  // for held work), ra, ap, ar, au, announce, chunk or cert_start; or mersenne.ca's ca_fetch, ca_recover, ca_return or
+  // ca_report.
   std::string request;
   unsigned times = 1;
   unsigned code = 0;

@@ -1,4 +1,4 @@
-// A POST's multipart form, from the server's side.
+// Parses the multipart form of a POST, for the practice server.
 #pragma once
 
 #include <stdexcept>
@@ -9,7 +9,7 @@
 
 namespace gimpsd::practice {
 
-// The content of the part whose Content-Disposition goes on in exactly these words, as in name="Data". Throws
+// Returns the content of the part whose Content-Disposition ends in exactly `disposition`, such as name="Data". Throws
 // std::invalid_argument if there is none.
 inline std::string_view form_part(const net::HttpRequest& message, const std::string& disposition) {
   constexpr std::string_view form = "multipart/form-data; boundary=";

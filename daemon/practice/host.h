@@ -1,4 +1,4 @@
-// An HTTP server on a free loopback port and a thread of its own, for as long as this object lives.
+// Serves the practice server over HTTP, on a free loopback port and a thread of its own, while this object lives.
 #pragma once
 
 #include <memory>

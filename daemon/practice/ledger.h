@@ -1,4 +1,4 @@
-// All that the practice server knows: who registered, what work it has, and what it accepted.
+// The practice server's state: the registered computers, the work on offer, and the results and proofs it has accepted.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +22,7 @@ struct Computer {
   unsigned days_of_work = 3;
   unsigned preference = 150;
   std::map<unsigned, unsigned> worker_preferences;  // where they differ
-  unsigned options_revision = 0;                    // to be raised with an edit "on the website"
+  unsigned options_revision = 0;                    // a test raises it to imitate an edit on the website
 };
 
 struct Progress {
@@ -32,7 +32,7 @@ struct Progress {
   uint64_t eta_seconds = 0;
 };
 
-// One that is given back is on offer again.
+// A piece of work and who holds it. A task that is given back is on offer again.
 struct Task {
   enum class State { offered, held, expired, unneeded, done };
 
@@ -67,13 +67,13 @@ struct Ledger {
   std::vector<Task> tasks;                    // handed out in this order
   std::vector<primenet::Result> results;      // each accepted once; a CERT only if its hash is right
   std::vector<Proof> proofs;
-  std::vector<std::string> requests;    // the name of each that arrived, as in mischief.h
-  std::vector<std::string> complaints;  // what no sound client does: bad parameters, wrong residues, invalid proofs
+  std::vector<std::string> requests;    // the name of each request that arrived, as in fault.h
+  std::vector<std::string> complaints;  // the client's mistakes: bad parameters, wrong residues, invalid proofs
   bool certifies_proofs = true;         // each verified proof becomes a CERT on offer
 
   void offer(const std::string& worktodo_line);
   void offer_test(uint32_t exponent);
-  // A CERT as if of somebody else's proof.
+  // Offers an invented CERT, as if somebody else had uploaded a proof.
   void offer_cert(uint32_t exponent, uint64_t squarings);
 
   // Whether the same finding has been accepted before.

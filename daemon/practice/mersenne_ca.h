@@ -1,4 +1,4 @@
-// The practice server as mersenne.ca, which has the ledger's tasks from the exponent 10^9 up.
+// The practice server's imitation of mersenne.ca. It serves the ledger's tasks with exponents from 10^9 up.
 #pragma once
 
 #include <string>
@@ -8,7 +8,7 @@
 
 namespace gimpsd::practice {
 
-// The request's name, as mischief.h lists them; empty if it is not for this site.
+// Returns the request's name, as fault.h lists them, or an empty string if it is not for this site.
 std::string name_at_mersenne_ca(const net::HttpRequest& request);
 
 // The body of the reply. A bad parameter throws std::invalid_argument.

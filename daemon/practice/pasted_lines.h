@@ -1,4 +1,4 @@
-// Results that arrive as bare lines, as at mersenne.ca and through PrimeNet's manual form.
+// Accepts results that arrive as bare JSON lines, as they do at mersenne.ca and through PrimeNet's manual form.
 #pragma once
 
 #include <stdexcept>
@@ -13,7 +13,8 @@ namespace gimpsd::practice {
 
 inline constexpr const char* sent_before = "sent before";
 
-// Returns the reason for rejecting the line, or nothing. Every other reason than sent_before is also a complaint.
+// Returns the reason for rejecting the line, or an empty string. Any reason but sent_before is also added to the
+// ledger's complaints.
 inline std::string take_line(Ledger& ledger, primenet::Site site, const std::string& line, const std::string& user) {
   try {
     const primenet::Result result = checked_result(line);

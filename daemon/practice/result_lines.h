@@ -1,5 +1,5 @@
-// What the servers ask of a result's JSON line, however it reaches them. It is written from the rules and shares no
-// code with the client's writing of the line, so that the two check each other.
+// Checks a result's JSON line against the servers' rules, however it has reached them. This code is written from the
+// rules and shares nothing with the client's code that writes the line, so that the two check each other.
 #pragma once
 
 #include <string>

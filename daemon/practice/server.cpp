@@ -19,14 +19,14 @@ using net::HttpResponse;
 
 constexpr size_t longest_url = 4095;
 
-// PrimeNet calls its plain text HTML too.
+// PrimeNet labels even its plain-text replies as HTML.
 HttpResponse page(std::string body, unsigned status = 200) {
   return {status, {{"content-type", "text/html; charset=UTF-8"}}, std::move(body)};
 }
 
 bool is_transaction(const net::HttpRequest& request) { return request.url.starts_with("/v5server/?"); }
 
-// As mischief.h lists them; empty for a path that we do not serve.
+// Returns the request's name, as fault.h lists them, or an empty string for a path that is not served.
 std::string name_of(const net::HttpRequest& request, const Parameters& parameters) {
   if (request.url.starts_with("/proof_upload/?")) return request.method == "POST" ? "chunk" : "announce";
   if (request.url.starts_with("/proof_get_data/?")) return "cert_start";

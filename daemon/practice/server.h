@@ -22,10 +22,10 @@ class Server {
   void paste_results(const std::string& user, const std::string& lines);
 
   Ledger ledger() const;
-  // To offer work, let it expire, forget a computer and so on.
+  // Lets a test change the server's state: offer work, let it expire, forget a computer and so on.
   void edit(const std::function<void(Ledger&)>& change);
 
-  // Of several that fit a request, the earliest strikes.
+  // Adds a fault. If several match a request, the one that was added first applies.
   void misbehave(Fault fault);
   void behave();
 

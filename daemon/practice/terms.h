@@ -24,7 +24,7 @@ std::optional<primenet::Assignment> work_to_register(const Parameters& in);
 // The result of an `ar`, which travels twice, as JSON and as parameters. The two must agree.
 primenet::Result agreed_result(const Parameters& in);
 
-// Whether the assignment can have such a result, and whether it is then over, as `d` has to say.
+// Whether the assignment can have such a result, and whether the result ends it. The parameter `d` must say the same.
 bool belongs_to(const primenet::Result& result, const primenet::Assignment& assignment);
 bool closes(const primenet::Result& result, const primenet::Assignment& assignment);
 

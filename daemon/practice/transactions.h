@@ -1,4 +1,4 @@
-// The server's side of /v5server/.
+// The practice server's side of PrimeNet's v5 API at /v5server/: uc, po, ga, ra, ap, ar and au.
 #pragma once
 
 #include <string>

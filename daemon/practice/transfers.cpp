@@ -12,7 +12,7 @@
 namespace gimpsd::practice {
 namespace {
 
-constexpr uint64_t largest_proof = 64 << 20;  // They are kept in memory.
+constexpr uint64_t largest_proof = 64 << 20;  // Proofs are kept in memory.
 
 net::HttpResponse json_response(unsigned status, const std::string& members) {
   return {status, {{"content-type", "application/json"}}, '{' + members + '}'};
@@ -22,7 +22,7 @@ std::string need(const Proof& proof) {
   return fmt::format(R"("need":{{"{}":{}}})", proof.received.size(), proof.size - 1);
 }
 
-// The uploader is not told the verdict, as PrimeNet's would not be.
+// Verifies a complete proof. As on PrimeNet, the uploader is not told the verdict.
 void judge(Ledger& ledger, Proof& proof) {
   try {
     Task cert = cert_from(proof);

@@ -81,7 +81,7 @@ Json result_json(const Result& result) {
   return {{"exponent", result.exponent},
           {"worktype", text(result.worktype)},
           {"finding", name(result.finding)},
-          {"value", result.value.empty() ? Json() : Json(result.value)},  // A factor of 32 digits is no key to mask.
+          {"value", result.value.empty() ? Json() : Json(result.value)},  // Not masked: 32 digits are a factor here.
           {"time", result.time},
           {"device", text_or_null(result.device)},
           {"delivery", name(result.delivery)},

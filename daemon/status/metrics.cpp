@@ -28,7 +28,7 @@ std::string join(const std::string& first, const Labels&... more) {
 
 class Exposition {
  public:
-  // Its samples follow. By Prometheus's convention, the name says whether it is a counter.
+  // Starts a metric, whose samples must follow. By Prometheus's convention, a name that ends in _total is a counter.
   void declare(std::string_view name, std::string_view help) {
     name_ = name;
     fmt::format_to(std::back_inserter(text_), "# HELP gimpsd_{0} {1}\n# TYPE gimpsd_{0} {2}\n", name, help,

@@ -1,5 +1,5 @@
 // The state of the service at one moment, as plain data: all that the API, the metrics, the health check, the page and
-// `gimpsd status` show. It has no place for an assignment key or a GUID, and texts are cleared of them on the way out.
+// `gimpsd status` show. It has no field for an AID or a GUID, and any that occur in texts are masked on output.
 #pragma once
 
 #include <algorithm>
@@ -14,8 +14,8 @@
 
 namespace gimpsd::status {
 
-inline constexpr size_t most_queued = 10;   // of a device's queue; the rest is only counted
-inline constexpr size_t most_results = 50;  // the newest
+inline constexpr size_t most_queued = 10;   // jobs listed of a device's queue; the rest are only counted
+inline constexpr size_t most_results = 50;  // results listed, the newest ones
 
 struct Job {
   uint32_t exponent = 0;
@@ -37,7 +37,7 @@ struct QueuedJob {
 enum class DeviceState {
   working,
   idle,
-  testing,  // itself, before it is given work
+  testing,  // it runs its self-test, before it is given work
   throttled,
   paused,
   backing_off,  // after a failure, until it is tried again
@@ -56,7 +56,7 @@ struct Device {
   uint64_t errors = 0;  // failed checks and faults, in all its history
   std::vector<Job> jobs;
   std::vector<QueuedJob> queue;         // what follows the running jobs, in order
-  size_t queue_length = 0;              // with those past `most_queued`
+  size_t queue_length = 0;              // including the jobs beyond `most_queued`
   std::optional<double> queue_seconds;  // until all is done, running jobs included
 };
 
@@ -79,7 +79,7 @@ struct Result {
   std::time_t time = 0;
   std::string device;  // its id; empty if unknown
   Delivery delivery = Delivery::waiting;
-  std::string detail;  // the server's last words on it, or why it is held
+  std::string detail;  // the server's latest message about it, or why it is held
   std::optional<double> credit_ghz_days;
   std::optional<double> energy_joules;
 };
@@ -99,11 +99,11 @@ struct PrimeNet {
   std::string detail;  // the trouble, if any
   std::optional<std::time_t> last_contact;
   size_t results_waiting = 0;
-  size_t results_held = 0;  // with held proofs
+  size_t results_held = 0;  // including held proofs
   size_t proofs_waiting = 0;
 };
 
-// Of the disk that takes the proof residues.
+// The disk that holds the proof residues.
 struct Disk {
   uint64_t free_bytes = 0;
   uint64_t used_bytes = 0;  // by the jobs' residues
@@ -119,7 +119,7 @@ struct Report {
   std::string computer;
   std::time_t time = 0;
   double uptime_seconds = 0;
-  std::vector<Alert> alerts;  // those that stand
+  std::vector<Alert> alerts;  // the active ones
   std::optional<Disk> disk;   // once it has been looked at
   PrimeNet primenet;
   Totals totals;

@@ -1,4 +1,4 @@
-// Values as the text of a table's cells, and back.
+// Conversions between values and the text that the database's cells hold.
 #pragma once
 
 #include <fmt/format.h>
@@ -17,7 +17,7 @@ namespace gimpsd::store {
 
 inline std::string to_cell(std::optional<double> number) { return number ? fmt::format("{}", *number) : ""; }
 
-// The number with which the text starts.
+// Returns the number with which the text starts, if any.
 inline std::optional<double> from_cell(std::string_view text) {
   double number = 0;
   const bool read = std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc{};

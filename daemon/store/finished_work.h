@@ -1,4 +1,5 @@
-// Every step that has a result, so that a line which an old copy of worktodo.txt brings back is not run again.
+// An index of every step that has a result. If the user saves an old copy of worktodo.txt, finished lines come back,
+// and this keeps them from running again.
 #pragma once
 
 #include <cstdint>
@@ -14,8 +15,8 @@ class FinishedWork {
  public:
   void add(const ResultRecord& record);
 
-  // The line without the steps that are done, or nothing if none is left. For a line with an AID only the results under
-  // that AID count, since the same work under another is another assignment.
+  // Returns the line without its finished steps, or nothing if none is left. For a line with an AID only the results
+  // under that AID count, since the same work under another AID is another assignment.
   std::optional<primenet::Assignment> what_remains(const primenet::Assignment& line) const;
   bool has_step_of(const primenet::Assignment& line) const { return what_remains(line) != line; }
 

@@ -1,4 +1,5 @@
-// All that the store does to the state folder, apart from the database. A simulation puts a folder in memory here.
+// The interface through which the store uses the state folder, apart from the database. StateFolder implements it on
+// disk, and the simulation in the tests implements it in memory.
 #pragma once
 
 #include <cstdint>
@@ -22,7 +23,7 @@ struct JobFiles {
 };
 
 struct Survey {
-  uint64_t free_bytes = 0;               // on the disk for residues
+  uint64_t free_bytes = 0;               // on the disk that holds the proof residues
   std::map<std::string, JobFiles> jobs;  // by name; only those that have files
 };
 
@@ -31,23 +32,25 @@ class Folder {
  public:
   virtual ~Folder() = default;
 
-  // The same pointer for as long as the content is the same; null if there is no file.
+  // Returns the same pointer for as long as the content is the same, and null if there is no file.
   virtual std::shared_ptr<const primenet::Worktodo> worktodo() = 0;
-  virtual void edit_worktodo(const std::function<bool(primenet::Worktodo&)>& change) = 0;  // true: it changed
-  // `before_saving` is shown the lines that are new.
+  // `change` returns whether it has changed anything.
+  virtual void edit_worktodo(const std::function<bool(primenet::Worktodo&)>& change) = 0;
+  // Merges worktodo.add into worktodo.txt. `before_saving` is shown the lines that are new.
   virtual void merge_additions(
       const std::function<void(const std::vector<primenet::Worktodo::Line>&)>& before_saving) = 0;
 
   virtual Survey survey(const primenet::Worktodo& worktodo) = 0;
   virtual void save_cert_start(const primenet::Assignment& cert, std::string_view bytes) = 0;
   virtual bool remove_residues(const primenet::Assignment& assignment) = 0;  // false while its job runs
-  // Of the jobs that have no line, and that nothing has touched for a month.
+  // Removes the proof residues of jobs that have no line, and whose files have not changed for a month.
   virtual void remove_abandoned_residues(const primenet::Worktodo& worktodo) = 0;
-  // Holds so much of the disk, if it can, until it is told 0. That room lets the jobs save at a stop on a full disk.
+  // Reserves disk space, if it can, until it is called with 0. The service releases the space when it stops, so that
+  // the jobs can save their checkpoints even on a full disk.
   virtual void reserve(uint64_t bytes) = 0;
 
   virtual void append_result(const ResultRecord& record) = 0;  // unless its line is there
-  virtual void retire_job(const ResultRecord& record) = 0;     // clears its place in work/
+  virtual void retire_job(const ResultRecord& record) = 0;     // removes the job's folder from work/
 
   // As in proof_files.h.
   virtual bool protect_proof(const ResultRecord& record) = 0;

@@ -14,8 +14,8 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 
-// A lock names no owner, but no other program makes its own read-only. One gimpsd at a time uses a folder, so a lock
-// with this mode that is found there was left by a crash, and may be broken.
+// A lock file does not name its owner, so gimpsd marks its own by making them read-only, which no other program does.
+// Only one gimpsd uses a folder at a time, so an existing lock with this mode was left by a crash and may be removed.
 constexpr fs::perms our_mode = fs::perms::owner_read;
 
 }  // namespace

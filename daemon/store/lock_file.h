@@ -1,5 +1,6 @@
-// NAME.lck, the lock by which AutoPrimeNet and mfakto keep others from changing the file NAME. Whoever creates it holds
-// it, and it never expires. So gimpsd holds it only while it writes, and puts its own work off while another has it.
+// NAME.lck, the lock by which AutoPrimeNet and mfakto keep others from changing the file NAME. Whoever creates the lock
+// file holds the lock, and it never expires. So gimpsd holds it only while it writes, and postpones its own change
+// while another program holds it.
 #pragma once
 
 #include <filesystem>

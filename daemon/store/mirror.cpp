@@ -41,7 +41,7 @@ Mirror::Mirror(const fs::path& file, std::function<void(Sqlite&)> migrate) : mig
 void Mirror::open(File& file) {
   file.sqlite.reset();
   if (file.path != in_memory) {
-    // SQLite would make it readable by all. Its journal gets the permissions of the file.
+    // The file is created here, since SQLite would make it readable by all. Its journal inherits the permissions.
     if (!fs::exists(file.path)) append_file(file.path, "", Secrecy::secret);
     make_secret(file.path);
   }
@@ -52,7 +52,8 @@ void Mirror::open(File& file) {
   set_current(file, file.current);
 }
 
-// Whatever is wrong with a file that is in use, it is opened anew and checked before it is given up.
+// Reads the file's revision. A file that shows damage while in use is reopened and checked in full, and is renamed as
+// damaged only if that fails too.
 void Mirror::check_file(File& file) {
   file.revision.reset();
   for (int tries = 0; tries < 3 && !file.revision; ++tries) {
@@ -82,13 +83,14 @@ void Mirror::rename_damaged(File& file, const std::string& why) {
   damaged_files_.push_back(kept);
 }
 
-// Marks the files that are as good as the one that it returns.
+// Returns the best file: the one with the highest revision, and then the fewest damaged rows. Every file that is as
+// good is marked as current.
 Mirror::File& Mirror::choose_source() {
   for (File& file : files_) check_file(file);
   const auto rank = [](const File& file) { return std::tuple(file.revision, SIZE_MAX - file.damaged_rows); };
   File& source = *std::ranges::max_element(files_, {}, rank);
   for (const File& file : files_) {
-    // To go on with a file that is empty or known to be behind would be to forget what only the other holds.
+    // If one file cannot be read and the other is empty or out of date, going on would lose records. So this throws.
     if (file.revision || source.revision.value_or(0) >= std::max<int64_t>(revision_, 1)) continue;
     for (File& any : files_) any.sqlite.reset();
     std::rethrow_exception(file.failure);
@@ -98,7 +100,7 @@ Mirror::File& Mirror::choose_source() {
   return source;
 }
 
-// People read only the first file, and one who holds it must not hold up the work.
+// Users open the first file with their own tools, so gimpsd waits only briefly for a lock on it.
 void Mirror::set_current(File& file, bool current) {
   file.current = current;
   if (file.sqlite && &file == &files_.front()) file.sqlite->wait_for_locks(current ? 250ms : 0ms);
@@ -116,7 +118,7 @@ void Mirror::copy(File& source, File& target) {
   }
 }
 
-// With no sound file left, the rows that a damaged one still yields are better than none.
+// If no sound file is left, this fills the new database with the rows that can still be read from the damaged ones.
 void Mirror::salvage() {
   const std::vector<fs::path> damaged = std::exchange(damaged_files_, {});
   if (revision_ > 0 || damaged.empty()) return;

@@ -1,8 +1,8 @@
-// The database kept in two files, so that no result and no identity is lost with one of them.
+// Keeps the database in two files, so that losing one loses neither results nor the PrimeNet identity.
 //
-// Every change is made in both, and raises the revision that each records. A file that cannot take a change, because it
-// is deleted, damaged or locked by a reader, falls behind while the other carries on. repair() then copies the file
-// with the higher revision over it. A crash between the two commits is mended in the same way.
+// Every change is made in both files, and raises a revision number in each. A file that cannot take a change, because
+// it is deleted, damaged or locked by a reader, falls behind while the other carries on. repair() then copies the file
+// with the higher revision over it. A crash between the two commits is repaired in the same way.
 #pragma once
 
 #include <exception>
@@ -17,7 +17,7 @@
 
 namespace gimpsd::store {
 
-// A file is from a later version. It is neither used nor overwritten.
+// A file was written by a later version of gimpsd. It is neither used nor overwritten.
 struct NewerDatabase : DatabaseError {
   using DatabaseError::DatabaseError;
 };
@@ -35,15 +35,16 @@ class Mirror {
   std::vector<Row> get(std::string_view table, std::string_view condition = "true", const Row& values = {});
   int64_t number(const std::string& query);
 
-  // The changes are gathered and made at the end, so reading within it shows none of them. Within another transaction,
-  // it is part of that one.
+  // The changes are collected and applied at the end, so a read inside the transaction sees none of them. A nested
+  // transaction is part of the outer one.
   void transaction(const std::function<void()>& changes);
   void change(Sqlite::Statement statement);
   void put(std::string_view table, Row row) { change(Sqlite::putting(table, std::move(row))); }
 
-  // It is quick while all is well. Throws if a file stays behind for another reason than a lock.
+  // Brings both files up to date, which is quick if they already are. Throws if a file stays behind for any reason
+  // other than a lock.
   void repair();
-  // Differs from the last answer if repair() has since found that another process has written.
+  // A counter that changes whenever repair() finds that another process has written to the database.
   int64_t outside_version() const { return outside_changes_; }
 
   Sqlite& first_file() { return files_.front().opened(); }

@@ -1,4 +1,4 @@
-// The tables of the notes and the charts.
+// The part of Database that reads and writes the notes and the charts.
 #include "daemon/store/notes.h"
 
 #include <fmt/format.h>
@@ -89,7 +89,7 @@ Notes Database::notes() {
   for (const Row& row : files_.get("device_notes")) notes.devices[row[0]] = device_notes(row);
   for (const Row& row : files_.get("energy")) notes.joules[row[0]] = from_cell(row[1]).value_or(0);
   for (const Row& row : files_.get("alerts")) {
-    // A later version may know more kinds.
+    // Alerts of unknown kinds, which a later version may have written, are skipped.
     if (std::ranges::count(status::kind_names, row[1]) > 0) notes.alerts[row[0]] = alert_note(row);
   }
   return notes;

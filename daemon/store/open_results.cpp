@@ -30,7 +30,7 @@ size_t OpenResults::Summary::count(Deliveries deliveries) const {
   return sum;
 }
 
-// One past the last if the id is beyond them all.
+// Returns the block that would hold the id, or the number of blocks if the id is higher than all.
 size_t OpenResults::block_of(int64_t id) const {
   const auto last_id = [](const auto& block) { return block->items.back().id; };
   return std::ranges::lower_bound(records_.blocks(), id, {}, last_id) - records_.blocks().begin();

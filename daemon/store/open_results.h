@@ -1,5 +1,6 @@
-// The results that are not yet both filed and delivered, oldest first. A machine that works offline gathers tens of
-// thousands, so copying the list, changing one and finding the next to send take no longer for that.
+// The results that are not yet both filed and delivered, oldest first. A machine that works offline collects tens of
+// thousands. So they are kept in shared blocks with summaries, which makes it cheap to copy the list, to change one
+// record and to find the next to send.
 #pragma once
 
 #include <array>
@@ -24,7 +25,7 @@ class OpenResults {
   }
 
   void append(std::vector<ResultRecord> newer) { records_.append(std::move(newer)); }
-  // Replaces the record that has its id, or removes that if it is no longer open.
+  // Replaces the record that has the same id, or removes it if it is no longer open.
   void replace(const ResultRecord& record);
 
   auto begin() const { return records_.begin(); }
@@ -35,18 +36,18 @@ class OpenResults {
   const ResultRecord* with_id(int64_t id) const;
   std::vector<ResultRecord> unfiled() const;
 
-  // These consider only the records that are at one of the given points of their way.
+  // These consider only the records that are in one of the given delivery states.
   size_t count(Deliveries deliveries) const;
   const ResultRecord* oldest(Deliveries deliveries, const Test& is_wanted = nullptr) const;
   const ResultRecord* newest(Deliveries deliveries) const;
-  // It passes over those that wait out a refusal.
+  // Like oldest(), but skips the records that were refused and whose retry time has not come.
   const ResultRecord* oldest_due(Deliveries deliveries, std::time_t now, const Test& is_wanted) const;
 
   // These two consider only the results that are still to send to the site, and are not held.
   bool has_any_to_send(primenet::Site site) const;
   const ResultRecord* oldest_due_to_send(primenet::Site site, std::time_t now, const Test& is_wanted) const;
 
-  // Whether a record still has this proof's file to upload.
+  // Whether any record still needs to upload the file that this record's proof is in.
   bool awaits_upload(const ResultRecord& same_proof) const;
 
  private:

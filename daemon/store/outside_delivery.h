@@ -1,5 +1,5 @@
-// Results that reach the server by another way than the service's own: through the website's form, or AutoPrimeNet.
-// These calls use only the database, so they work beside a running service, which notices their changes.
+// Records the results that reach the server without the service: through the website's manual form, or through
+// AutoPrimeNet. These calls use only the database, so they work beside a running service, which notices their changes.
 #pragma once
 
 #include <filesystem>

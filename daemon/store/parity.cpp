@@ -63,7 +63,7 @@ std::optional<std::string> mend(std::string damaged, const std::filesystem::path
   const auto is_sound = [&](size_t block) {
     return parity->compare(crcs + block * crc_digits, crc_digits, crc_of(block_of(damaged, block))) == 0;
   };
-  // With its sound blocks taken out again, a group's sum is the block that is left.
+  // XORing a group's sound blocks out of its sum leaves the original of the damaged block.
   std::vector<size_t> bad;
   for (size_t block = 0; block < layout.blocks; ++block) {
     if (is_sound(block)) {

@@ -17,7 +17,8 @@ namespace fs = std::filesystem;
 constexpr const char* proofs_name = "proofs";
 constexpr const char* parity_name = "parity";
 
-// The tag tells apart two proofs that have had one name. An imported MD5 is outside text, so it is not used as it is.
+// The name ends in a tag made from the proof's MD5, which tells apart two proofs with the same file name. The MD5 of an
+// imported result is untrusted text, so it is hashed before it goes into a path.
 fs::path parity_path(const fs::path& state, const ResultRecord& record) {
   return state / parity_name /
          fmt::format("{}.{:.8}", proof_path(state, record).filename().string(), md5_hex(record.proof()->md5));

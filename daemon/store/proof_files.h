@@ -7,14 +7,15 @@
 
 namespace gimpsd::store {
 
-// The file of the result's proof in any folder of proofs, and in the state folder's own.
+// The path of a result's proof: in the given folder, or in the state folder's proofs/.
 std::filesystem::path proof_in(const std::filesystem::path& folder, const ResultRecord& record);
 std::filesystem::path proof_path(const std::filesystem::path& state, const ResultRecord& record);
 
-// Writes the parity of a sound proof that has none. False if there was nothing to do, which is quickly found.
+// Writes the parity of a sound proof that has none. Returns false, without reading the proof, if there is nothing to
+// do.
 bool protect_proof(const std::filesystem::path& state, const ResultRecord& record);
 
-// Whether the file has the MD5 that its result names, if need be after being mended.
+// Repairs the proof from its parity if necessary. Returns whether the file now has the MD5 that its result names.
 bool repair_proof(const std::filesystem::path& state, const ResultRecord& record);
 
 // Copies the proof to the archive, if there is one, and removes it unless it proves a discovery.

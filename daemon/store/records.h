@@ -1,4 +1,4 @@
-// What the service remembers: worktodo.txt says what is still to do, and these say what was done and delivered.
+// The records in the database. worktodo.txt says what is still to do, and these say what was done and delivered.
 #pragma once
 
 #include <cstdint>
@@ -15,14 +15,14 @@
 
 namespace gimpsd::store {
 
-// How far a result has come in the state folder. Each step may be repeated.
+// The stages by which a result is recorded in the state folder. Each may be repeated after a crash.
 enum class Filing {
   committed,  // it is in the database
   appended,   // and in results.json.txt
   filed,      // and its line and its checkpoints are gone
 };
 
-// How far it has come on its way to PrimeNet.
+// The stages by which a result and its proof reach the server.
 enum class Delivery {
   to_send,
   to_send_without_aid,  // the server does not know the AID
@@ -48,13 +48,13 @@ struct ResultRecord {
   std::string line;  // as in results.json.txt
   Filing filing = Filing::committed;
   Delivery delivery = Delivery::to_send;
-  std::string detail;       // the server's last words on it, or why it is held
+  std::string detail;       // the server's latest message about it, or why it is held
   primenet::Result result;  // the line, parsed
   std::string reporter;     // the user under whom the server took it, and who alone may upload its proof
   ResultNotes notes;
   std::optional<double> credit;  // in GHz-days
-  unsigned refusals = 0;         // by the server, of the part that is still to deliver
-  std::time_t retry_at = 0;      // after the last of those
+  unsigned refusals = 0;         // how often the server has refused the part that is still to deliver
+  std::time_t retry_at = 0;      // when to offer it again after the last refusal
 
   const primenet::ProofSummary* proof() const {
     const auto* prp = std::get_if<primenet::PrpResult>(&result.outcome);
@@ -66,13 +66,14 @@ struct ResultRecord {
   primenet::Site site() const { return primenet::site_of(result.exponent); }
   bool is_held() const { return delivery == Delivery::held || delivery == Delivery::proof_held; }
   bool may_be_released() const { return is_held() || refusals > 0; }
-  bool is_unreleased_prime() const { return is_prime() && detail.empty(); }  // One that was held keeps its detail.
+  // Whether it is a prime that hold_primes has yet to hold. One that was held and then released still has its detail.
+  bool is_unreleased_prime() const { return is_prime() && detail.empty(); }
   bool is_held_as_a_prime() const { return delivery == Delivery::held && detail == held_as_a_prime; }
-  // PrimeNet lacks some of it, and not by the operator's choice.
+  // Whether the result or its proof is still to be delivered. What is held on purpose does not count.
   bool is_owed() const {
     return delivery < Delivery::uploaded && !is_held_as_a_prime() && !(is_held() && detail == held_as_a_copy);
   }
-  // The line as it goes to a server. One that was computed without a user gets these names.
+  // The line to send to a server. A result that was computed while no user was set gets these names added.
   std::string line_for(const std::string& user, const std::string& computer) const {
     return result.user.empty() && !user.empty() ? primenet::with_names(line, user, computer) : line;
   }
@@ -87,36 +88,38 @@ struct ResultRecord {
 // A line of worktodo.txt that the service remembers, since an editor may save an older copy over the file.
 struct TrackedLine {
   primenet::Worktodo::Line line;
-  bool begun = false;  // so it is put back if it vanishes
+  bool begun = false;  // its job has started, so the line is put back if it vanishes
   bool again = false;  // the user has added it although its work has a result
 };
 
-// Of every result there has been.
+// Sums over all results, delivered or not.
 struct Totals {
   uint64_t results = 0;
   double credit = 0;
 };
 
-// Who we are to PrimeNet, and what is unsettled between us.
+// This computer's identity at PrimeNet, and the business with the servers that is still unfinished.
 struct Account {
   std::string guid;         // empty until the first contact
-  std::string former_guid;  // which the server disowned. There is no second replacement
+  std::string former_guid;  // a GUID that the server rejected; gimpsd replaces its GUID only once
   std::string hardware_guid;
   std::string user;            // as the server spells it
-  std::string machine;         // on which it last ran: its machine id and host name
-  std::set<std::string> gpus;  // the UUIDs of that machine's
-  // Workers for which the server may hold assignments that worktodo.txt lacks. A worker is entered before it asks for
-  // work and struck once the answer is on disk, so that no crash or lost reply leaks an assignment.
+  std::string machine;         // the machine id and host name where the folder last ran
+  std::set<std::string> gpus;  // the UUIDs of that machine's GPUs
+  // The workers for which the server may hold assignments that worktodo.txt lacks. If the reply to a request for work
+  // is lost, the assignment stays reserved and nobody runs it. So a worker is added here before it asks, and removed
+  // once the reply is on disk. For any worker that is left, the service asks PrimeNet what it holds.
   std::set<unsigned> to_recover;
-  bool recover_all = false;         // the same for every worker, after worktodo.txt or the whole disk was lost
-  std::set<std::string> to_return;  // AIDs
-  // The same two for mersenne.ca, which takes back only all of a worker's lines at once. Both are of workers.
+  bool recover_all = false;         // every worker needs a recovery, since worktodo.txt or the whole disk was lost
+  std::set<std::string> to_return;  // the AIDs to give back
+  // The counterparts of to_recover and to_return for mersenne.ca. Both hold workers, since that site has no AIDs and
+  // takes back all of a worker's lines at once.
   std::set<unsigned> to_recover_at_mersenne_ca;
   std::set<unsigned> to_return_to_mersenne_ca;
   unsigned options_revision = 0;  // the server's count of changes to the options, as last seen
   unsigned proof_power = 0;       // that the server prescribes, or 0
 
-  // The hardware GUID follows from the machine, so it is the same again after a lost disk.
+  // The hardware GUID is derived from the machine, so it comes out the same again after a lost disk.
   void take_guid(const std::string& new_guid, const std::string& on_machine,
                  const std::set<std::string>& its_gpus = {}) {
     guid = new_guid;

@@ -27,7 +27,7 @@ bool ReplacedFile::has_writer() const {
 
 bool ReplacedFile::pass_on_late_lines() {
   if (!file_) return false;
-  // A writer that has looked the name up, but has not yet opened the file, shows in no lease.
+  // A writer that is in the middle of open() is invisible to has_writer(), so it is given some time.
   constexpr std::chrono::milliseconds time_to_open{250};
   const bool may_grow = std::chrono::steady_clock::now() < opened_ + time_to_open || has_writer();
 
@@ -39,7 +39,7 @@ bool ReplacedFile::pass_on_late_lines() {
     if (count <= 0) break;
     late.append(piece.data(), count);
   }
-  // Half a line waits for its other half.
+  // An incomplete last line is left until the writer has finished it.
   if (may_grow && !late.ends_with('\n') && has_writer()) late.resize(late.rfind('\n') + 1);
   if (!late.empty()) append_file(path_, late, Secrecy::secret);
   bytes_read_ += late.size();

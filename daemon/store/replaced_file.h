@@ -1,5 +1,6 @@
-// A file that the service is about to replace or remove, kept open. Whoever opened it for `>>` before that goes on
-// writing to the old file, and those lines would be lost if nobody read them there.
+// Rescues lines that are appended to a file just as the service replaces or removes it. A shell that has already opened
+// worktodo.txt for `>>` goes on writing to the old file. So the old file is kept open here, and whatever arrives in it
+// is copied to the new one.
 #pragma once
 
 #include <chrono>
@@ -12,10 +13,10 @@ namespace gimpsd::store {
 
 class ReplacedFile {
  public:
-  // So many of its bytes have been read already. The file may be absent.
+  // `bytes_read` is how much of the file the service has already taken in. The file may be absent.
   ReplacedFile(std::filesystem::path path, uint64_t bytes_read);
 
-  // Appends what has been written since to the file that now has its name. Returns false once no more can come.
+  // Appends the old file's new bytes to the file that now has its name. Returns false once no more can come.
   bool pass_on_late_lines();
 
  private:

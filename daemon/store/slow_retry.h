@@ -1,5 +1,6 @@
-// The store tries again every second whatever has failed. That is too often for a step that reads or copies a large
-// file before it fails, as on a full disk, so such a step waits as RetryPolicy::after_slow_failure() says.
+// A back-off for the store's expensive steps. The store retries whatever has failed every second. That is too often for
+// a step that reads or copies a large file before it fails, as on a full disk, so such a step waits as
+// RetryPolicy::after_slow_failure() says.
 #pragma once
 
 #include <chrono>
@@ -12,7 +13,7 @@ namespace gimpsd::store {
 
 class SlowRetry {
  public:
-  // While it waits, it throws the last failure again.
+  // Runs the step. During the back-off it rethrows the last failure instead.
   void run(const std::function<void()>& step) {
     const Clock::time_point began = Clock::now();
     if (began < next_try_) std::rethrow_exception(failure_);

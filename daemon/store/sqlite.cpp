@@ -11,7 +11,7 @@
 namespace gimpsd::store {
 namespace {
 
-// Each value counts with the zero byte that ends it.
+// The CRC covers each value's terminating zero byte, so that it also covers the boundaries between values.
 std::string checksum(const Sqlite::Row& row) {
   uLong crc = 0;
   for (const std::string& value : row) {
@@ -40,7 +40,7 @@ void Sqlite::check(int status) {
   const std::string message =
       fmt::format("{}: {}", file_, has_words ? sqlite3_errmsg(connection_.get()) : sqlite3_errstr(status));
   if (status == SQLITE_BUSY) throw DatabaseLocked(message);
-  // Our statements are sound, so a plain error means that a table or a column is missing.
+  // Our SQL is fixed and valid, so SQLITE_ERROR means that a table or a column is missing, which is damage too.
   if (status != SQLITE_CORRUPT && status != SQLITE_NOTADB && status != SQLITE_ERROR) throw DatabaseError(message);
   doubted_ = true;
   throw DatabaseDamaged(message);
@@ -76,7 +76,7 @@ void Sqlite::transaction(const std::function<void()>& changes) {
     changes();
     run("COMMIT");
   } catch (...) {
-    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);  // Some failures have done so already.
+    sqlite3_exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);  // Some failures have rolled back already.
     throw;
   }
 }
@@ -124,7 +124,7 @@ bool Sqlite::needs_check() const {
 }
 
 void Sqlite::copy_to(Sqlite& other) {
-  other.run("BEGIN EXCLUSIVE");  // The copy would notice a reader only after all its work.
+  other.run("BEGIN EXCLUSIVE");  // Fails early if the file has a reader, which the copy would notice only at its end.
   other.run("COMMIT");
   sqlite3_backup* copy = sqlite3_backup_init(other.connection_.get(), "main", connection_.get(), "main");
   if (copy == nullptr) other.check(sqlite3_errcode(other.connection_.get()));

@@ -48,15 +48,15 @@ class Sqlite {
   int64_t number(const std::string& query);  // the one value of its one row
   void transaction(const std::function<void()>& changes);
 
-  // It replaces the row with the same primary key.
+  // Returns a statement that inserts the row with its checksum, replacing any row with the same primary key.
   static Statement putting(std::string_view table, Row row);
-  // A damaged row is logged and passed over, so that it stops nothing else.
+  // Returns the matching rows. A damaged row is logged and skipped, so that the others remain usable.
   std::vector<Row> get(std::string_view table, std::string_view condition = "true", const Row& values = {});
   std::vector<std::string> tables();  // that have checksums
 
-  // Reads the whole file, and returns how many rows are damaged. Throws DatabaseDamaged if its structure is.
+  // Reads the whole file, and returns how many rows are damaged. Throws DatabaseDamaged if its structure is broken.
   size_t check_all();
-  // Since that check it has shown new damage, or has been deleted or replaced.
+  // Whether the file has shown new damage since check_all(), or has been deleted or replaced.
   bool needs_check() const;
 
   // Makes the other file a copy of this one, in one transaction.

@@ -82,8 +82,9 @@ void StateFolder::merge_additions(const WorktodoFile::Preview& before_saving) {
   for (WorktodoFile& additions : additions_) worktodo_.take_in(additions, before_saving);
 }
 
-// AutoPrimeNet leaves a start value in M<p>.cert, and downloads no other while that file exists. Nothing in it says
-// which CERT it is for, so it is removed once it is taken, and never used where the value can be fetched instead.
+// Takes over the start value that AutoPrimeNet leaves in M<p>.cert. The file is then removed, since AutoPrimeNet
+// downloads no other while it exists. Nothing in it says which CERT it is for, so it is used only offline, where the
+// value cannot be fetched.
 void StateFolder::take_cert_start(const Assignment& cert) {
   const fs::path file = folders_.state / fmt::format("M{}.cert", cert.exponent);
   if (!offline_ || why_not_runnable(cert) || !fs::exists(file) || job::has_cert_start(cert, folders_)) return;
@@ -129,7 +130,8 @@ bool StateFolder::remove_residues(const Assignment& assignment) {
   }
 }
 
-// Only age shows that a job is abandoned: `gimpsd test` has no line, and another service may share the residue_dir.
+// A missing line does not prove that a job is abandoned: `gimpsd test` has no line, and another service may share the
+// residue_dir. So the files must also be a month old.
 void StateFolder::remove_abandoned_residues(const primenet::Worktodo& worktodo) {
   const fs::path work = folders_.state / "work";
   std::set<fs::path> roots{work};
@@ -155,7 +157,7 @@ void StateFolder::reserve(uint64_t bytes) {
   std::error_code absent;
   if (bytes == 0) return void(fs::remove(path, absent));
   const uint64_t held = fs::exists(path) ? fs::file_size(path) : 0;
-  // The last of the room is better left to the checkpoints themselves.
+  // On a nearly full disk, the remaining space is better left to the checkpoints themselves.
   if (held >= bytes || fs::space(folders_.state).available < 2 * (bytes - held)) return;
   const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "ae"), std::fclose);
   if (file) ::fallocate(::fileno(file.get()), 0, 0, static_cast<off_t>(bytes));
@@ -164,12 +166,13 @@ void StateFolder::reserve(uint64_t bytes) {
 void StateFolder::append_result(const ResultRecord& record) {
   const fs::path file = folders_.state / results_name;
   const LockFile lock(file);
-  // What an earlier run appended may be anywhere by now. What this one did is at the end.
+  // A crash may have come after the line was appended, so the file is searched for it first. The first search of a run
+  // reads the whole file. After that, the line could only be near the end.
   constexpr uint64_t tail_bytes = 64 << 10;
   const uint64_t size = fs::exists(file) ? fs::file_size(file) : 0;
   const std::string present = size > 0 ? read_file(file, has_appended_ ? size - std::min(size, tail_bytes) : 0) : "";
   const std::string line = record.line + "\n";
-  if (present.find(line) != std::string::npos) return append_file(file, "");  // It may not have been synced.
+  if (present.find(line) != std::string::npos) return append_file(file, "");  // This syncs the file.
   // An append that was cut short is completed. Anything else that lacks its line end gets one.
   const std::string_view unended = std::string_view(present).substr(present.rfind('\n') + 1);
   append_file(file, line.starts_with(unended) ? line.substr(unended.size()) : "\n" + line, Secrecy::secret);

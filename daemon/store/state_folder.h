@@ -1,4 +1,4 @@
-// The state folder on disk, held by one process at a time.
+// The state folder on disk. A lock ensures that only one process uses it at a time.
 #pragma once
 
 #include <array>
@@ -25,7 +25,7 @@ struct FolderInUse : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// Only its owner may enter a folder that this makes, since it holds credentials.
+// Creates the folder if it is missing, with access for its owner only, since it will hold credentials.
 void make_state_folder(const std::filesystem::path& path);
 
 // Whether the service has left its database, or the backup of that, in the folder.
@@ -65,8 +65,8 @@ class StateFolder final : public Folder {
   WorktodoFile worktodo_;
   std::vector<WorktodoFile> additions_;
   bool offline_;
-  std::set<uint32_t> bad_cert_starts_;  // the exponents of those that have been reported
-  bool has_appended_ = false;           // a result
+  std::set<uint32_t> bad_cert_starts_;  // the exponents whose unusable start values have been logged
+  bool has_appended_ = false;           // this run has appended a result
 };
 
 }  // namespace gimpsd::store

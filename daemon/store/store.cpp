@@ -15,7 +15,7 @@ using primenet::Assignment;
 using primenet::has_aid;
 using primenet::Worktodo;
 
-// Of several lines for one job, one with an AID counts.
+// Finds a chosen line, preferring one with an AID.
 const Worktodo::Line* line_to_run(const Worktodo& worktodo, const Worktodo::Choice& chosen) {
   const auto carries_aid = [&](const Assignment& line) { return !line.aid.empty() && chosen.test(line); };
   const Worktodo::Line* with_an_aid = worktodo.find_line({chosen.exponent, carries_aid});
@@ -43,7 +43,7 @@ bool Store::attempt(const std::string& what, const std::function<void()>& action
     if (troubles_.erase(what) > 0) log::info("Able to {} again", what);
     return true;
   } catch (const std::exception& error) {
-    // It is no trouble that another program has a file for a while.
+    // It is normal for another program to hold a lock briefly, so that is not logged.
     if (const auto* locked = dynamic_cast<const FileLocked*>(&error); locked && !locked->seems_abandoned) return false;
     const std::string& trouble = now_.troubles.emplace_back(fmt::format("Cannot {}: {}", what, error.what()));
     if (std::exchange(troubles_[what], trouble) != trouble) log::write(log::Level::error, trouble);
@@ -56,7 +56,7 @@ void Store::in_one_transaction(const std::function<void()>& changes) {
   try {
     database_.files().transaction(changes);
   } catch (const std::exception&) {
-    read_records_again();  // Those in memory are now ahead.
+    read_records_again();  // The records in memory have changes that were not saved.
     throw;
   }
 }
@@ -119,7 +119,7 @@ void Store::read_worktodo() {
     worktodo_missing_ = false;
   } else if (!worktodo_missing_) {
     now_.worktodo = std::make_shared<Worktodo>();
-    // The server still knows what the file held.
+    // PrimeNet still knows the assignments that the lost file held.
     edit_account([](Account& account) { account.recover_all = !account.guid.empty(); });
     worktodo_missing_ = true;
   }
@@ -133,7 +133,8 @@ void Store::read_worktodo() {
   });
 }
 
-// An editor that saves an old copy brings such steps back, and importing a result can end a line that is here already.
+// Removes steps that already have a result from worktodo.txt. They appear when an editor saves an old copy of the file,
+// or when a result is imported for a line that is already here.
 void Store::remove_finished_steps() {
   if (now_.worktodo == screened_) return;
   const auto is_stale = [&](const Assignment& line) {
@@ -156,7 +157,7 @@ void Store::remove_finished_steps() {
 }
 
 void Store::put_back_begun_lines() {
-  // A line that is gone may be one whose result is still being filed.
+  // While a result is being filed, its line may be gone on purpose, so nothing is put back until that is over.
   if (now_.worktodo == followed_ || !now_.open_results->unfiled().empty()) return;
   std::vector<Worktodo::Line> vanished = tracked_.follow(*now_.worktodo);
   if (!vanished.empty()) {
@@ -252,7 +253,7 @@ void Store::commit(Assignment assignment, primenet::Result result, const std::st
   now_.open_results = std::move(open);
 }
 
-// One at a time, since reading a proof takes a while and a folder may hold many from before they had parity.
+// Writes the parity of at most one proof per call, since reading a proof is slow and many may be waiting.
 void Store::protect_next_proof() {
   for (bool has_worked = false; !has_worked && !unprotected_.empty(); unprotected_.pop_front()) {
     const ResultRecord* record = now_.open_results->with_id(unprotected_.front());
@@ -326,7 +327,7 @@ std::string Store::release_held(const std::vector<uint32_t>& exponents) {
   return database_.release_held(exponents);
 }
 
-// The tracked lines go with it, or else a crash could bring back the line of a filed result.
+// The tracked lines are saved in the same transaction, or a crash could bring back the line of a filed result.
 void Store::save(const ResultRecord& record) {
   database_.files().transaction([&] {
     database_.save(record);
@@ -379,7 +380,8 @@ void Store::give_back_to_mersenne_ca(const std::vector<Worktodo::Line>& lines) {
 
 bool Store::give_aid(const Assignment& assignment, const std::string& aid) {
   const Worktodo::Choice awaits = lines_awaiting_aid(assignment);
-  // A result that was recorded without an AID would no longer find its line, and the step would be taken again.
+  // Results without an AID are filed first. Once the line has its AID they would not match it, and their step would run
+  // again.
   if (std::ranges::any_of(now_.open_results->unfiled(), awaits.test, &ResultRecord::assignment)) {
     append_results();
     file_results();
@@ -398,7 +400,7 @@ void Store::replace_aid(const Assignment& assignment, const std::string& replace
   tracked_.replace_aid(assignment.aid, replacement);
 }
 
-// They are forgotten first, so that no crash has them put back.
+// The lines are untracked first. Otherwise a crash after the edit would make them look vanished, and be put back.
 void Store::remove_lines(const Worktodo::Choice& chosen) {
   tracked_.forget(chosen);
   save_tracked_lines();

@@ -1,6 +1,6 @@
-// The database and the state folder, kept in step. A change is committed to the database first; look() then carries
-// out in the folder whatever the database says is outstanding, so a crash or a full disk only delays it.
-// One thread at a time may use a store.
+// The store keeps the database and the state folder consistent with each other. A change is committed to the database
+// first. take_snapshot() then carries out in the folder whatever the database says is outstanding, so a crash or a full
+// disk only delays it. One thread at a time may use a store.
 #pragma once
 
 #include <deque>
@@ -19,7 +19,8 @@
 
 namespace gimpsd::store {
 
-// The store at one moment. A part that has not changed keeps its pointer, and one that cannot be read keeps its value.
+// The store's content at one moment. A part that has not changed keeps its pointer, so comparing pointers finds the
+// changes. A part that cannot be read keeps its previous value.
 struct Snapshot {
   std::shared_ptr<const primenet::Worktodo> worktodo;
   std::shared_ptr<const OpenResults> open_results;
@@ -28,27 +29,30 @@ struct Snapshot {
   Totals totals;
   Account account;
   bool worktodo_readable = true;
-  std::vector<std::string> troubles;  // what has failed since the last snapshot, each as the log has it
+  std::vector<std::string> troubles;  // the log's message for each failure since the last snapshot
 };
 
 class Store {
  public:
   Store(Database& database, Folder& folder);
 
-  // Never throws: each trouble is logged once. The jobs' files are surveyed if that is asked or worktodo.txt changed.
+  // Completes any outstanding work in the folder, and returns the current state. It never throws: failures are logged
+  // and listed in the snapshot. The jobs' files are surveyed with Depth::survey, or if worktodo.txt has changed.
   enum class Depth { quick, survey };
   Snapshot take_snapshot(Depth depth);
 
-  // Runs one of the changes below, which throw. A failure is logged once for as long as it lasts.
+  // The changes below throw when they fail. This runs one of them and returns whether it succeeded. A failure that
+  // repeats is logged only once.
   bool attempt(const std::string& what, const std::function<void()>& action);
 
   // Makes many changes of delivery with one write to the disk, or none of them.
   void in_one_transaction(const std::function<void()>& changes);
 
-  // For after changes that were made in database() itself. The next look then shows them.
+  // Call this after changing records directly in database(), so that the next snapshot shows the changes.
   void read_records_again() { outside_version_ = -1; }
 
-  // Records a result under the AID that its line has by now. `hold` keeps it from PrimeNet, for the reason given.
+  // Records a result under the AID that its line has by now. If `hold` is not empty, the result is held for that
+  // reason.
   void commit(primenet::Assignment assignment, primenet::Result result, const std::string& hold,
               ResultNotes notes = {});
   void set_delivery(int64_t id, Delivery delivery, const std::string& detail);
@@ -59,22 +63,22 @@ class Store {
 
   // Adds the user's lines, and says whether any was new. They run even if the same work has a result.
   bool add(const primenet::Worktodo& additions);
-  // A line that is begun is put back if it vanishes. So is any whose job has saved progress.
+  // Marks a line as begun, so that it is put back if it vanishes. The survey also marks any line with saved progress.
   void set_begun(const primenet::Assignment& assignment, bool begun);
 
   // Queues an assignment from PrimeNet. If the user's own line for the same work awaits an AID, that line gets it.
   void accept(const primenet::Assignment& assignment, unsigned worker);
-  // Queues what is new of mersenne.ca's lines, and says how many are. One that is commented out is not new.
+  // Queues the new ones among mersenne.ca's lines, and returns their number. One that is commented out is not new.
   size_t accept_from_mersenne_ca(const std::vector<primenet::Assignment>& lines, unsigned worker);
   // Removes these lines, and notes that their workers' work is to be returned there.
   void give_back_to_mersenne_ca(const std::vector<primenet::Worktodo::Line>& lines);
   // Gives the AID, or "N/A", to the line that awaits one. False if there is no such line any more.
   bool give_aid(const primenet::Assignment& assignment, const std::string& aid);
 
-  // Puts "N/A" or nothing in the place of an AID that the server has disowned.
+  // Replaces an AID that the server no longer knows with "N/A", or with nothing to have the line registered again.
   void replace_aid(const primenet::Assignment& assignment, const std::string& replacement);
 
-  // Whether results have left nothing of the line to do.
+  // Whether every step of the line is settled by a result.
   bool has_result(const primenet::Assignment& line) const { return !finished_.what_remains(line); }
 
   // Removes the line, and the proof residues once its job has stopped. The checkpoints stay.
@@ -85,7 +89,7 @@ class Store {
   void edit_account(const std::function<void(Account&)>& change);
   const Notes& notes() const { return notes_; }
   void save(const Notes& notes);
-  Database& database() { return database_; }  // for what no snapshot holds
+  Database& database() { return database_; }  // for data that is not in the snapshots
   Folder& folder() { return folder_; }
 
  private:
@@ -114,7 +118,7 @@ class Store {
   // The latest versions of worktodo.txt that were searched for finished steps, and for begun lines that have vanished.
   std::shared_ptr<const primenet::Worktodo> screened_ = std::make_shared<primenet::Worktodo>();
   std::shared_ptr<const primenet::Worktodo> followed_;
-  std::vector<primenet::Assignment> dropped_;  // that may still have residues
+  std::vector<primenet::Assignment> dropped_;  // dropped work that may still have proof residues
   std::deque<int64_t> unprotected_;            // the results whose proofs may lack their parity
   SlowRetry protecting_;
   SlowRetry retiring_;

@@ -19,7 +19,7 @@ bool is_same_line(const TrackedLine& tracked, const Assignment& work) {
   return tracked.line.assignment->aid == work.aid && is_related(*tracked.line.assignment, work);
 }
 
-// The line that now stands for the work: the one with its AID, or else any for the same work that loses no AID.
+// Finds the line that a tracked one has become: one with the same AID, or else one for the same work that has an AID.
 const Line* successor(const Assignment& work, const Worktodo& worktodo) {
   const Line* same = worktodo.find_line({work.exponent, [&](const Assignment& line) {
                                            return line.aid == work.aid && (!work.aid.empty() || is_related(line, work));
@@ -29,7 +29,8 @@ const Line* successor(const Assignment& work, const Worktodo& worktodo) {
       {work.exponent, [&](const Assignment& line) { return !line.aid.empty() && is_related(line, work); }});
 }
 
-// A last line without its ending may have been half of one that was still being written.
+// A last line without a line ending may have been read while it was half written. If a line now starts with the same
+// text, it was completed and has not vanished.
 bool was_incomplete(const Line& old, const Worktodo& worktodo) {
   return old.ending.empty() &&
          std::ranges::any_of(worktodo.lines(), [&](const Line& line) { return line.text.starts_with(old.text); });

@@ -1,5 +1,6 @@
-// The lines of worktodo.txt that the service remembers. An editor that saves an older copy, or a slip that empties the
-// file, must not abandon days of work, so a begun line that vanishes is put back. One that is commented out is not.
+// Protects begun work from accidents with worktodo.txt. An editor that saves an older copy, or a slip that empties the
+// file, must not abandon days of work. So the service remembers each begun line, and puts it back if it vanishes. A
+// line that the user comments out is not put back.
 #pragma once
 
 #include <vector>
@@ -9,13 +10,14 @@
 
 namespace gimpsd::store {
 
-// Whether the first steps of two lines are one job, and whether the lines are for the same work in the end.
+// same_job() compares the first steps of two lines, and same_work() their last steps. A PRP line that still needs P-1
+// and the same line after its P-1 are the same work, but not the same job.
 bool same_job(const primenet::Assignment& a, const primenet::Assignment& b);
 bool same_work(const primenet::Assignment& a, const primenet::Assignment& b);
 
 // The lines whose first step is the job of that name.
 primenet::Worktodo::Choice lines_of_job(const std::string& name);
-// The lines that a result advances. One for the same job under another AID needs a result of its own.
+// The lines whose first step the result completes. A line for the same job under another AID needs its own result.
 primenet::Worktodo::Choice lines_done_by(const ResultRecord& record);
 
 class TrackedLines {
@@ -36,12 +38,12 @@ class TrackedLines {
   void advance(const ResultRecord& record);
   void replace_aid(const std::string& aid, const std::string& replacement);
 
-  // Takes over what the user has changed in these lines, and returns the begun ones that have vanished.
+  // Updates the tracked lines with the user's edits, and returns the begun ones that have vanished.
   std::vector<Worktodo::Line> follow(const Worktodo& worktodo);
 
  private:
   TrackedLine& entry_for(const Worktodo::Line& line);
-  // Calls `change` for each line. It returns false to have the line forgotten.
+  // Calls `change` for each tracked line, and forgets those for which it returns false.
   void edit(const std::function<bool(TrackedLine&)>& change);
 
   std::vector<TrackedLine> lines_;

@@ -33,7 +33,8 @@ WorktodoFile::Stamp WorktodoFile::stamp() const {
   return {status.st_ino, status.st_size, status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
 }
 
-// While an editor saves, the file may be missing or hold half a line, which could name another exponent.
+// Waits up to a second for the file to stop changing. While an editor saves, the file may be missing or end in half a
+// line, which could name another exponent.
 WorktodoFile::Stamp WorktodoFile::stamp_at_rest() const {
   Stamp now = stamp();
   for (int patience = 20; patience > 0; --patience) {
@@ -48,7 +49,8 @@ std::string WorktodoFile::content() const {
   return read_file(path_);
 }
 
-// What has been appended since can be carried over to an edited file, so a stream of appends holds up no edit.
+// Whether the file has at most been appended to since it was read. An edit can then go ahead, because ReplacedFile
+// carries the appended lines over, and so a stream of appends cannot block it.
 bool WorktodoFile::has_only_grown() const {
   const Stamp now = stamp();
   if (now == seen_) return true;
@@ -62,7 +64,7 @@ std::shared_ptr<const Worktodo> WorktodoFile::read() {
   return document_;
 }
 
-// A stamp is always taken before the reading that it stands for, so a save in between is noticed next time.
+// The stamp is always taken before the file is read, so that a save in between is noticed next time.
 void WorktodoFile::load() {
   Stamp now = stamp();
   refusal_.clear();

@@ -1,4 +1,5 @@
-// worktodo.txt on disk, shared with a user who may save it at any moment and takes no lock, and with programs that do.
+// Reads and edits worktodo.txt while others change it. The user may save it at any moment without a lock, and programs
+// such as AutoPrimeNet take the lock in lock_file.h.
 #pragma once
 
 #include <cstdint>
@@ -14,14 +15,14 @@
 
 namespace gimpsd::store {
 
-// These and all below throw primenet::BadWorktodo, naming the file, and std::filesystem::filesystem_error.
+// This and the methods below throw primenet::BadWorktodo, which names the file, or std::filesystem::filesystem_error.
 primenet::Worktodo read_worktodo(const std::filesystem::path& file);
 
 class WorktodoFile {
  public:
   explicit WorktodoFile(std::filesystem::path path) : path_(std::move(path)) {}
 
-  // The same pointer for as long as the content is the same; null if there is no file.
+  // Returns the same pointer for as long as the content is the same, and null if there is no file.
   std::shared_ptr<const primenet::Worktodo> read();
 
   // `change` says whether it changed anything. It is called again if the user saves meanwhile.
@@ -53,7 +54,7 @@ class WorktodoFile {
   std::shared_ptr<const primenet::Worktodo> document_;
   std::string bytes_;  // of the document, as in the file
   std::string encoding_ = "UTF-8";
-  std::string refusal_;  // of the file as last seen
+  std::string refusal_;  // why the file, as last seen, could not be parsed
   std::vector<ReplacedFile> replaced_;
 };
 

@@ -20,7 +20,7 @@ job::Outcome PlanSwitcher::run(size_t index, const primenet::Assignment& assignm
       if (shares_device) alone = {};
       const bool changed =
           options.beside_another ? !shares_device && alone.seconds() >= patience_seconds_ : shares_device;
-      // A proof is soon done, and has no checkpoints.
+      // Building a proof is not interrupted, since it is short and has no checkpoints.
       if (changed && progress.has_other_plan_when_shared && progress.stage != job::Stage::proof)
         this_run.request_stop();
       if (observer.progress) observer.progress(progress);

@@ -1,7 +1,8 @@
-// Keeps each of a device's two jobs on the plan for the company that it has.
+// Switches a job between two FFT plans: the fastest when it has the device to itself, and the fastest when it shares
+// the device with a second job.
 //
-// The best plan for one job can keep a second off the device altogether, and no one knows at a job's start whether a
-// second will come. So when company comes or goes, a job that would take another plan saves itself and starts again.
+// The best plan for one job can leave no room for a second, and at a job's start nobody knows whether a second will
+// come. So when the other job starts or ends, a job whose best plan changes saves a checkpoint and starts again.
 #pragma once
 
 #include <array>
@@ -14,10 +15,10 @@ namespace gimpsd::tuning {
 
 class PlanSwitcher {
  public:
-  // A job that is left alone waits so long for the next to come.
+  // A job that is left alone waits `patience_seconds` before it switches, since another job may be about to start.
   explicit PlanSwitcher(double patience_seconds = 60) : patience_seconds_(patience_seconds) {}
 
-  // As job::run(), in place 0 or 1, each on a thread of its own.
+  // Like job::run(), for the job in slot `index`, which is 0 or 1. Each slot calls this from its own thread.
   job::Outcome run(size_t index, const primenet::Assignment& assignment, const Device& device, job::Options options,
                    const job::Observer& observer, const std::stop_token& stop);
 

@@ -1,4 +1,4 @@
-// Catch2 2 (Debian 12) and 3 (Ubuntu 24.04) under one name.
+// Includes Catch2, whether it is version 2 (Debian 12) or version 3 (Ubuntu 24.04).
 #pragma once
 
 #if __has_include(<catch2/catch_all.hpp>)

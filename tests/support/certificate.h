@@ -1,4 +1,4 @@
-// What a test's server needs to speak TLS.
+// Makes the certificates with which a test's server speaks TLS.
 #pragma once
 
 #include <string>

@@ -1,4 +1,5 @@
-// GMP dressed as a device with transforms of several lengths, which goes wrong wherever a test says.
+// A fake device for testing error recovery. It computes with GMP, pretends to have FFTs of several lengths, and makes
+// errors wherever a test tells it to.
 #pragma once
 
 #include <functional>

@@ -4,7 +4,7 @@
 
 #include <csignal>
 
-// While it lasts, no file can grow beyond the size.
+// Simulates a full disk: while this object lives, no file can grow beyond the given size.
 class FullDisk {
  public:
   explicit FullDisk(rlim_t bytes) {

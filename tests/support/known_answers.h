@@ -1,4 +1,4 @@
-// What GMP's general routines say, which share nothing with the engines.
+// Reference answers from GMP's general routines, which share no code with the engines.
 #pragma once
 
 #include <gmpxx.h>

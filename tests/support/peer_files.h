@@ -1,4 +1,5 @@
-// The files of PRPLL, gpuowl and mfaktc, written from the description of their formats with nothing but GMP.
+// Writes the files of PRPLL, gpuowl and mfaktc for the import tests. It follows the description of their formats, and
+// uses nothing but GMP.
 #pragma once
 
 #include <fmt/core.h>

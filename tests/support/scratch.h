@@ -5,7 +5,7 @@
 #include <string>
 #include <system_error>
 
-// An empty folder that is removed, with all in it, at the end of the test.
+// A temporary folder, which starts empty and is removed with its content at the end of the test.
 class Scratch {
  public:
   Scratch() {

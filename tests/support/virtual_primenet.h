@@ -1,4 +1,5 @@
-// PrimeNet on a virtual clock, for full-size work that nobody computes. It keeps books and checks no mathematics.
+// A simulated PrimeNet on a virtual clock, for tests with full-size assignments that are never really computed. It
+// tracks assignments and results, but checks no mathematics.
 #pragma once
 
 #include <map>

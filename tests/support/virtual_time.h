@@ -1,4 +1,4 @@
-// A clock that jumps from one event to the next.
+// A virtual clock that jumps from one scheduled event to the next, so that a test can simulate months in seconds.
 #pragma once
 
 #include <functional>

@@ -1,5 +1,5 @@
-// The store as the event loop sees it: a snapshot to read at once, and changes that happen on the store's thread, in
-// the order in which they were asked for. The loop never waits for the disk.
+// Gives the event loop access to the store without ever waiting for the disk. Reads come from the latest snapshot.
+// Changes run on the store's own thread, in the order of their requests, and each ends with a new snapshot.
 #pragma once
 
 #include <functional>
@@ -20,15 +20,17 @@ class AsyncStore {
   const store::Snapshot& view() const { return view_; }
   bool busy() const { return pending_ > 0; }
 
-  // `what` completes "Cannot ..." in the log. When `then` is told whether the change was made, the view shows it.
+  // Makes a change on the store's thread. `what` completes "Cannot ..." in the log. `then` is called on the loop with
+  // whether the change was made, and by then view() shows it.
   void change(std::string what, Change change, std::function<void(bool)> then = nullptr);
 
-  // Anyone on the loop may write in the notes. They are saved when one of the next two is called.
+  // Any code on the loop may edit the notes. Its edits reach the disk through save_notes() or save_new_notes().
   store::Notes& notes() { return notes_; }
   void save_notes(std::function<void(bool)> then);
-  void save_new_notes(bool retry);  // if they have changed since the last try, or that one failed and is to be retried
+  // Saves the notes if they have changed since the last try, or if that try failed and `retry` is set.
+  void save_new_notes(bool retry);
 
-  // Takes a new snapshot, for what others have changed.
+  // Takes a new snapshot, which shows what the user and other programs have changed.
   void take_snapshot(store::Store::Depth depth);
 
  private:

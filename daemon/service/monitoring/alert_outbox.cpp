@@ -62,7 +62,7 @@ void AlertOutbox::send_next() {
   for (const alerts::Channel channel : alerts::configured_channels(setup_.settings.alerts)) send_next(channel);
 }
 
-// The subjects take turns, so that one which a channel always refuses holds up no other.
+// The subjects take turns, so that an alert which the channel always refuses does not block the others.
 void AlertOutbox::send_next(alerts::Channel channel) {
   ChannelState& state = channels_.at(static_cast<size_t>(channel));
   if (state.busy || clock_() < state.next_try) return;

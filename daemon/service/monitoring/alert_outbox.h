@@ -1,6 +1,8 @@
-// The alerts that stand, each under a subject. One is logged when it is raised, and owed to each channel until that has
-// taken it. The book is in the notes and remembers a subject for a day after its alert ends, so that neither a restart
-// nor a trouble that comes and goes sends it twice.
+// Keeps the active alerts and sends each once to every configured channel (the webhook and the command), retrying until
+// the channel accepts it. An alert is also logged when it is raised.
+//
+// An alert is identified by its subject, such as "disk". The outbox is saved in the store's notes, and remembers a
+// subject for a day after its alert ends. So neither a restart nor a problem that comes and goes sends it twice.
 #pragma once
 
 #include <array>
@@ -16,18 +18,19 @@
 
 namespace gimpsd::service {
 
-// One try on one channel.
+// Makes one attempt to send an alert on one channel.
 using Messenger = std::function<void(alerts::Channel, const status::Alert&, alerts::Channels::Done)>;
 
 class AlertOutbox {
  public:
   using AlertNotes = std::map<std::string, store::AlertNote>;
 
-  // `wake` asks the service for another step.
+  // `wake` makes the service run Service::step() again.
   AlertOutbox(const Setup& setup, AlertNotes& notes, Messenger messenger, Clock clock, Calendar calendar,
               std::function<void()> wake);
 
-  // A state of affairs is raised anew before each sweep for as long as it holds. An event says how long it `lasts`.
+  // An alert about a lasting condition must be raised again before each sweep(), which ends those that were not. An
+  // alert about a single event is raised once, and `lasts` says how long it stays active.
   void raise(const std::string& subject, status::Alert alert, Seconds lasts = {});
   void sweep();
   void withdraw(const std::string& subject);
@@ -35,7 +38,7 @@ class AlertOutbox {
   void send_next();
   bool sending() const { return channels_[0].busy || channels_[1].busy; }
 
-  std::vector<status::Alert> standing() const;  // the gravest first
+  std::vector<status::Alert> standing() const;  // the active alerts, the most severe first
 
  private:
   struct ChannelState {

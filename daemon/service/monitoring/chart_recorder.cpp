@@ -13,7 +13,8 @@ constexpr std::array spans{Span::day, Span::month};
 
 size_t entry(Span span) { return static_cast<size_t>(span); }
 
-// The time for an iteration of any of its jobs, so that two jobs at once do not look like half the speed.
+// The time per iteration of all the device's jobs together. Two jobs at 200 us each count as 100 us, so that sharing a
+// device does not look like half the speed.
 std::optional<double> us_per_iteration(const status::Device& device) {
   double rate = 0;
   for (const status::Job& job : device.jobs) {
@@ -66,7 +67,7 @@ void ChartRecorder::add(Chart& chart, Span span, const Point& sample) {
   Step& step = chart.latest;
   if (step.time != start) {
     step = {start};
-    // What an earlier run saw of this step counts for the time that has passed.
+    // The service has restarted within this step. The stored point is weighted by the time that has already passed.
     if (!is_new) step.add(point, static_cast<double>(sample.time - start));
   }
   step.add(sample, sample_seconds);

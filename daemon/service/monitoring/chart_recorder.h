@@ -1,4 +1,5 @@
-// The charts' history: status reports, averaged over equal steps of time and kept for a day and for a month.
+// Records the data for the status page's charts. It averages the status reports over equal steps of time, and keeps two
+// series for each device: one for the last day and one for the last month.
 #pragma once
 
 #include <array>
@@ -17,9 +18,9 @@ class ChartRecorder {
  public:
   explicit ChartRecorder(const std::vector<store::ChartPoint>& stored);
 
-  // Takes reports at equal intervals.
+  // Must be called every sample_seconds.
   void sample(const status::Report& report);
-  // The points that have changed since the last call.
+  // Returns the points that have changed since the last call, for the store to save.
   std::vector<store::ChartPoint> take_changes();
   status::History history(status::Span span) const;
 
@@ -45,7 +46,7 @@ class ChartRecorder {
   };
   struct DeviceCharts {
     std::array<Chart, 2> by_span;
-    std::optional<uint64_t> errors;  // at the last sample
+    std::optional<uint64_t> errors;  // the device's error count at the last sample
   };
 
   static void add(Chart& chart, status::Span span, const status::Point& sample);
@@ -53,7 +54,7 @@ class ChartRecorder {
   std::map<std::string, DeviceCharts> devices_;
 };
 
-// The interval at which the chronicle expects its samples.
+// The interval at which ChartRecorder expects its samples.
 inline constexpr std::time_t sample_seconds = 2;
 
 }  // namespace gimpsd::service

@@ -16,7 +16,7 @@ using Line = primenet::Worktodo::Line;
 constexpr size_t most_lines_reported = 20;
 constexpr Seconds longest_silence = std::chrono::minutes(10);
 
-// Calls `say` for the first few of the records that are chosen, and counts the rest.
+// Calls `say` for the first few chosen records, and logs only the number of the rest.
 void list_some(const store::OpenResults& records, const auto& is_chosen, const auto& say) {
   size_t count = 0;
   for (const store::ResultRecord& record : records) {

@@ -1,4 +1,4 @@
-// What the log tells an operator about the queue and the jobs.
+// Writes the log's messages about the queue and the jobs: starts, progress, results, failures and skipped lines.
 #pragma once
 
 #include <map>
@@ -17,7 +17,7 @@ class JobLog {
  public:
   JobLog(const Setup& setup, Clock clock);
 
-  // Reports, once each, the lines that will not run.
+  // Logs each line of worktodo.txt that will not run, once.
   void read(const store::Snapshot& store);
   void held(const store::OpenResults& records) const;
   void undelivered(const store::OpenResults& records) const;
@@ -41,7 +41,8 @@ class JobLog {
     Time next;
     Seconds interval{15};
   };
-  std::map<Slot, Pace> progress_;  // frequent at first, while somebody may be watching
+  // When each job's progress is next logged. The interval starts short, while somebody may be watching, and doubles.
+  std::map<Slot, Pace> progress_;
   bool idle_ = false;
 };
 

@@ -1,4 +1,5 @@
-// Measures the running jobs: their silence, their failed checks, their speed and their energy.
+// Monitors the running jobs. It detects hangs, repeated failed checks and slowdowns, adds up the energy of each job,
+// and passes the sensors' readings to the thermostats.
 #pragma once
 
 #include <map>
@@ -25,9 +26,9 @@ class JobMonitor {
 
   // Returns a job that has hung, if there is one.
   std::optional<Slot> tick(Time now);
-  // Once the scheduler has the news.
+  // Must be called after Scheduler::progressed(), since it reads the progress from the scheduler.
   void progressed(Slot slot, Time now);
-  // True if the share of its time that the device may work has changed.
+  // Takes a sensor reading. Returns true if the share of the time that the device may work has changed.
   bool sensed(size_t device, const sensors::Reading& reading, Time now);
 
   const Joules& joules() const { return joules_; }

@@ -1,4 +1,4 @@
-// The service's state in the words of the status report.
+// Translates the service's internal state into the plain data of status::Report.
 #include "daemon/service/monitoring/service_view.h"
 
 #include <fmt/format.h>

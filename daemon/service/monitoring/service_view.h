@@ -1,4 +1,4 @@
-// The whole service at one moment, for those that only look at it.
+// A read-only view of the whole service at one moment, from which the alerts and the status report are derived.
 #pragma once
 
 #include "daemon/service/scheduling/scheduler.h"
@@ -22,7 +22,7 @@ struct ServiceView {
   Date date;
 };
 
-// All but the alerts.
+// Builds the status report, except for its alerts, which the caller adds.
 status::Report report_on(const ServiceView& view);
 
 }  // namespace gimpsd::service

@@ -1,5 +1,5 @@
-// Shares the disk among the running tests. A test fills its share over hours or days, so the share is counted in full
-// from its start: free space alone would promise the same bytes to every device.
+// Divides the disk space for proof residues among the running PRP tests. A test fills its share over hours or days, so
+// the whole share is reserved when it starts. Going by free space alone would promise the same bytes to every device.
 #pragma once
 
 #include <cstdint>
@@ -15,11 +15,12 @@ class DiskBudget {
  public:
   explicit DiskBudget(const config::Settings& settings) : storage_(settings.storage) {}
 
-  // The most that all jobs may hold together. It stays the same while they write, so an old survey will do.
+  // The most bytes that all jobs may hold together. It is the free space plus what they hold already, less the limits
+  // in the settings. That sum does not change as they write, so the survey need not be fresh.
   uint64_t capacity(const store::Survey& survey) const;
 
-  // The highest power up to `wanted` that fits; 0 if none does. `sharers` jobs are expected to run at once, and the
-  // first to start does not take the others' room.
+  // Returns the highest proof power up to `wanted` that fits, or 0 if none does. `sharers` is the number of jobs that
+  // are expected to run at once. Each gets an equal share at most, so that the first to start leaves room for the rest.
   unsigned power_that_fits(const std::string& job, uint32_t exponent, unsigned wanted, const store::Survey& survey,
                            size_t sharers) const;
   // Whether that power fits if the test takes all that the others leave, and not just its share.

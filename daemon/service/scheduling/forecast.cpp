@@ -1,5 +1,7 @@
-// Work is counted in the seconds that a job would take alone. Two jobs on a device go at one pace, each slower than
-// that; the timetable then turns time worked into time passed.
+// Computes the forecast by simulating the scheduler: whenever a device has a free slot, it takes its next job.
+//
+// Work is measured in the seconds that a job would take alone on its device. Two jobs that share a device are both
+// slowed by the same factor. The timetable then adds the daily pauses, to turn working time into elapsed time.
 #include "daemon/service/scheduling/forecast.h"
 
 #include <algorithm>
@@ -13,7 +15,7 @@
 namespace gimpsd::service {
 namespace {
 
-// One device, as it works its way into the future.
+// The simulated future of one device.
 class DeviceTimeline {
  public:
   DeviceTimeline(Forecast& forecast, size_t device, const Speed& speed, Timetable timetable, Seconds backoff,
@@ -30,7 +32,7 @@ class DeviceTimeline {
   size_t running() const { return running_.size(); }
 
   void begin(Forecast::Job job, std::optional<Seconds> work) {
-    constexpr Seconds guess = std::chrono::days(7);  // as other clients report it
+    constexpr Seconds guess = std::chrono::days(7);  // for an unknown speed, as other clients report it
     queue_.guessed |= !work;
     job.guessed = job.claimed ? !work : queue_.guessed;
     job.starts_in = queue_.length;
@@ -39,7 +41,7 @@ class DeviceTimeline {
     ++queue_.jobs;
   }
 
-  // Goes forward until at most so many jobs run.
+  // Advances the time until at most `count` jobs are still running.
   void run_down_to(size_t count) {
     while (running() > count) {
       const auto first = std::ranges::min_element(running_);
@@ -59,7 +61,8 @@ class DeviceTimeline {
   Seconds backoff_;
   Seconds time_of_day_;
   Seconds worked_{0};
-  std::vector<std::pair<Seconds, size_t>> running_;  // the work left of each, and its place in the forecast
+  // For each running job, the work that is left and its index in the forecast.
+  std::vector<std::pair<Seconds, size_t>> running_;
 };
 
 }  // namespace
@@ -107,7 +110,7 @@ Forecast Scheduler::forecast(Time now, Extent extent) const {
       entry.fraction = run->progress.stage == job::Stage::proof ? 1 : run->progress.fraction;
       entry.measured = run->progress.eta_seconds > 0;
       entry.stage = run->progress.stage;
-      // The job's own ETA covers its step, and the device's speed those that follow.
+      // The job's own ETA covers its current step. The later steps of its line are estimated from the device's speed.
       const bool trusted = entry.measured && (run->progress.parked || run->steady);
       const Seconds step(trusted ? run->progress.eta_seconds / devices_[d].speed.slowdown(shares(slot)) : 0);
       const auto rest = devices_[d].speed.time_for(job.listed->workload, trusted ? 1 : entry.fraction);
@@ -117,7 +120,8 @@ Forecast Scheduler::forecast(Time now, Extent extent) const {
     }
   }
 
-  // Each device's turn comes when it has a free place. At one time, first jobs go before second ones.
+  // A turn is (time, running jobs, device): the moment at which a device has a free slot. At equal times, an idle
+  // device goes before one that would start a second job.
   using Turn = std::tuple<Seconds, size_t, size_t>;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns;
   const auto await_turn = [&](size_t d) {

@@ -37,7 +37,8 @@ void Health::passed_self_test() {
   host_failures_ = 0;
 }
 
-// A card with too little free memory for its queue would pass a smaller test.
+// The self-test uses the least exponent at which the device proved unfit. A card with too little free memory for its
+// queue would pass a test at a smaller one.
 uint32_t Health::exponent_to_test() const {
   uint32_t least = 0;
   for (const auto& [job, failures] : failed_jobs_) {
@@ -50,7 +51,7 @@ FailureResponse Health::failed(const std::string& job, uint32_t exponent, const 
   using enum job::Failed::Kind;
   const bool was_quarantined = quarantined();
   const bool of_the_host = failure.kind == disk || failure.kind == host;
-  // A self-test that cannot even run must not be repeated at once.
+  // A self-test that cannot even run counts against the device, or else it would be repeated without any back-off.
   const bool of_the_device = failure.kind == bad_device || failure.unfit_device || (job.empty() && !of_the_host);
   FailureResponse response;
   if (of_the_device) {
@@ -66,7 +67,7 @@ FailureResponse Health::failed(const std::string& job, uint32_t exponent, const 
   response.quarantined = quarantined() && !was_quarantined;
   if (job.empty()) return response;
 
-  // What is wrong with the job itself will not pass by trying again at once. A full disk is no fault of the job.
+  // A fault in the job itself would recur at once, so it uses up all the tries. A full disk uses up none.
   if (!failed_jobs_.contains(job)) slow_fetching(now);
   Failures& failures = failed_jobs_[job];
   if (failure.kind != disk) failures.count += of_the_device || of_the_host ? 1 : tries;
@@ -78,8 +79,8 @@ FailureResponse Health::failed(const std::string& job, uint32_t exponent, const 
   return response;
 }
 
-// Work is fetched in the place of a job that has failed, and may fail in the same way. So after every three such jobs
-// the fetching pauses, for longer each time.
+// A failed job is replaced by newly fetched work, which may fail in the same way. To avoid reserving assignment after
+// assignment, fetching pauses after every three failed jobs, for longer each time.
 void Health::slow_fetching(Time now) {
   if (now < no_fetching_until_ || ++jobs_failed_ % tries != 0) return;
   no_fetching_until_ = now + setup_.retry_policy().pause_in_fetching(jobs_failed_ / tries - 1);

@@ -29,7 +29,7 @@ void JobList::update(const Worktodo& worktodo) {
     parts_.push_back(known ? std::move(*known.mapped()) : enter(block));
   }
   for (const Part& part : old) {
-    if (part.block) withdraw(part);  // The others have been moved.
+    if (part.block) withdraw(part);  // The parts that were moved into parts_ have no block.
   }
 }
 

@@ -1,7 +1,8 @@
-// The jobs that worktodo.txt asks for, by name. Only the lines that an edit has changed are worked out again.
+// The jobs that worktodo.txt asks for, indexed by name. The file may be very long, so an update processes only the
+// blocks of lines that have changed.
 //
-// Lines for one job run once. If some have an AID and some none, it runs under an AID, even where the keyed line has
-// other steps to take first.
+// If several lines ask for the same job, it runs once. A line with an AID takes precedence over one without, even if
+// the line with the AID has other steps to run first.
 #pragma once
 
 #include <memory>
@@ -27,29 +28,29 @@ class JobList {
     Workload workload;
   };
   struct Listing {
-    std::vector<const Job*> jobs;    // one of each name: CERTs first, and else in the order of the file
-    std::set<Worktodo::Worker> cut;  // the sections that have more
+    std::vector<const Job*> jobs;    // each name once: CERTs first, the rest in the order of the file
+    std::set<Worktodo::Worker> cut;  // the sections that have more jobs than were listed
   };
 
   void update(const Worktodo& worktodo);
 
   // Every CERT, and the first `depth` other jobs of each section.
   Listing list(size_t depth) const;
-  // Null if no line asks for it. Of several lines, it prefers the one with that AID.
+  // Returns null if no line asks for the job. Of several lines, it prefers the one with the given AID.
   const Job* find(const std::string& name, const std::string& aid = "") const;
   bool contains(const std::string& name) const { return find(name) != nullptr; }
 
  private:
   struct Named {
     std::vector<const Job*> jobs;
-    size_t steps_with_aid = 0;  // of lines with AIDs, whether first or later
+    size_t steps_with_aid = 0;  // how many lines with an AID have this job as one of their steps
     bool allows(const Job& job) const { return steps_with_aid == 0 || !job.assignment->aid.empty(); }
   };
   struct Entry {
     Job job;
     const Named* named = nullptr;
   };
-  // What follows from one block of lines.
+  // The jobs of one block of lines.
   struct Part {
     std::shared_ptr<const Worktodo::Lines::Block> block;
     std::vector<Entry> entries;

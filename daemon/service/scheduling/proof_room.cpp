@@ -11,8 +11,8 @@ namespace {
 
 using primenet::Assignment;
 
-// The least exponent that a test of the device's preference can be expected to have, as GIMPS stands. Nothing if the
-// preference brings work that needs no proof.
+// The smallest exponent that PrimeNet is likely to assign for the device's work preference, going by where GIMPS's
+// wavefronts are. Returns nothing for a preference whose work needs no proof.
 std::optional<uint32_t> expected_test(const config::DeviceSettings& settings) {
   static const std::map<unsigned, uint32_t> by_preference{{150, 136'000'000}, {152, 136'000'000}, {153, 332'000'000},
                                                           {154, 136'000'000}, {155, 70'000'000},  {160, 10'000'000},
@@ -25,9 +25,10 @@ std::optional<uint32_t> expected_test(const config::DeviceSettings& settings) {
 
 }  // namespace
 
-// A test that began while the disk was short starts again once it has room. The residues that it has left out must then
-// be recomputed, which pays while it costs less than the final squarings of the lower power: see Prover.
-// In company it stays as it is, since it could only come back as a second job, which gets less room.
+// Whether to restart a test at a higher proof power, because it began while the disk was short and there is room now.
+// The residues that it has skipped so far must then be recomputed (see Prover). That pays only early on, while it costs
+// less than the final squarings of the lower power. A test that shares its device is left alone, since it could come
+// back only as a second job, which gets less room.
 bool Scheduler::gains_by_more_room(const Run& run) const {
   const Start& order = run.order;
   if (order.proof_power >= order.wanted_power || run.progress.stage != job::Stage::prp || other_run(order))
@@ -46,7 +47,8 @@ unsigned Scheduler::wanted_power(uint32_t exponent) const {
   return job::proof_power(exponent, prescribed > 0 ? prescribed : setup_.settings.proof.power);
 }
 
-// A line that is about to be registered counts as PrimeNet's. A lower power that the user has set is respected.
+// The proof power below which a test waits for disk space instead of starting. It applies only to PrimeNet's
+// assignments, including lines that are about to be registered. A lower power in the settings is respected.
 unsigned Scheduler::least_power(const Assignment& assignment) const {
   const bool is_assigned = !assignment.aid.empty() || (setup_.settings.online() && awaits_aid(assignment));
   if (!is_assigned || !job::job_kind(assignment).makes_proof()) return 0;

@@ -1,5 +1,6 @@
-// The jobs that wait, handed out in the order in which devices take them. The scheduler's decisions and its forecast
-// both draw from this, so they cannot disagree.
+// The waiting jobs, in the order in which devices take them. Each device has a queue of its own, and a common queue
+// holds the jobs that any device may take. The scheduler's decisions and its forecast both use this class, so they
+// cannot disagree.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +27,7 @@ class Scheduler::Queues {
     return take_if(device, [](const Job&) { return true; });
   }
 
-  // The device's next job, unless it is not wanted.
+  // Removes and returns the device's next job if `wanted` accepts it. Otherwise it returns null and removes nothing.
   const Job* take_if(size_t device, const auto& wanted) {
     const auto rank = [](const Job* job) { return std::pair(is_cert(job->assignment()), job->fraction > 0); };
     Queue* queue = &common_;
@@ -42,7 +43,7 @@ class Scheduler::Queues {
     return own_[device].empty() ? nullptr : remove(own_[device], own_[device].begin());
   }
 
-  // The job that would wait longest. A device that has lost its queue needs one to show that it works again.
+  // Takes the last job of the longest queue. A quarantined device has lost its own queue, and needs a job as a trial.
   const Job* borrow(size_t device) {
     Queue& longest = *std::ranges::max_element(own_, {}, &Queue::size);
     return longest.empty() || barred(device, *longest.back()) ? nullptr : remove(longest, longest.end() - 1);

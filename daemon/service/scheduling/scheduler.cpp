@@ -15,9 +15,9 @@ namespace {
 using primenet::Assignment;
 using Reason = Stop::Reason;
 
-constexpr size_t front_depth = 1000;  // jobs of a section: the most that a queue is filled to
+constexpr size_t front_depth = 1000;  // the jobs of a section that decisions look at; no queue is filled further
 constexpr Seconds warm_up{2};         // the first iterations, on small numbers, can be far faster than the rest
-constexpr Seconds speed_memory = std::chrono::minutes(1);  // over which a job measures its speed
+constexpr Seconds speed_memory = std::chrono::minutes(1);  // the time over which a job averages its speed
 
 }  // namespace
 
@@ -113,7 +113,8 @@ std::optional<Reason> Scheduler::reason_to_stop(const Run& run) const {
   return gains_by_more_room(run) ? std::optional(Reason::room_for_proof) : std::nullopt;
 }
 
-// A device that may have crashed the service starts while no other does.
+// A device that is suspected of crashing the service never starts at the same time as another, so that a further crash
+// is blamed on the right one.
 bool Scheduler::may_start(size_t device, Time now) const {
   const Health& health = managed_[device].health;
   if (now < health.backoff_until() || pause_reason(device)) return false;
@@ -136,7 +137,7 @@ bool Scheduler::may_start_second(size_t device, Time now) const {
          !card.health.out_of_service() && !card.thermostat.throttled() && may_start(device, now);
 }
 
-// A device that is set aside gets its trial only with what the others leave.
+// Healthy devices choose first. A quarantined device gets its trial job from what they leave.
 void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
   for (const bool quarantined : {false, true}) {
     for (size_t d = 0; d < devices_.size(); ++d) {
@@ -152,7 +153,7 @@ void Scheduler::start_first_jobs(Queues& queues, std::vector<Order>& orders, Tim
   }
 }
 
-// With no job to try, a device in doubt would stay so for ever.
+// A device that is in doubt and has no job to try runs a self-test, or else it could never return to service.
 Start Scheduler::start_self_test(size_t device, Time now) {
   Start order{{device}, {managed_[device].health.exponent_to_test()}};
   order.self_test = true;
@@ -168,7 +169,8 @@ void Scheduler::passed_self_test(Slot slot, Time now) {
   managed_[slot.device].health.passed_self_test();
 }
 
-// A second job gains a tenth or so, which is not worth a weaker proof: it must fit as if every device ran two.
+// A second job adds about a tenth to the throughput, which is not worth a weaker proof. So it starts only if its full
+// proof power would fit on the disk with two jobs on every device.
 void Scheduler::start_second_jobs(Queues& queues, std::vector<Order>& orders, Time now) {
   for (size_t d = 0; d < devices_.size(); ++d) {
     if (!may_start_second(d, now)) continue;
@@ -197,7 +199,8 @@ bool Scheduler::fits_beside(const Run& first, const Start& second) const {
          static_cast<double>(device.memory_bytes);
 }
 
-// Jobs that are stopping anyway come first, so that one CERT never stops two.
+// Stops a running job for each waiting CERT. Jobs that are stopping anyway are matched with CERTs first, so that one
+// CERT never stops two jobs.
 void Scheduler::make_way_for_certs(Queues& queues, std::vector<Order>& orders) {
   for (const bool stopping : {true, false}) {
     for (auto& [slot, run] : runs_) {
@@ -284,7 +287,8 @@ void Scheduler::finished(Slot slot, Time now) {
 
 void Scheduler::recorded(const Assignment& assignment) { claimed_.erase(job::name(assignment)); }
 
-// In company the cause may be no more than a lack of memory, so the job gets a try alone before anything is blamed.
+// A job that fails beside another may only have lacked memory. So nothing is blamed yet: the device runs one job at a
+// time for a day, and the job is tried again.
 FailureResponse Scheduler::failed(Slot slot, const job::Failed& failure, Time now) {
   const Run run = release(slot, now);
   if (running(slot.device) > 0) {
@@ -302,7 +306,8 @@ const Run* Scheduler::run_in(Slot slot) const {
   return found == runs_.end() ? nullptr : &found->second;
 }
 
-// A section whose device is absent or cannot do the job is anybody's. A CERT does not wait out a pause.
+// Returns the device in whose queue the job is, or nothing if any device may take it. That is so if the section's
+// device is absent, out of service or barred from the job, and for a CERT also if the device is paused.
 std::optional<size_t> Scheduler::owner(const Job& job, Time now) const {
   const auto found = job.listed->worker ? device_of_worker_.find(*job.listed->worker) : device_of_worker_.end();
   if (found == device_of_worker_.end()) return std::nullopt;

@@ -1,4 +1,4 @@
-// How fast a device is, with one job and with two, and so how long any work would take it.
+// The model of a device's speed, with one job and with two, from which the duration of any work is estimated.
 #pragma once
 
 #include <algorithm>
@@ -15,7 +15,8 @@
 
 namespace gimpsd::service {
 
-// A squaring by transforms takes time in proportion to p log p, so this is much the same at every exponent.
+// The cost is the seconds per product, divided by p log2 p. An FFT takes time in proportion to p log p, so the cost
+// measured at one exponent predicts the speed at any other.
 inline double cost_of(const job::Progress& progress, uint32_t p) {
   return progress.us_per_iteration / progress.products_per_iteration / 1e6 / (p * std::log2(p));
 }
@@ -36,11 +37,11 @@ struct Workload {
   job::Effort later;
 };
 
-// The first two are of a job alone, and 0 until they are measured.
+// `cost` (see cost_of) and `seconds_per_candidate` are for a job that runs alone, and are 0 until they are measured.
 struct Speed {
   double cost = 0;
   double seconds_per_candidate = 0;  // of trial factoring
-  double gain = 1;                   // the work that two jobs do together, over that of one alone
+  double gain = 1;                   // the throughput of two jobs together, divided by that of one alone
 
   // How many times longer a job takes than it would alone.
   double slowdown(bool shared) const { return shared ? 2 / gain : 1; }
@@ -56,11 +57,12 @@ struct Speed {
     }
   }
 
-  // For all the steps of the work alone, when that fraction of the first is done. Nothing if a speed is unknown.
+  // The time that the rest of a line takes on its own, when `fraction` of its first step is done. Returns nothing if
+  // the speed is not known yet.
   std::optional<Seconds> time_for(const Workload& work, double fraction) const {
     const job::Effort left{(1 - fraction) * work.first.squarings + work.later.squarings,
                            (1 - fraction) * work.first.candidates + work.later.candidates};
-    // Beside a test, trial factoring is too little to make the whole unknown.
+    // If the line also has squarings, an unknown speed of trial factoring is ignored, since that part is small.
     if (left.squarings > 0 ? cost == 0 : left.candidates > 0 && seconds_per_candidate == 0) return std::nullopt;
     return Seconds(cost * work.exponent * std::log2(work.exponent) * left.squarings +
                    seconds_per_candidate * left.candidates);

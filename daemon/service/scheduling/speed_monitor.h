@@ -1,5 +1,5 @@
-// Notices that a job runs far slower than such jobs usually do on its device. Speeds are compared over whole windows of
-// time, so that a check, a checkpoint or another program's brief use of the GPU counts for nothing.
+// Detects that a job runs far slower than similar jobs usually do on its device. A slowdown counts only if it lasts for
+// a whole window of ten minutes, so a check, a checkpoint or another program's brief use of the GPU is ignored.
 #pragma once
 
 #include <algorithm>
@@ -14,10 +14,12 @@ namespace gimpsd::service {
 
 class SpeedMonitor {
  public:
-  static constexpr double far = 1.7;  // between a half and the steps from one transform length to the next
+  // The ratio of costs that counts as a slowdown. It is below 2, so that half speed is caught, and above the step from
+  // one FFT length to the next.
+  static constexpr double far = 1.7;
 
-  // `load` is a word for all that the device runs; under one load, `cost` should stay the same. Once a window shows a
-  // new usual cost, returns its ratio to the old.
+  // `load` is a key for all that the device is running, so that under one load `cost` should stay the same. When a
+  // window establishes a new usual cost, this records it and returns its ratio to the old one.
   std::optional<double> observe(const std::string& load, double cost, std::map<std::string, double>& usual_costs,
                                 Time now) {
     if (!window_ || window_->load != load) window_ = {load, now + length, cost, cost};

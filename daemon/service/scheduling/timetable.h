@@ -1,4 +1,4 @@
-// The hours of the day in which a device does not work, and how far they put off the end of its work.
+// A device's daily pauses (the setting pause_daily), and how much they delay the end of its work.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ class Timetable {
     return daily;
   }
 
-  // How long so much work takes, pauses included. With no working hours there is no answer, and it is left as it is.
+  // The elapsed time for so much work, pauses included. If the pauses cover the whole day, they are ignored.
   Seconds time_for(Seconds work, Seconds time_of_day) const {
     if (pauses_.empty()) return work;
     const Seconds daily = working_time_a_day();

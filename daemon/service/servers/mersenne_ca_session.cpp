@@ -18,12 +18,12 @@ using store::ResultRecord;
 using store::Store;
 
 constexpr size_t largest_batch = 1000;
-constexpr int first_waits_between_reports = 5;  // which by default is five minutes
+constexpr int first_waits_between_reports = 5;  // in units of retry_seconds: five minutes by default
 constexpr size_t first_fetch = 10;
 constexpr Seconds least_work_fetched = std::chrono::minutes(10);
 
-// Queues the reply's lines, and returns how many were new. The worker is struck only then, so that a failure leads to a
-// recovery.
+// Queues the reply's lines, and returns how many were new. The worker's mark for recovery is cleared only afterwards,
+// so that the lines are fetched again if they cannot be stored.
 size_t take_work(Store& store, unsigned worker, const mersenne_ca::Reply& reply) {
   const size_t added = store.accept_from_mersenne_ca(reply.work, worker);
   store.edit_account([&](Account& account) { account.to_recover_at_mersenne_ca.erase(worker); });
@@ -51,7 +51,7 @@ MersenneCaSession::MersenneCaSession(const Setup& setup, const Scheduler& schedu
       wake_(std::move(wake)),
       retries_(setup, clock) {}
 
-// The site goes by PrimeNet's user and GUID, so it is not contacted before PrimeNet has confirmed those.
+// The site identifies us by PrimeNet's user and GUID, so it is not contacted before PrimeNet has confirmed them.
 void MersenneCaSession::step() {
   const Account& account = async_store_.view().account;
   if (busy_ || account.user.empty() || !retries_.open()) return;
@@ -72,8 +72,8 @@ void MersenneCaSession::step() {
   }
 }
 
-// One line that the site does not understand condemns its whole batch. So results that have been refused never go in
-// one batch with fresh ones.
+// If the site cannot parse one line, the whole batch counts as refused. So results that have been refused before never
+// share a batch with fresh ones.
 bool MersenneCaSession::report(bool at_once) {
   if (!at_once && clock_() < report_due_) return false;
   std::vector<ResultRecord> batch;
@@ -122,7 +122,8 @@ AsyncStore::Change MersenneCaSession::record_verdicts(const std::vector<ResultRe
   };
 }
 
-// All of a worker's lines go back at once, so this waits until none is left to begin and the results are in.
+// The site can only take back all of a worker's lines at once. So this waits until no line of that worker is waiting to
+// begin, and reports the finished results first.
 bool MersenneCaSession::give_back(unsigned worker, const Forecast& forecast) {
   const std::string subject = fmt::format("give back the work of worker #{}", worker + 1);
   const auto is_waiting = [&](const Forecast::Job& job) {
@@ -148,8 +149,8 @@ bool MersenneCaSession::recover(unsigned worker) {
   return true;
 }
 
-// A line may take only seconds, so a queue is refilled in one request when it has run down to half. Until the device's
-// speed is known, a batch that was used up quickly is followed by one of twice the size.
+// How many lines to fetch. A line may take only seconds, so a queue is refilled in one request when it has run down to
+// half. While the device's speed is unknown, a batch that was used up quickly is followed by one of twice the size.
 size_t MersenneCaSession::lines_wanted(const DeviceSetup& device, const Forecast::Queue& queue) {
   const size_t most = device.settings.max_assignments;
   if (!queue.healthy || queue.cut || queue.jobs >= most) return 0;
@@ -184,7 +185,7 @@ bool MersenneCaSession::fetch(const DeviceSetup& device, const Forecast::Queue& 
   return true;
 }
 
-// A batch of which nothing can be run counts as one assignment that is given back.
+// For ReturnedWork, a batch in which no line can be run counts as one returned assignment.
 void MersenneCaSession::fetched(const std::string& subject, unsigned worker, const Reply& reply) {
   const std::string name = fmt::format("a batch for worker {}", worker);
   if (!reply.work.empty() || !reply.unusable.empty()) returned_.fetched({worker}, name);

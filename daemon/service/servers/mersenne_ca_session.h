@@ -1,7 +1,9 @@
-// The service's contact with mersenne.ca: it reports the results of exponents from 10^9 up, and keeps the queues of the
-// devices that factor those filled. As with PrimeNet, one request is under way at a time, each follows from the store
-// as it is now, and a worker is noted for recovery before it asks for work. Its back-off is its own, so that neither
-// site holds up the other.
+// The service's session with mersenne.ca, which coordinates the exponents from 10^9 up. It reports their results, and
+// fetches trial factoring for the devices that are set to that range.
+//
+// It works like PrimeNetSession: one request is under way at a time, and each is derived from the current state of the
+// store. A worker is marked for recovery before it asks for work, in case the reply is lost. The session has its own
+// back-off, so that an outage of one site does not delay the other.
 #pragma once
 
 #include <map>
@@ -20,7 +22,7 @@ namespace gimpsd::service {
 
 class MersenneCaSession {
  public:
-  // `wake` asks the service for another step.
+  // `wake` makes the service run Service::step() again.
   MersenneCaSession(const Setup& setup, const Scheduler& scheduler, AsyncStore& async_store, Server& server,
                     ReturnedWork& returned, ServerAlerts& alerts, const Clock& clock, Calendar calendar,
                     std::function<void()> wake);
@@ -46,7 +48,7 @@ class MersenneCaSession {
   AsyncStore::Change record_verdicts(const std::vector<store::ResultRecord>& batch, const Reply& reply) const;
   void fetched(const std::string& subject, unsigned worker, const Reply& reply);
 
-  // `follow` gets a reply that makes sense, and ends the request with conclude().
+  // Sends a request, and backs off if it fails. Otherwise `follow` gets the reply, and must call conclude().
   void send(const std::string& subject, const mersenne_ca::Request& request,
             const std::function<void(const Reply&)>& follow);
   void conclude(const std::string& subject, AsyncStore::Change change, const std::function<void()>& then = nullptr);

@@ -1,4 +1,5 @@
-// Stands before the server, and notes whether PrimeNet answers.
+// A Server that forwards every call to another, and records whether PrimeNet answers. The status report and the outage
+// alerts are based on that record.
 #pragma once
 
 #include <optional>

@@ -15,7 +15,7 @@ using store::Account;
 using store::Delivery;
 using store::Store;
 
-// The worker for which the server may reserve an assignment in answer.
+// If the request may reserve an assignment, returns the worker that would hold it.
 std::optional<unsigned> reserving_worker(const Request& request) {
   using Worker = std::optional<unsigned>;
   return std::visit(Overloaded{[](const GetWork& r) -> Worker { return r.worker; },
@@ -39,7 +39,8 @@ void warn_if_overruled(const std::string& option, std::optional<unsigned> theirs
                *ours);
 }
 
-// The worker is struck only once the change is made, so that a failure leads to a recovery.
+// Extends a change so that it also takes the worker out of to_recover. That comes last, so that the worker's
+// assignments are still recovered if the change fails.
 AsyncStore::Change then_settle(AsyncStore::Change change, unsigned worker) {
   return [change = std::move(change), worker](Store& store) {
     if (change) change(store);
@@ -63,7 +64,7 @@ PrimeNetSession::PrimeNetSession(const Setup& setup, const Scheduler& scheduler,
       retries_(setup, clock),
       planner_(setup, scheduler, retries_, returned, clock, calendar) {}
 
-// The operator may have mended what the server complained of.
+// A reload may have fixed what the server complained of, so everything that was refused is tried again.
 void PrimeNetSession::settings_changed() {
   stopped_until_ = {};
   retries_.resume_all_that_is_put_off();
@@ -95,7 +96,7 @@ void PrimeNetSession::prepare(PlannedRequest planned) {
     if (worker) account.to_recover.insert(*worker);
     if (account.guid.empty()) account.take_guid(net::random_guid(), machine.name, machine.gpus);
     if (account.hardware_guid.empty())
-      account.take_guid(account.guid, machine.name, machine.gpus);  // Its row was damaged.
+      account.take_guid(account.guid, machine.name, machine.gpus);  // The stored value was damaged.
   };
   async_store_.change("note a request to PrimeNet", in_account(note), [this, planned = std::move(planned)](bool made) {
     if (made) return send(planned);
@@ -143,8 +144,9 @@ void PrimeNetSession::answered(const PlannedRequest& planned, const Reply& reply
   wake_();
 }
 
-// A result keeps its next try in the store. Unless it was denied, it raises its alert only once it is held.
-// A recovery is not repeated at all, and a refused registration stops everything.
+// Handles a refused request. Most are postponed for a day and raise an alert, with three exceptions. A result has its
+// retry time in the store, and unless access was denied it raises an alert only once it is held. A recovery is not
+// repeated. A refused registration of the computer stops all contact, in follow().
 void PrimeNetSession::put_off(const PlannedRequest& planned, const Reply& reply) {
   const bool is_result = planned.result_id != 0;
   if (std::holds_alternative<RegisterComputer>(planned.request)) return;
@@ -196,7 +198,7 @@ void PrimeNetSession::back_off(const PlannedRequest& planned, const std::string&
 
 AsyncStore::Change PrimeNetSession::follow(const RegisterComputer&, const PlannedRequest&, const Reply& reply,
                                            Step step) {
-  if (step != Step::done) {  // Nothing else can be done without it.
+  if (step != Step::done) {  // No other request works without a registration.
     stop();
     return nullptr;
   }
@@ -247,7 +249,7 @@ AsyncStore::Change PrimeNetSession::follow(const GetCert& request, const Planned
 AsyncStore::Change PrimeNetSession::follow(const RecoverWork& request, const PlannedRequest& planned,
                                            const Reply& reply, Step) {
   bool complete = true;
-  if (reply.code != ServerCode::ok) {  // Insisting would leave the worker without work for good.
+  if (reply.code != ServerCode::ok) {  // The recovery is abandoned, or the worker could never fetch work again.
     log::warning("PrimeNet: cannot {}: {}. Going on without", planned.subject, describe(reply));
     planner_.recovery_broken_off();
   } else if (const auto* held = std::get_if<HeldCount>(&reply.content)) {
@@ -257,13 +259,14 @@ AsyncStore::Change PrimeNetSession::follow(const RecoverWork& request, const Pla
     complete = planner_.recovery_advanced();
   }
   Change change = take_assignment(reply, request.worker);
-  // If the reply to its registration was lost, the user's own line may have been finished without the AID.
+  // The reply that registered a user's own line may have been lost, and the line finished without its AID. Such an
+  // assignment is given back instead of being run again.
   if (const auto* found = std::get_if<Assignment>(&reply.content); change && found && !is_cert(*found)) {
     change = [take = change, work = *found](Store& store) {
       Assignment without_an_aid = work;
       without_an_aid.aid.clear();
       if (store.has_result(without_an_aid)) return store.give_back(work.aid);
-      // Commenting its line out is how the user stops an assignment.
+      // An assignment whose line the user has commented out stays stopped.
       const auto lines = store.folder().worktodo();
       if (!lines || !lines->has_commented_out(has_aid(work.aid, work.exponent))) take(store);
     };
@@ -295,7 +298,7 @@ AsyncStore::Change PrimeNetSession::take_assignment(const Reply& reply, unsigned
   };
 }
 
-// The server also lists assignments that are done but whose results it has not accepted.
+// Whether the assignment is known here. Undelivered results count too, since the server still lists their assignments.
 bool PrimeNetSession::knows(const std::string& aid, uint32_t exponent) const {
   const store::Snapshot& store = async_store_.view();
   return store.worktodo->find(has_aid(aid, exponent)) || store.account.to_return.contains(aid) ||
@@ -327,7 +330,7 @@ AsyncStore::Change PrimeNetSession::follow(const ReportProgress&, const PlannedR
         "lost assignment",
         fmt::format("The {} has lost its assignment, but is begun and will be finished", describe(assignment)),
         "It may have expired. If this recurs, lower days_of_work");
-    // Once only, in case the server keeps issuing AIDs that it then disowns.
+    // The line is registered again only once, in case the server keeps issuing AIDs that it then rejects.
     const char* aid = registered_again_.insert(assignment.exponent).second ? "" : "N/A";
     return [assignment, aid](Store& store) { store.replace_aid(assignment, aid); };
   }
@@ -352,7 +355,8 @@ AsyncStore::Change PrimeNetSession::follow(const ReportResult&, const PlannedReq
     delivery = record->proof() ? Delivery::to_upload : Delivery::delivered;
   } else if (step == Step::resend_without_aid) {
     log::warning("PrimeNet does not know the AID of the {}; its result goes again without", name);
-  } else if (reply.code == ServerCode::access_denied) {  // This says nothing against the result, so it is never held.
+    // The result itself is not at fault, so it is retried and never held.
+  } else if (reply.code == ServerCode::access_denied) {
     const std::time_t retry_at = calendar_().unix_time + std::chrono::seconds(stopped_wait).count();
     return [id = record->id, detail, retry_at](Store& store) { store.set_refused(id, detail, retry_at); };
   } else {
@@ -364,7 +368,8 @@ AsyncStore::Change PrimeNetSession::follow(const ReportResult&, const PlannedReq
 AsyncStore::Change PrimeNetSession::follow(const Unreserve& request, const PlannedRequest& planned, const Reply&,
                                            Step step) {
   if (step != Step::done) return nullptr;
-  if (!planned.assignment.aid.empty()) {  // It is surplus. Its line may have been the user's own, so it is not erased.
+  // The line is surplus work. The user may have written it, so it is commented out and not erased.
+  if (!planned.assignment.aid.empty()) {
     log::warning("PrimeNet: the {} {}, so it is given back and its line commented out", describe(planned.assignment),
                  planned.cannot_run ? "runs on no device here" : "would not start in time");
     if (planned.cannot_run) returned_.returned(request.aid, "no device here runs the " + describe(planned.assignment));

@@ -1,5 +1,8 @@
-// Runs the agenda's errands, one at a time, and acts on each reply as primenet::next_step advises. What a reply changes
-// is in the store before the next request goes out, and whatever could reserve work is noted there beforehand.
+// The service's session with PrimeNet. It sends the requests that RequestPlanner chooses, one at a time, and acts on
+// each reply as primenet::next_step() decides.
+//
+// Two rules make it safe against crashes and lost replies. The effect of a reply is stored before the next request goes
+// out. And before a request that could reserve an assignment, its worker is stored in Account::to_recover.
 #pragma once
 
 #include <set>
@@ -15,7 +18,7 @@ namespace gimpsd::service {
 
 class PrimeNetSession {
  public:
-  // `wake` asks the service for another step.
+  // `wake` makes the service run Service::step() again.
   PrimeNetSession(const Setup& setup, const Scheduler& scheduler, AsyncStore& async_store, Server& server,
                   ReturnedWork& returned, ServerAlerts& alerts, const Clock& clock, const Calendar& calendar,
                   std::function<void()> wake);
@@ -26,7 +29,7 @@ class PrimeNetSession {
   bool stopped() const { return clock_() < stopped_until_; }
   bool settled() const { return !busy_ && !retries_.pending(); }
 
-  // The line of this job is about to get its AID, which its result had better wait for.
+  // Whether this job's line is about to get an AID. Its result should then wait, so that it is recorded with the AID.
   bool about_to_register(const primenet::Assignment& assignment) const;
 
   void settings_changed();
@@ -44,7 +47,8 @@ class PrimeNetSession {
   void put_off(const PlannedRequest& planned, const Reply& reply);
   void back_off(const PlannedRequest& planned, const std::string& why, std::chrono::seconds retry_after = {});
 
-  // Each does in memory what the step means for its request, and returns what it means for the store.
+  // There is one overload for each kind of request. It updates the session's own state as `step` requires, and returns
+  // the change to make in the store, which may be null.
   Change follow(const primenet::RegisterComputer&, const PlannedRequest& planned, const Reply& reply, Step step);
   Change follow(const primenet::SetOptions& request, const PlannedRequest& planned, const Reply& reply, Step step);
   Change follow(const primenet::GetWork& request, const PlannedRequest& planned, const Reply& reply, Step step);
@@ -69,9 +73,9 @@ class PrimeNetSession {
   std::function<void()> wake_;
   Retries retries_;
   RequestPlanner planner_;
-  std::set<uint32_t> registered_again_;  // exponents
+  std::set<uint32_t> registered_again_;  // the exponents whose lost AID has been replaced once
   Time stopped_until_;
-  bool refreshed_ = false;  // and no other request has been answered since
+  bool refreshed_ = false;  // the computer has just registered again, and no other reply has come since
   bool busy_ = false;
   bool failing_ = false;
 };

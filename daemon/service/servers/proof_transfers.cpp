@@ -68,7 +68,8 @@ void ProofTransfers::uploaded(const store::ResultRecord& record, const primenet:
   });
 }
 
-// Even a proof that is mended waits like any failure, in case the disk damages it again at once.
+// Rebuilds a damaged proof from its parity. The upload backs off even if that succeeds, since a bad disk may damage the
+// file again at once.
 void ProofTransfers::repair(const store::ResultRecord& record, const std::string& damage) {
   const auto change = [record, damage](Store& store) {
     if (store.folder().repair_proof(record)) return;

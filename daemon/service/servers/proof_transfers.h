@@ -1,5 +1,6 @@
-// Carries the large files: proofs to the server, and the start values of CERTs from it. Each direction has one
-// transfer at a time and its own back-off, so a slow or failing one holds up neither the other nor any transaction.
+// Transfers the large files: it uploads proofs, and downloads the start values of CERTs. Each direction runs one
+// transfer at a time and has its own back-off, so a slow or failing transfer delays neither the other direction nor
+// PrimeNet's ordinary requests.
 #pragma once
 
 #include "daemon/service/common/async_store.h"
@@ -10,7 +11,7 @@ namespace gimpsd::service {
 
 class ProofTransfers {
  public:
-  // `wake` asks the service for another step.
+  // `wake` makes the service run Service::step() again.
   ProofTransfers(const Setup& setup, AsyncStore& async_store, Server& server, const Clock& clock, Calendar calendar,
                  std::function<void()> wake);
 

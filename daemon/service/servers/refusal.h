@@ -1,4 +1,4 @@
-// What follows when the server refuses a result or a proof. The cause may be a passing fault of the server's, so it is
+// Handles a server's refusal of a result or a proof. The cause may be a temporary fault of the server, so the item is
 // offered again a few times over some days, and only then held for the operator.
 #pragma once
 
@@ -10,8 +10,8 @@
 
 namespace gimpsd::service {
 
-// Logs what will happen, and returns the change that records it. The records, of which there is at least one, are
-// at the same point of their way and have been refused equally often.
+// Logs what will happen, and returns the change that records it. There must be at least one record, and all must have
+// the same delivery state and the same number of refusals.
 AsyncStore::Change after_refusal(const Setup& setup, const std::vector<store::ResultRecord>& records,
                                  const std::string& detail, Date date);
 

@@ -21,9 +21,10 @@ using store::Delivery;
 
 constexpr std::chrono::hours report_interval{12};
 constexpr Seconds shortest_report_interval = std::chrono::hours(1);
-constexpr days registration_horizon{30};                 // an assignment that waited longer might expire
-constexpr days surplus_horizon{30};                      // past the days of work
-constexpr size_t never_surplus = 4;                      // the first jobs of a queue
+// A line that would start later than this is not registered yet, since its assignment might expire.
+constexpr days registration_horizon{30};
+constexpr days surplus_horizon{30};  // work that would start this long after days_of_work is given back
+constexpr size_t never_surplus = 4;  // so many jobs at the front of a queue are always kept
 constexpr unsigned most_requests_for_work_a_day = 1000;  // for each worker
 
 PlannedRequest recovery(unsigned worker, unsigned index) {
@@ -51,7 +52,7 @@ RegisterComputer computer_of(const Setup& setup) {
   return computer;
 }
 
-// A job that is waiting, or is in a stage for which PrimeNet has no word, is reported as being in its first stage.
+// A job that is waiting, or is in a stage for which PrimeNet has no name, is reported as being in its first stage.
 std::string stage_to_report(const Forecast::Job& entry) {
   const Assignment& step = *entry.assignment;
   const job::Stage stage = traits(entry.stage).known_to_primenet ? entry.stage : job::job_kind(step).first_stage();
@@ -105,7 +106,8 @@ std::optional<PlannedRequest> RequestPlanner::next(const store::Snapshot& store)
   return far_line(store, !forecast.is_whole);
 }
 
-// To forecast all of a long queue takes time, so that is done once an hour and yields many errands.
+// Handles the lines beyond the front of a long queue. Forecasting the whole queue is slow, so it is done about once an
+// hour, and the resulting requests are kept in a batch.
 std::optional<PlannedRequest> RequestPlanner::far_line(const store::Snapshot& store, bool has_far_lines) {
   constexpr size_t batch = 1000;
   const Time now = clock_();
@@ -127,7 +129,8 @@ std::optional<PlannedRequest> RequestPlanner::far_line(const store::Snapshot& st
 }
 
 std::optional<PlannedRequest> RequestPlanner::result(const store::Snapshot& store) {
-  std::set<std::string> aids_held_up;  // A last result closes its assignment, so it must not overtake the others.
+  // An assignment's last result closes it, so that result must not overtake an earlier one with the same AID.
+  std::set<std::string> aids_held_up;
   const auto subject = [](const store::ResultRecord& record) {
     return "report the " + describe_step(record.assignment);
   };
@@ -174,7 +177,9 @@ std::optional<PlannedRequest> RequestPlanner::own_line(const store::Account& acc
 void RequestPlanner::surplus(const Forecast& forecast, size_t most, std::deque<PlannedRequest>& planned_requests) {
   std::vector<const Assignment*> unwanted = forecast.unrunnable;
   std::vector<size_t> ahead(setup_.devices.size());
-  std::vector<uint32_t> timed_at(setup_.devices.size());  // A far smaller exponent makes a device look slow.
+  // The exponent at which each device is being timed. A far smaller one than a job's own makes the device look slow, so
+  // no work is given back on that evidence.
+  std::vector<uint32_t> timed_at(setup_.devices.size());
   for (const Forecast::Job& job : forecast.jobs) {
     if (job.measured) timed_at[job.device] = job.assignment->exponent;
     if (ahead[job.device]++ < never_surplus || job.begun || timed_at[job.device] < job.assignment->exponent / 2)
@@ -198,8 +203,8 @@ bool RequestPlanner::Report::is_outdated_by(const Forecast::Job& job, Time now) 
   return now >= time + shortest_report_interval && error > std::max(job.ends_in / 4, shortest_report_interval);
 }
 
-// An assignment is reported when it arrives, when its own speed is first known, when its end has moved far, and at
-// every interval.
+// Progress is reported when an assignment arrives, when its speed is first measured, when its ETA has moved far, and
+// otherwise every report_interval.
 void RequestPlanner::progress(const Forecast& forecast, size_t most, std::deque<PlannedRequest>& planned_requests) {
   const Time now = clock_();
   for (const Forecast::Job& job : forecast.jobs) {
@@ -210,7 +215,8 @@ void RequestPlanner::progress(const Forecast& forecast, size_t most, std::deque<
       continue;
     std::string subject = "report progress on the " + describe(assignment);
     if (!retries_.due(subject)) continue;
-    const auto ends_in = std::min<Seconds>(job.ends_in, std::chrono::years(50));  // A stalled job's has no bound.
+    // The ETA of a stalled job grows without bound.
+    const auto ends_in = std::min<Seconds>(job.ends_in, std::chrono::years(50));
     const ReportProgress report{.worker = job.worker,
                                 .aid = assignment.aid,
                                 .stage = job.begun ? stage_to_report(job) : "",
@@ -221,7 +227,7 @@ void RequestPlanner::progress(const Forecast& forecast, size_t most, std::deque<
   }
 }
 
-// One at a time, and for the willing devices in turn.
+// Asks for a CERT if none is queued. The devices that accept CERTs take turns.
 std::optional<PlannedRequest> RequestPlanner::cert(const store::Snapshot& store, const Forecast& forecast) {
   if (clock_() < cert_due_) return std::nullopt;
   if (store.worktodo->find_cert([](const Assignment& line) { return !line.aid.empty(); })) return {};
@@ -237,7 +243,7 @@ std::optional<PlannedRequest> RequestPlanner::cert(const store::Snapshot& store,
   return std::nullopt;
 }
 
-// The shortest queue comes first.
+// Asks for work for the device with the shortest queue, among those that need more.
 std::optional<PlannedRequest> RequestPlanner::work(const store::Account& account, const Forecast& forecast) {
   if (clock_() < work_due_) return std::nullopt;
   if (clock_() >= day_ends_) {

@@ -1,5 +1,5 @@
-// What to ask of PrimeNet next. Nothing is queued: each errand follows from the store and the forecast as they are
-// now, so after a crash, an outage or a user's edit there is nothing to replay or to cancel.
+// Decides which request to send to PrimeNet next. There is no stored queue of requests: each is derived from the
+// current store and forecast. So after a crash, an outage or a user's edit there is nothing to replay or to cancel.
 #pragma once
 
 #include <deque>
@@ -18,16 +18,17 @@
 namespace gimpsd::service {
 
 struct PlannedRequest {
-  std::string subject;  // completes "PrimeNet: cannot ..." in the log, and is what Retries knows it by
+  std::string subject;  // completes "PrimeNet: cannot ..." in the log, and is the request's key in Retries
   primenet::Request request;
-  primenet::Assignment assignment;  // that it is about, if any
+  primenet::Assignment assignment;  // the one that the request is about, if any
   int64_t result_id = 0;
-  bool begun = false;  // of a progress report
+  bool begun = false;  // this and `measured` describe the job in a progress report
   bool measured = false;
-  bool cannot_run = false;  // the reason for giving it back, which otherwise is that it would wait too long
+  bool cannot_run = false;  // why work is given back: no device can run it, or else it would wait too long
 };
 
-// The settings file rules, so these are sent after every registration, over any change made on the website.
+// The requests that set PrimeNet's options from the settings file. They are sent after every registration, and so
+// override any change that was made on the website.
 std::deque<primenet::SetOptions> options(const Setup& setup);
 
 class RequestPlanner {
@@ -35,12 +36,18 @@ class RequestPlanner {
   RequestPlanner(const Setup& setup, const Scheduler& scheduler, Retries& retries, const ReturnedWork& returned,
                  Clock clock, Calendar calendar);
 
-  // In order: the computer, its options, results, returns, recovery, the user's lines, surplus, progress, a CERT,
-  // work, and last the surplus and progress of lines that are far back in a long queue.
+  // Returns the most urgent request that is due, in this order:
+  //   1. register the computer, and set its options;
+  //   2. report results;
+  //   3. give back AIDs, and recover assignments;
+  //   4. register the user's own lines;
+  //   5. give back surplus work, and report progress;
+  //   6. fetch a CERT, and then other work;
+  //   7. do step 5 for the lines that are far back in a long queue.
   std::optional<PlannedRequest> next(const store::Snapshot& store);
 
   void register_again() { registration_due_ = {}; }
-  void registered(bool options_changed);  // on the server, since we last read them
+  void registered(bool options_changed);  // whether they changed on the server since we last read them
   void options_sent() { options_.pop_front(); }
   void reported(const PlannedRequest& progress);
   void asked_for_work(unsigned worker);
@@ -49,7 +56,8 @@ class RequestPlanner {
   void ask_for_cert_again() { cert_due_ = {}; }
   void ask_for_work_again() { work_due_ = {}; }
 
-  // A recovery asks how many assignments a worker holds, and then for each. Any other request would change the list.
+  // A recovery asks how many assignments a worker holds, and then fetches each by its index. No other request is sent
+  // in between, since it could change the server's list.
   void recovery_counted(unsigned worker, unsigned count) { recovery_ = {worker, 0, count}; }
   bool recovery_advanced();  // true if it is complete
   void recovery_broken_off() { recovery_.reset(); }
@@ -70,7 +78,7 @@ class RequestPlanner {
   std::optional<PlannedRequest> result(const store::Snapshot& store);
   std::optional<PlannedRequest> return_or_recovery(const store::Account& account);
   std::optional<PlannedRequest> own_line(const store::Account& account, const Forecast& forecast);
-  // These two add errands until there are `most`.
+  // These two append requests until there are `most`.
   void surplus(const Forecast& forecast, size_t most, std::deque<PlannedRequest>& planned_requests);
   void progress(const Forecast& forecast, size_t most, std::deque<PlannedRequest>& planned_requests);
   std::optional<PlannedRequest> far_line(const store::Snapshot& store, bool has_far_lines);

@@ -4,7 +4,7 @@ namespace gimpsd::service {
 namespace {
 
 constexpr unsigned failures_before_own_backoff = 3;
-constexpr Seconds memory = std::chrono::days(2);  // of a subject that has not come up again
+constexpr Seconds memory = std::chrono::days(2);  // after which a subject that has not come up again is forgotten
 
 }  // namespace
 
@@ -45,7 +45,7 @@ Seconds Retries::failed_for_long(const std::string& subject) {
 
 void Retries::succeeded(const std::string& subject) {
   all_ = {};
-  if (failures(subject) > 0) subjects_.erase(subject);  // One that has just been put off stays so.
+  if (failures(subject) > 0) subjects_.erase(subject);  // A subject that was just put off keeps its wait.
 }
 
 unsigned Retries::failures(const std::string& subject) const {

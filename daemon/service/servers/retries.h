@@ -1,5 +1,6 @@
-// When one kind of contact with the server may be tried again. After a failure all of it waits. A subject that keeps
-// failing, such as one result, then also steps aside for a while, so that it holds up no other.
+// The back-off for one kind of contact with a server. It works on two levels. Any failure delays all requests, since
+// the server may be down. A subject (one particular request, such as the report of one result) that keeps failing also
+// gets a longer delay of its own, so that it does not block the others.
 #pragma once
 
 #include <map>
@@ -15,22 +16,22 @@ class Retries {
  public:
   Retries(const Setup& setup, Clock clock);
 
-  // Starts a search for a subject. False while all must wait.
+  // Call this before looking for a subject that is due(). Returns false while all requests must wait.
   bool open();
   bool due(const std::string& subject);
-  // Something is waiting to be tried again, going by the last search.
+  // Whether a retry is outstanding, as seen since the last open(). A run with --until-idle waits for it.
   bool pending() const { return pending_; }
 
   Seconds failed(const std::string& subject, std::chrono::seconds retry_after = {});  // returns the wait
   void succeeded(const std::string& subject);
   unsigned failures(const std::string& subject) const;
 
-  // This is no failure, and nobody waits for its end.
+  // Postpones a subject without counting a failure. This does not make it pending().
   void put_off(const std::string& subject, Seconds wait);
   void resume_all_that_is_put_off();
 
-  // A failure that concerns only its subject, and whose wait is the longest at once. From the third, nobody waits for
-  // its end either.
+  // Records a failure that delays only its own subject, and at once by the longest wait. From the third such failure,
+  // the subject no longer counts as pending().
   Seconds failed_for_long(const std::string& subject);
 
  private:

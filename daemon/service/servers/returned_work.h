@@ -20,14 +20,15 @@ class ReturnedWork {
     auto operator<=>(const Source&) const = default;  // NOLINT(modernize-use-nullptr)
   };
 
-  // `name` is the assignment's AID, or any other text that tells it from the rest.
+  // `name` is the assignment's AID, or any other text that identifies it.
   void fetched(Source source, const std::string& name) {
     std::deque<Fetched>& latest = fetched_[source];
     latest.push_back({name});
     if (latest.size() > longest_queue) latest.pop_front();
   }
 
-  // That an assignment is too large for the devices shows only when they try it, which may be after later ones came.
+  // Records that an assignment was given back. Later ones may have been fetched by then, since it shows only when a
+  // device tries it that it is too large. So "in a row" refers to the order of fetching.
   void returned(const std::string& name, const std::string& reason) {
     for (auto& [source, latest] : fetched_) {
       const auto found = std::ranges::find(latest.rbegin(), latest.rend(), name, &Fetched::name);
@@ -38,7 +39,7 @@ class ReturnedWork {
     }
   }
 
-  // Those that are no longer asked, each with the reason for its last return.
+  // The sources that are no longer asked for work, each with the reason for its last return.
   const std::map<Source, std::string>& stopped() const { return stopped_; }
 
  private:

@@ -1,5 +1,5 @@
-// PrimeNet and mersenne.ca as the service sees them. Each call is one attempt, and `done` is called once, later, on the
-// event loop.
+// The service's interface to PrimeNet and mersenne.ca, which the tests replace with a simulation. Each call is one
+// attempt, and `done` is called once, later, on the event loop.
 #pragma once
 
 #include <functional>

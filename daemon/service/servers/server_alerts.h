@@ -12,8 +12,8 @@ class ServerAlerts {
  public:
   virtual ~ServerAlerts() = default;
 
-  // PrimeNet has turned down a request, and the rest go on. One alert stands for all requests of a kind, for a day or
-  // until that same request is accepted.
+  // PrimeNet has refused one request, while other contact goes on. All requests of one kind share an alert, which lasts
+  // for a day or until the same request is accepted.
   virtual void request_refused(size_t kind, const std::string& subject, const std::string& why) = 0;
   virtual void request_accepted(size_t kind, const std::string& subject) = 0;
   virtual void account_troubled(const std::string& subject, const std::string& message, const std::string& advice) = 0;

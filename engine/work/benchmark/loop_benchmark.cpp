@@ -1,3 +1,4 @@
+// Times the inner loops of the Lucas-Lehmer test and of P-1's two stages, and checks that each computed correctly.
 #include "engine/work/benchmark/loop_benchmark.h"
 
 #include <algorithm>
@@ -23,7 +24,8 @@ class LoopTimer {
     result_.iterations = warm_up(*engine_, pacer_, request);
   }
 
-  // A Jacobi symbol would take far longer than the loop. The check is a run with another shift, which also warms up.
+  // The Jacobi check would take far longer than the timed loop. So the result is compared with that of a run with
+  // another shift, which also warms the device up.
   void lucas_lehmer() {
     LucasSequence reference(*engine_, {.shift = engine_->exponent() / 5}, LucasCheck::jacobi);
     reference.advance_to(result_.iterations, pacer_);
@@ -36,7 +38,7 @@ class LoopTimer {
   void stage_1() {
     RunSpec spec = stage_1_spec(engine_->exponent(), usual_bounds.b1);
     result_.iterations = std::min(result_.iterations, spec.end);
-    // The closing check takes a block, which on a slow device would dwarf the loop.
+    // The final Gerbicz check costs a block of squarings, so the block is made no longer than the timed loop.
     spec.start.block = static_cast<uint32_t>(std::min<uint64_t>(spec.start.block, result_.iterations));
     GerbiczChain(*engine_, spec.start, spec.triplings).advance_to(result_.iterations / 4 + 1, pacer_);
     GerbiczChain chain(*engine_, spec.start, spec.triplings);

@@ -51,7 +51,8 @@ std::array<Stage2::Copy, 2> Stage2::copies_from(const Pairing& pairing, const St
   return {copy(0), copy(rotation())};
 }
 
-// Each checksum is of a second transform, so that a fault in either of the two shows at the next check.
+// Computes the baby steps. Each is transformed twice, once for its buffer and once for its checksum, so that an error
+// in either transform shows at the next check.
 void Stage2::fill_buffers(const Pairing& pairing, Pacer& pacer) {
   SquareWalk baby(engine_, x_, 1, 2, pacer);
   for (const uint32_t j : pairing.offsets) {
@@ -63,7 +64,7 @@ void Stage2::fill_buffers(const Pairing& pairing, Pacer& pacer) {
   babies_are_right_ = baby.check(pacer);
 }
 
-// The two copies take each difference in turn, so that they are level wherever the pacer throws.
+// The two copies take each difference in turn, so that they have the same factors whenever the pacer throws.
 size_t Stage2::advance(Pacer& pacer) {
   auto& [first, second] = copies_;
   const Multiplier giant = engine_.prepare(giant_.value()), giant_again = engine_.prepare(giant_.value());

@@ -1,10 +1,13 @@
-// Stage 2 of P-1 on an engine. With X from stage 1, it multiplies together the differences X^((bD)^2) - X^(j^2) that
-// pairing.h lists. The product is a multiple of every factor modulo which the order of X is one of their primes.
+// Stage 2 of P-1, which finds a factor f if f - 1 is smooth but for one prime between B1 and B2. With X from stage 1,
+// it multiplies together the differences X^((bD)^2) - X^(j^2) that pairing.h lists. Such a difference is a multiple of
+// f if the order of X modulo f is bD - j or bD + j, so one product can cover two primes.
 //
-// Both powers stay transformed, and are subtracted inside the pointwise product, so each costs about a squaring.
+// The giant step X^((bD)^2) and the baby steps X^(j^2) are kept in transformed form, and are subtracted inside the
+// pointwise product. So each difference costs about one squaring.
 //
-// One wrong product would lose every factor before it, and no identity checks a run of arbitrary products. So the
-// product is formed twice, the second time rotated so that other data goes through the transform.
+// One wrong product would lose every factor found before it, and there is nothing like the Gerbicz check for a run of
+// arbitrary products. So the product is computed twice. The second copy is rotated (multiplied by a power of 2), so
+// that different data goes through the FFT and an error cannot affect both copies alike.
 #pragma once
 
 #include <gmpxx.h>
@@ -21,7 +24,7 @@
 
 namespace gimpsd {
 
-// It holds nothing of the pairing, so a device with more or less memory can carry on from it.
+// The checkpoint does not depend on the pairing, so a device with more or less memory can resume from it.
 struct Stage2Checkpoint {
   uint64_t covered = 0;  // every prime of stage 2 up to this one is in the product
   mpz_class product = 1;
@@ -34,10 +37,11 @@ struct Stage2Checkpoint {
   uint64_t position() const { return covered; }
 };
 
-// X^(n^2) for n = first, first + step, ... The second differences of n^2 are constant, so a step is two products.
+// Computes X^(n^2) for n = first, first + step, ... The second differences of n^2 are constant, so each step takes two
+// products. For example, with first = 1 and step = 2 the exponents 1, 9, 25, 49 grow by 8, 16, 24.
 class SquareWalk {
  public:
-  // X must outlive it.
+  // `x` must outlive this object.
   SquareWalk(Engine& engine, const Residue& x, uint64_t first, uint64_t step, Pacer& pacer);
 
   uint64_t n() const { return n_; }
@@ -55,8 +59,8 @@ class SquareWalk {
   uint64_t n_;
   uint64_t step_;
   Residue value_;
-  Residue factor_;     // by which the value grows next
-  Multiplier growth_;  // of the factor
+  Residue factor_;     // X^(step (2n + step)), by which the value is multiplied next
+  Multiplier growth_;  // X^(2 step^2), by which the factor is multiplied at each step
 };
 
 class Stage2 {
@@ -66,15 +70,15 @@ class Stage2 {
 
   uint64_t covered() const { return covered_; }
   mpz_class product() const { return engine_.value(copies_.front().product); }
-  // Takes one block, and returns the number of its products. If the pacer throws, the product still covers what
-  // covered() says, but the stage cannot go on.
+  // Processes one block (one giant step), and returns the number of products that it took. If the pacer throws, the
+  // product still covers what covered() says, but the stage cannot go on.
   size_t advance(Pacer& pacer);
-  // Whether the product, as it was read, is right.
+  // Checks a value that product() has returned against the second copy, and checks the baby and giant steps too.
   [[nodiscard]] bool check(const mpz_class& product, Pacer& pacer) const;
   void suffer(InjectedFault& fault);
 
  private:
-  // Each has a plan of its own, since that can be damaged too.
+  // Each copy has its own PairingPlan, since an error in the host's memory could damage that too.
   struct Copy {
     PairingPlan plan;
     Residue product;
