@@ -14,6 +14,7 @@ struct Invocation {
   std::vector<std::string> arguments;    // the first names the program, which is looked for in PATH
   std::vector<std::string> environment;  // NAME=VALUE, in addition to ours
   std::string input;
+  bool discards_output = false;
 };
 
 // The program's output goes to our standard error. Its whole process group is killed when the timeout expires or the

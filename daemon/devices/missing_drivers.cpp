@@ -15,12 +15,13 @@ bool is_forbidden(const std::filesystem::path& device_file) {
 
 std::string or_rusticl(const char* makers_driver, const char* gallium_driver) {
   return fmt::format(
-      "install {}, or install Mesa's Rusticl (mesa-opencl-icd) and set RUSTICL_ENABLE={}, for the system service in "
+      "install {}, or install Mesa's Rusticl (mesa-opencl-icd 23.1 or later) and set RUSTICL_ENABLE={}, for the system "
+      "service in "
       "/etc/gimpsd/environment",
       makers_driver, gallium_driver);
 }
 
-// The packages are Debian's.
+// The packages are Debian's, unless the text says otherwise.
 std::string remedy(const PciCard& card) {
   if (card.is_reserved_for_a_guest()) return "vfio-pci reserves it for a virtual machine";
   if (card.vendor_id == pci_vendor::nvidia) {
@@ -36,7 +37,7 @@ std::string remedy(const PciCard& card) {
   if (is_forbidden(card.render_node) || (is_amd && is_forbidden("/dev/kfd"))) {
     return "this user may not open it; add the user to the groups render and video";
   }
-  return is_amd ? or_rusticl("ROCm's OpenCL (rocm-opencl-icd)", "radeonsi")
+  return is_amd ? or_rusticl("ROCm's OpenCL (AMD's rocm-opencl-runtime)", "radeonsi")
                 : or_rusticl("Intel's compute runtime (intel-opencl-icd)", "iris");
 }
 

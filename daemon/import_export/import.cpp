@@ -70,7 +70,10 @@ Worktodo::Worker worker_of(const LocalState& local, const PeerFolder& peer) {
   if (device != devices.end()) {
     const std::vector<store::DeviceRecord> known = local.database.devices();
     if (known.empty()) return static_cast<unsigned>(device - devices.begin());
-    const auto record = std::ranges::find(known, (*device)->info().id(), &store::DeviceRecord::id);
+    const DeviceInfo& info = (*device)->info();
+    auto record = std::ranges::find(known, info.id(), &store::DeviceRecord::id);
+    if (record == known.end())
+      record = std::ranges::find_if(known, [&](auto& one) { return info.is_known_as(one.id); });
     if (record != known.end()) return record->worker;
   }
   local.report(Disposition::left,

@@ -19,7 +19,7 @@ void tune_if_due(JobContext& context) {
   if (!tuner->is_due(request, end - fraction * whole)) return;
 
   const auto report = [&] { context.report({.stage = Stage::tuning, .fraction = fraction}); };
-  context.notify(NoticeLevel::news, "timing plans for about a minute, once for this length and device");
+  context.notify(NoticeLevel::news, "timing plans for this FFT length, for one to three minutes");
   report();
   tuner->tune_briefly(request, context.stop, [&](const tuning::Timing& timing) {
     context.notify(timing.verdict == tuning::Timing::Verdict::right ? NoticeLevel::news : NoticeLevel::warning,

@@ -252,6 +252,22 @@ void Database::save(const DeviceRecord& device) {
   files_.put("devices", {device.id, std::to_string(device.worker), fmt::to_string(device.cost)});
 }
 
+void Database::rename_device(const std::string& from, const std::string& to) {
+  // Each row is written anew, since its checksum covers the id.
+  const auto move_rows = [&](const char* table, const std::string& column, size_t index) {
+    for (Sqlite::Row& row : files_.get(table, column + " = ?", {from})) {
+      row[index] = to;
+      files_.put(table, row);
+    }
+    files_.change({fmt::format("DELETE FROM {} WHERE {} = ?", table, column), {from}});
+  };
+  files_.transaction([&] {
+    move_rows("devices", "id", 0);
+    move_rows("device_notes", "id", 0);
+    move_rows("charts", "device", 2);
+  });
+}
+
 std::vector<DeviceRecord> Database::enroll(const std::vector<std::string>& ids) {
   std::map<std::string, DeviceRecord> present;
   std::set<unsigned> taken;

@@ -47,6 +47,8 @@ class Database {
   // The records of the devices that are present, in the same order. A known device keeps its worker. A new one gets the
   // lowest that no present device has, so that a card inherits the queue of the one that it replaces.
   std::vector<DeviceRecord> enroll(const std::vector<std::string>& ids);
+  // Moves a device's record, notes and charts to another id.
+  void rename_device(const std::string& from, const std::string& to);
 
   Notes notes();
   void save(const Notes& notes, const Notes& saved);  // writes what differs

@@ -13,7 +13,7 @@
 namespace gimpsd::store {
 
 struct DeviceNotes {
-  std::string driver;             // as last seen
+  std::string driver;             // the version last seen; empty once the card has been reported missing
   bool tested = false;            // with that driver
   unsigned crashes = 0;           // of the service while this device was starting, in a row
   unsigned hangs = 0;             // since it last worked well

@@ -18,6 +18,9 @@ constexpr double first_search_seconds = 58;
 constexpr double later_search_seconds = 175;
 // This keeps short jobs, and a job that is restarted, from searching again and again.
 constexpr std::time_t seconds_between_searches = 3600;
+// A trial that is stopped after more seconds than these has hung, in the compiler or on the device.
+constexpr double longest_compilation = 1800;
+constexpr double longest_trial = 60;
 
 // If no plan works, the card is at fault, and its timings say nothing about the plans.
 bool any_is_right(const Timings& timings) {
@@ -133,19 +136,28 @@ bool Tuner::is_due(const EngineRequest& request, double squarings) const {
 void Tuner::tune_briefly(const EngineRequest& request, const std::stop_token& stop,
                          const std::function<void(const Timing&)>& after_trial) const {
   std::mutex saving;
+  double trial_began = surroundings_.now();
   Terms terms = short_terms(request);
   terms.stop = stop;
   terms.after_trial = after_trial;
   terms.save = [&](const Timings& timings) {
     const std::scoped_lock lock(saving);
+    trial_began = surroundings_.now();
     if (!stop.stop_requested()) store(request, timings);
   };
-  // After a stop the process may end before the compiler returns, which must not count as a crash of that plan.
-  const std::stop_callback restore(stop, [&, name = key(request, info().id())] {
+  const auto restore = [&, name = key(request, info().id())] { surroundings_.memory->store(name, terms.earlier); };
+  // After a stop the process may end before the trial returns, which must not count as a crash of that plan. But the
+  // service also stops a job that has hung, and then it should.
+  const std::stop_callback on_stop(stop, [&] {
     const std::scoped_lock lock(saving);
-    surroundings_.memory->store(name, terms.earlier);
+    if (surroundings_.now() - trial_began < (is_compiling() ? longest_compilation : longest_trial)) restore();
   });
-  search(*device_, request, terms, surroundings_.now, surroundings_.date());
+  try {
+    search(*device_, request, terms, surroundings_.now, surroundings_.date());
+  } catch (const Stopped&) {
+    restore();
+    throw;
+  }
 }
 
 Timings Tuner::tune(const EngineRequest& request, const Terms& terms) const {

@@ -77,3 +77,15 @@ TEST_CASE_METHOD(FakeMachine, "an A100 whose FP64 is timed as fast gets it, with
   CHECK_THAT(report_of(*this, card, edits)["steps"][0]["plan"],
              !contains("arithmetic=integer") && contains(grants_more ? "exchange=whole" : "exchange=halves"));
 }
+
+TEST_CASE_METHOD(FakeMachine, "like cards compile once, and a slow compiler is no hang") {
+  const Json slow{{"compile_seconds", 5}, {"compile_log", dir / "compilations"}};
+  list({with(cpu({}), slow), with(cpu({}), slow)});
+  set("[devices]\nhang_seconds = 4\n[proof]\npower = 0\n[storage]\nkeep_free_gib = 0");
+  replace_file(dir / "worktodo.txt", "[Worker #1]\nPRP=523\n[Worker #2]\nPRP=541\n");
+  const Ended ended = call({"run", "--until-idle", "--device", "0", "--device", "1"});
+  CHECK(ended.code == 0);
+  CHECK_THAT(ended.err,
+             !contains("silent") && contains("device 0 (gfx1100) passes") && contains("device 1 (gfx1100) passes"));
+  CHECK(text("compilations") == "compiled\n");
+}

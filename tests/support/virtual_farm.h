@@ -55,6 +55,7 @@ class VirtualFarm : public gimpsd::service::Workers {
     std::optional<gimpsd::job::Failed::Kind> fails;
     bool unfit = false;  // as those failures say
     bool hangs = false;
+    bool compiles = false;  // as the driver says
     bool room_for_another = false;
     bool parked = false;  // as its jobs report
     unsigned errors = 0;
@@ -110,6 +111,7 @@ class VirtualFarm : public gimpsd::service::Workers {
   void start(const gimpsd::service::Start& order) override;
   void stop(Slot slot) override;
   void throttle(size_t device, double share) override { devices[device].share = share; }
+  bool is_compiling(size_t device) const override { return devices[device].compiles; }
 
  private:
   void keep_ticking();

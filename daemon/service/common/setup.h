@@ -34,6 +34,7 @@ struct Setup {
   config::Settings settings;
   std::vector<DeviceSetup> devices;
   std::vector<std::string> absent_devices;  // selectors that name none
+  std::vector<std::string> vanished_cards;  // the ids of cards that earlier runs used and that are gone
   bool until_idle = false;
 
   unsigned workers = 1;                 // as PrimeNet counts them: absent devices keep their numbers

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <ranges>
+#include <utility>
 #include <vector>
 
 #include "daemon/devices/devices.h"
@@ -50,11 +51,11 @@ void AlertRules::about_device(size_t device, const std::string& subject, AlertKi
 
 void AlertRules::devices(const ServiceView& view) {
   for (const std::string& selector : setup_.absent_devices) {
-    outbox_.raise(
-        "absent " + selector,
-        {AlertKind::sick_device, critical, "",
-         fmt::format("There is no device \"{}\", so the others work without it", selector),
-         "Look at the kernel's log and at `gimpsd devices`. Restart gimpsd once it is back, or take it out of `use`"});
+    outbox_.raise("absent " + selector,
+                  {AlertKind::sick_device, critical, "",
+                   fmt::format("There is no device \"{}\", so the others work without it", selector),
+                   "Look at the kernel's log and at `gimpsd devices`. It is used again once it is back; if it is gone "
+                   "for good, take it out of `use`"});
   }
   for (size_t d = 0; d < view.managed.size(); ++d) {
     const ManagedDevice& card = view.managed[d];
@@ -71,12 +72,32 @@ void AlertRules::devices(const ServiceView& view) {
       about_device(d, "host", AlertKind::stall, critical, health.trouble(),
                    "The card is not at fault, and its work is kept. Look at the host's memory and disk");
     }
+    if (setup_.devices[d].settings.max_celsius && view.now - card.last_temperature > 30s) {
+      about_device(
+          d, "no sensor", AlertKind::hot_device, warning, "gives no temperature, so max_celsius does not protect it",
+          "An NVIDIA card needs libnvidia-ml, and another its kernel driver's hwmon files. If it has no sensor, "
+          "lower its power limit and remove max_celsius");
+    }
     if (card.thermostat.share() < 0.5) {
       about_device(d, "hot", AlertKind::hot_device, warning,
                    "works less than half of the time, to stay below max_celsius",
                    "Look at its fans, its dust and the room's air, or lower its power limit");
     }
   }
+}
+
+// A card may have been removed on purpose, so it is reported once, and the alert ends after a week. Forgetting its
+// driver marks it as reported, and also makes it pass a self-test when it returns.
+void AlertRules::vanished_cards(store::Notes& notes) {
+  for (const std::string& id : setup_.vanished_cards) {
+    if (std::exchange(notes.devices[id].driver, "").empty()) continue;
+    outbox_.raise("vanished " + id,
+                  {AlertKind::sick_device, warning, id, fmt::format("The card {} was in use before, and is gone", id),
+                   "Look at the kernel's log and at `gimpsd devices`. Its work is kept, other devices may take it, and "
+                   "the card is used again once it is back"},
+                  days(7));
+  }
+  for (size_t d = 0; d < setup_.devices.size(); ++d) outbox_.withdraw(subject_of(d, "vanished"));
 }
 
 void AlertRules::stalls(const ServiceView& view) {

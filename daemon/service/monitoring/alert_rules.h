@@ -21,6 +21,7 @@ class AlertRules final : public ServerAlerts {
   void discoveries(const ServiceView& view);
 
   // What the scene does not show.
+  void vanished_cards(store::Notes& notes);  // at the start of a run
   void speed_changed(size_t device, double ratio_of_times);
   void checks_keep_failing(size_t device, size_t count);
   void job_troubled(size_t device, const std::string& message);

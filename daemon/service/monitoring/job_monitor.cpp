@@ -10,7 +10,8 @@ namespace gimpsd::service {
 namespace {
 
 constexpr Seconds reading_lifetime = std::chrono::seconds(30);
-constexpr size_t too_many_failed_checks = 5;  // in a day
+constexpr Seconds longest_compilation = std::chrono::hours(1);  // unless hang_seconds is longer
+constexpr size_t too_many_failed_checks = 5;                    // in a day
 
 // Its stage, and its exponent to within a fifth.
 std::string load_of(const Run& run) {
@@ -24,6 +25,8 @@ std::optional<Slot> JobMonitor::tick(Time now) {
   for (size_t d = 0; d < managed_.size(); ++d) {
     ManagedDevice& card = managed_[d];
     if (now - card.sensed > reading_lifetime) card.reading = {};
+    // An idle card may be powered down, and then has no readings.
+    if (card.reading.temperature_celsius || scheduler_.running(d) == 0) card.last_temperature = now;
     const bool excused = scheduler_.pause_reason(d) || card.notes.finishing || card.health.in_doubt();
     if (excused && scheduler_.running(d) == 0) card.last_advance = now;
   }
@@ -35,8 +38,8 @@ std::optional<Slot> JobMonitor::tick(Time now) {
     }
     // A long gap between ticks means that the whole process was stopped, which is no fault of a device.
     const Seconds limit(setup_.devices[slot.device].settings.hang_seconds);
-    run.silence += std::min(elapsed, limit / 10);
-    if (run.silence >= limit) hung = slot;
+    (managed_[slot.device].compiling ? run.compiling : run.silence) += std::min(elapsed, limit / 10);
+    if (run.silence >= limit || run.compiling >= std::max(limit, longest_compilation)) hung = slot;
   }
   return hung;
 }
@@ -44,7 +47,7 @@ std::optional<Slot> JobMonitor::tick(Time now) {
 void JobMonitor::progressed(Slot slot, Time now) {
   Run& run = scheduler_.runs().at(slot);
   ManagedDevice& card = managed_[slot.device];
-  run.silence = {};
+  run.silence = run.compiling = {};
   if (run.progress.stage != job::Stage::tuning) count_errors(run, now);
 
   if (card.thermostat.throttled()) run.speed_monitor.discard_window();

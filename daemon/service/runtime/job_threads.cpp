@@ -64,10 +64,13 @@ std::optional<job::Outcome> self_test(const Device& device, uint32_t exponent, c
                                       const std::stop_token& stop) {
   try {
     Pacer pacer(stop, {});
-    full_self_test(*device.open({.exponent = std::clamp(exponent, 11'213U, 332'192'831U),
-                                 .arithmetic = options.arithmetic,
-                                 .memory_gib = options.memory_gib}),
-                   pacer);
+    const auto warn = [&](const std::string& why) { log::warning("{}: {}", describe(device.info()), why); };
+    open_tested(
+        device,
+        {.exponent = std::clamp(exponent, 11'213U, 332'192'831U),
+         .arithmetic = options.arithmetic,
+         .memory_gib = options.memory_gib},
+        [&](Engine& engine) { full_self_test(engine, pacer); }, warn);
     log::info("{} passes its self-test, with driver {}", describe(device.info()), device.info().driver);
     return std::nullopt;
   } catch (const Stopped&) {

@@ -36,6 +36,7 @@ class JobThreads final : public Workers {
   void start(const Start& order) override;
   void stop(Slot slot) override { jobs_.at(slot).request_stop(); }
   void throttle(size_t device, double share) override { *shares_[device] = share; }
+  bool is_compiling(size_t device) const override { return devices_[device]->is_compiling(); }
 
  private:
   struct Gate {

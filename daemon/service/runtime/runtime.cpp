@@ -12,7 +12,9 @@
 #include "daemon/devices/machine.h"
 #include "daemon/net/http_client.h"
 #include "daemon/service/monitoring/chart_recorder.h"
+#include "daemon/service/runtime/enrollment.h"
 #include "daemon/service/runtime/job_threads.h"
+#include "daemon/service/runtime/late_cards.h"
 #include "daemon/service/runtime/process.h"
 #include "daemon/status/server.h"
 #include "daemon/store/outside_delivery.h"
@@ -35,21 +37,18 @@ Date today() {
   return {time, Seconds(3600 * local.tm_hour + 60 * local.tm_min + local.tm_sec)};
 }
 
-Setup make_setup(const Launch& launch, store::Database& database) {
+Setup make_setup(const Launch& launch, const Enrollment& enrollment, store::Database& database) {
   Setup setup{.settings = launch.settings,
               .absent_devices = launch.absent_devices,
+              .vanished_cards = enrollment.vanished,
               .until_idle = launch.until_idle,
               .computer = describe_computer(launch.settings.primenet, launch.devices.front()->info()),
               .seed = std::random_device()()};
-  std::vector<std::string> ids;
   std::vector<DeviceInfo> infos;
-  for (const auto& device : launch.devices) {
-    const DeviceInfo& info = infos.emplace_back(device->info());
-    // One card can be present twice, through two drivers.
-    ids.push_back(std::ranges::count(ids, info.id()) == 0 ? info.id() : info.id() + "/" + info.number);
-  }
+  infos.reserve(launch.devices.size());
+  for (const auto& device : launch.devices) infos.push_back(device->info());
   setup.machine = this_machine(infos);
-  for (const store::DeviceRecord& record : database.enroll(ids)) {
+  for (const store::DeviceRecord& record : enrollment.records) {
     const DeviceInfo& info = launch.devices[setup.devices.size()]->info();
     log::info("[Worker #{}] is {}", record.worker + 1, describe(info));
     std::error_code absent;
@@ -116,6 +115,7 @@ class Runtime {
       : launch_(launch),
         folder_(launch.state, launch.settings),
         database_(launch.state / store::database_name),
+        enrollment_(enroll(database_, launch.devices, launch.present)),
         store_(database_, folder_),
         charts_(database_.chart_points()),
         server_(loop_, launch.state, launch.settings),
@@ -128,7 +128,7 @@ class Runtime {
       store::note_what_autoprimenet_sent(database_, launch.state, launch.settings.primenet.user);
       store_.read_records_again();
     });
-    Setup setup = make_setup(launch, database_);
+    Setup setup = make_setup(launch, enrollment_, database_);
     channels_.emplace(loop_, setup.computer.computer);
     const auto messenger = [this](alerts::Channel channel, const status::Alert& alert, alerts::Channels::Done done) {
       channels_->send(settings().alerts, channel, alert, std::move(done));
@@ -185,6 +185,7 @@ class Runtime {
   void tick() {
     manager_.alive();
     service_->tick();
+    if (!service_->stopping()) late_cards_.tick(now(), service_->setup().retry_policy());
     if (is_due(next_sample_, Seconds(sample_seconds))) sample();
     if (is_due(next_chart_saving_, chart_saving_interval)) save_charts();
     if (!status_ && !settings().status_listen.empty() && is_due(next_listening_, std::chrono::minutes(1)))
@@ -245,6 +246,7 @@ class Runtime {
   ServiceManager manager_;
   store::StateFolder folder_;
   store::Database database_;
+  const Enrollment enrollment_;  // It comes before all that reads the devices' records.
   store::Store store_;
   ChartRecorder charts_;
   RealServer server_;
@@ -252,6 +254,7 @@ class Runtime {
   std::optional<Service> service_;
   std::optional<control::Server> control_;
   std::optional<status::Server> status_;
+  LateCards late_cards_{loop_, launch_.awaited_cards, [this](const std::string& card) { service_->card_came(card); }};
   Time next_sample_;
   Time next_beat_;
   Time next_listening_;
@@ -264,6 +267,30 @@ class Runtime {
 };
 
 }  // namespace
+
+void alert_of_vanished_cards(const fs::path& state, const config::Settings& settings, const Devices& present) {
+  if (!store::has_database(state)) return;
+  const store::StateFolder lock(state, settings);
+  store::Database database(state / store::database_name);
+  Setup setup{.settings = settings};
+  for (const store::DeviceRecord& record : missing_cards(database, present)) setup.vanished_cards.push_back(record.id);
+  if (setup.vanished_cards.empty()) return;
+
+  asio::io_context loop;
+  alerts::Channels channels(loop, describe_computer(settings.primenet, {}).computer);
+  const auto messenger = [&](alerts::Channel channel, const status::Alert& alert, alerts::Channels::Done done) {
+    channels.send(settings.alerts, channel, alert, std::move(done));
+  };
+  const store::Notes saved = database.notes();
+  store::Notes notes = saved;
+  AlertOutbox outbox(setup, notes.alerts, messenger, now, today, [] {});
+  AlertRules(setup, outbox).vanished_cards(notes);
+  for (outbox.send_next(); outbox.sending(); outbox.send_next()) {
+    loop.restart();
+    loop.run_one();
+  }
+  database.save(notes, saved);
+}
 
 Ending run(const Launch& launch) {
   log::info("gimpsd {} starts in {}", primenet::program_version(), launch.state.string());

@@ -66,6 +66,7 @@ Service::Service(Setup setup, const Dependencies& dependencies)
                            [this] { step(); });
     recognize_machine();
   }
+  alert_rules_.vanished_cards(async_store_.notes());
   hold_primes_if_asked();
   warn_of_weak_proofs(setup_.settings);
   for (size_t d = 0; d < managed_.size(); ++d) {
@@ -97,6 +98,7 @@ void Service::tick() {
   if (ending_) return;
   const Time now = clock_();
   for (Unrecorded& waiting : unrecorded_) waiting.failed = false;
+  for (size_t d = 0; d < managed_.size(); ++d) managed_[d].compiling = workers_.is_compiling(d);
   const std::optional<Slot> hung = monitor_.tick(now);
   if (stopping_) leave_late_jobs();
   if (hung && !stopping_) give_up_hung(*hung);
@@ -270,13 +272,21 @@ void Service::reload(const std::function<config::Settings()>& read) {
 }
 
 void Service::give_up_hung(Slot slot) {
+  const Run& run = scheduler_.runs().at(slot);
   const DeviceSetup& device = setup_.devices[slot.device];
   log::error("{} has been silent for {}. It is quarantined, and gimpsd restarts to free its job", device.label,
-             log::duration(device.settings.hang_seconds));
+             log::duration((run.silence + run.compiling).count()));
   workers_.stop(slot);  // in case it wakes
   scheduler_.interrupted(slot, clock_());
   managed_[slot.device].health.hung(clock_(), calendar_());
   stop_jobs(Ending::again);
+}
+
+void Service::card_came(const std::string& selector) {
+  if (stopping_ || ending_) return;
+  log::info("Device \"{}\" has come up. Every job saves a checkpoint, and gimpsd restarts to use it", selector);
+  stop_jobs(Ending::again);
+  step();
 }
 
 void Service::stop() {

@@ -25,6 +25,7 @@ class Workers {
   virtual void start(const Start& order) = 0;
   virtual void stop(Slot slot) = 0;
   virtual void throttle(size_t device, double share) = 0;  // its jobs work only for that share of the time
+  virtual bool is_compiling(size_t device) const = 0;  // whether one of its jobs is waiting for the driver's compiler
 };
 
 struct Dependencies {
@@ -51,6 +52,8 @@ class Service {
   void troubled(Slot slot, const std::string& message) { alert_rules_.job_troubled(slot.device, message); }
   void ended(Slot slot, const job::Outcome& outcome);
   void sensed(size_t device, const sensors::Reading& reading);
+  // Saves the jobs and ends the run with Ending::again, so that the next run can use the card.
+  void card_came(const std::string& selector);
 
   void execute(const control::Command& command, const CommandHandler::Answer& answer) {
     commands_.execute(command, answer);

@@ -33,13 +33,15 @@ class Thermostat {
 
 struct ManagedDevice {
   ManagedDevice(const Setup& setup, const DeviceSetup& device, store::DeviceNotes& device_notes, Time now, Date date)
-      : notes(device_notes), health(setup, device, device_notes, now, date), last_advance(now) {}
+      : notes(device_notes), health(setup, device, device_notes, now, date), last_temperature(now), last_advance(now) {}
 
   store::DeviceNotes& notes;
   Health health;
   Thermostat thermostat;
   sensors::Reading reading;
   Time sensed;
+  Time last_temperature;           // when one was last read, or else the last time that the device was idle
+  bool compiling = false;          // whether one of its jobs is waiting for the driver's compiler
   Time last_advance;               // of its work, or else the last time that none was expected
   std::deque<Time> failed_checks;  // the latest few
 };

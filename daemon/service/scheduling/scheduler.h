@@ -69,7 +69,8 @@ struct Run {
   bool stopping = false;
 
   // For the watch.
-  Seconds silence{0};
+  Seconds silence{0};    // since its last report, apart from the time in the compiler
+  Seconds compiling{0};  // since its last report
   std::optional<unsigned> errors_counted;
   SpeedMonitor speed_monitor;
 };

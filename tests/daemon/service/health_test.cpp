@@ -66,6 +66,28 @@ TEST_CASE("a device that hangs is set aside across a restart, its job moves, and
   CHECK(shown(farm, 0).queue_seconds > Seconds(days(2)).count());
 }
 
+TEST_CASE("time in the compiler does not count towards hang_seconds, until it has lasted an hour") {
+  OfflineFarm farm(1);
+  farm.devices[0].hangs = farm.devices[0].compiles = true;
+  farm.boot();
+  farm.time.pass(55min);
+  CHECK(farm.alerts(AlertKind::sick_device).empty());
+  farm.time.pass(10min);
+  CHECK(farm.alerts(AlertKind::sick_device).size() == 1);
+}
+
+TEST_CASE("a heat limit raises an alert for as long as its device gives no temperature") {
+  OfflineFarm farm(2);
+  farm.setup.devices[0].settings.max_celsius = 80;
+  farm.boot();
+  farm.time.pass(2min);
+  REQUIRE(farm.alerts(AlertKind::hot_device).size() == 1);
+  CHECK_THAT(farm.alerts(AlertKind::hot_device).front().message, contains("device 0") && contains("no temperature"));
+  farm.devices[0].celsius = 60;
+  farm.time.pass(2min);
+  CHECK(farm.alerts(AlertKind::hot_device).empty());
+}
+
 TEST_CASE("a stop saves the jobs and ends within ten seconds, even if a device has hung in mid-test") {
   OfflineFarm farm(2);
   farm.tick = 1s;

@@ -173,13 +173,19 @@ TEST_CASE_METHOD(Bench, "a plan that went wrong in a trial is tried again, at gr
   CHECK(plan_for() == "b");
 }
 
-TEST_CASE_METHOD(Bench, "a plan that killed the process is left out when the search goes on") {
+TEST_CASE_METHOD(Bench, "a plan that hung, like one that killed the process, is left out when the search goes on") {
   card->script = {{"a"}, {"b"}, {"c", 0.008}};
   const fs::path at_the_crash = dir / "at the crash";
+  const bool hangs = GENERATE(false, true);
   card->before_opening = [&](const ScriptedPlan& plan) {
-    if (plan.name == "b" && !exists(at_the_crash)) fs::copy(timings, at_the_crash);
+    if (plan.name != "b" || exists(at_the_crash)) return;
+    card->now += 600;
+    if (hangs) stop.request_stop();
+    fs::copy(timings, at_the_crash);
+    stop.request_stop();
   };
-  tune();
+  CHECK_THROWS_AS(tune(), Stopped);
+  stop = {};
   timings = at_the_crash;
   date += 2 * day;
   CHECK(tune() == Names{"c", "2 c", "a"});
@@ -321,6 +327,7 @@ TEST_CASE_METHOD(Bench, "a stopped search is made again, but one that a plan cou
     if (plan.name != "c") return;
     due_after_a_crash = is_due();
     stop.request_stop();
+    CHECK(is_due());  // The process may end before the trial does.
   };
   CHECK_THROWS_AS(tune(), Stopped);
   CHECK(card->opened.back().second == "c");
