@@ -1,5 +1,7 @@
-// The identity comes first, so that the service never registers anew with imported AIDs in hand. Then the results,
-// which show what is done; then the saves; and last the lines that make the service use them.
+// `gimpsd import`: takes over the work in other programs' folders. The order matters, since an import may be
+// interrupted. The identity comes first, so that the service never registers as a new computer while it holds imported
+// AIDs. The results come next, since they show which work is done. Then come the saves, and last the lines that make
+// the service use them.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -20,7 +22,7 @@ using primenet::Assignment;
 using primenet::Worktodo;
 namespace {
 
-// Settings that exist are the user's, so they are never edited.
+// Writes the user's name into a new settings file. An existing file belongs to the user, and is never edited.
 void import_user(const LocalState& local, const std::string& user, const std::string& location) {
   if (!local.settings.primenet.user.empty() || user.empty()) return;
   if (!config::is_primenet_name(user)) {
@@ -61,7 +63,8 @@ void import_identity(const LocalState& local, const Identity& identity, const st
   import_user(local, identity.user, location);
 }
 
-// The queue of the device that a folder names. Before the service's first run, devices are numbered in order.
+// Returns the worker of the device that the folder's config.txt selects. Before the service's first run, the workers
+// are numbered in the order of the devices.
 Worktodo::Worker worker_of(const LocalState& local, const PeerFolder& peer) {
   if (peer.device.empty()) return std::nullopt;
   const Devices devices = local.devices();
@@ -153,7 +156,7 @@ class Importer {
       return local_.report(Disposition::left, fmt::format("{}: no line of work that is still to do is for it",
                                                           saves.files.front().string()));
     }
-    // The time for factoring first has passed once a test is under way.
+    // If the test itself has saved progress, the factoring steps before it are dropped.
     Assignment& line = found->second.assignment;
     if (import_progress(local_, line, peer, saves) && saves.format != job::SaveFormat::factoring)
       line = steps(line).back();

@@ -35,7 +35,7 @@ std::vector<std::vector<std::string>> migrations() {
       {"CREATE TABLE refusals (id INTEGER PRIMARY KEY, count INTEGER, retry_at INTEGER, checksum INTEGER)",
        "CREATE TABLE tracked_lines (id INTEGER PRIMARY KEY, line TEXT, worker TEXT, begun TEXT, again TEXT,"
        " checksum INTEGER)",
-       // What an earlier release has written must outrank any backup, so its revision starts from the clock.
+       // A database from before revisions existed must outrank any backup, so its revision starts from the clock.
        "CREATE TABLE revision AS SELECT strftime('%s') * 1000000 * EXISTS (SELECT 1 FROM account UNION ALL"
        " SELECT 1 FROM devices UNION ALL SELECT 1 FROM results) AS number"},
   };
@@ -53,7 +53,7 @@ const char* name_of_listing(primenet::Site site) {
 
 void migrate(Sqlite& sqlite) {
   const auto steps = migrations();
-  if (sqlite.number("PRAGMA user_version") == std::ssize(steps)) return;  // without waiting to write
+  if (sqlite.number("PRAGMA user_version") == std::ssize(steps)) return;  // No write lock is needed.
   sqlite.transaction([&] {
     const int64_t found = sqlite.number("PRAGMA user_version");
     if (found < 0 || found > std::ssize(steps)) {
@@ -115,7 +115,7 @@ void Database::for_each_result(const std::function<void(ResultRecord)>& visit, c
                         .delivery = from_name<Delivery>(delivery_names, row[4]),
                         .detail = row[5],
                         .result = primenet::parse_result(row[2]),
-                        .credit = credit_in(row[5])};  // Before schema 3 it was only in the server's words.
+                        .credit = credit_in(row[5])};  // Before schema 3, only the server's message had it.
     if (const auto reporter = reporters.find(row[0]); reporter != reporters.end())
       record.reporter = reporter->second[1];
     if (const auto noted = notes.find(row[0]); noted != notes.end()) {

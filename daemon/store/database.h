@@ -1,5 +1,6 @@
-// gimpsd.db and its backup: the records as tables. Every call may throw DatabaseError, and then has changed nothing.
-// A Database is for one thread at a time. Other processes open the same files, and wait for each other's writes.
+// Reads and writes the records as tables in gimpsd.db and its backup. Any call may throw DatabaseError, and then has
+// changed nothing. One thread at a time may use a Database. Other processes open the same files, and wait for each
+// other's writes.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +15,7 @@
 
 namespace gimpsd::store {
 
-// The credit that the server's words on a result name, in GHz-days.
+// Extracts the credit, in GHz-days, from the server's message about a result.
 std::optional<double> credit_in(const std::string& detail);
 
 class Database {
@@ -25,11 +26,12 @@ class Database {
   int64_t add(ResultRecord record);  // returns the id that it is given
   void save(const ResultRecord& record);
   std::vector<ResultRecord> open_results();                  // those not yet both filed and delivered, oldest first
-  std::vector<primenet::Assignment> finished_assignments();  // of every result there has been
+  std::vector<primenet::Assignment> finished_assignments();  // every assignment that a result has ended
   std::vector<ResultRecord> recent_results(size_t count);    // the newest first
   void for_each_result(const std::function<void(ResultRecord)>& visit, const std::string& condition = "true");
-  // Releases what is held or refused, and says what, a line for each thing. With exponents it releases only theirs, and
-  // without them no prime that hold_primes holds. Throws std::invalid_argument if an exponent has nothing to release.
+  // Releases held and refused results and proofs for another try, and returns a line of text for each. With exponents,
+  // it releases only theirs. Without, it releases all but the primes that hold_primes holds. Throws
+  // std::invalid_argument if an exponent has nothing to release.
   std::string release_held(const std::vector<uint32_t>& exponents = {});
 
   // The ids of the results that `gimpsd results --unsent` last printed for that site's form.
@@ -37,7 +39,7 @@ class Database {
   void save_listed_results(primenet::Site site, const std::set<int64_t>& ids);
 
   std::vector<TrackedLine> tracked_lines();
-  void save(const std::vector<TrackedLine>& lines);  // in the place of all others
+  void save(const std::vector<TrackedLine>& lines);  // replaces all the stored lines
 
   Account account();
   void save(const Account& account);
@@ -54,7 +56,7 @@ class Database {
   void save(const Notes& notes, const Notes& saved);  // writes what differs
 
   std::vector<ChartPoint> chart_points();
-  void save(const std::vector<ChartPoint>& points);  // and removes those that are a whole span older
+  void save(const std::vector<ChartPoint>& points);  // also removes the points that have left their span
 
   Mirror& files() { return files_; }
 
@@ -62,7 +64,7 @@ class Database {
   std::vector<ResultRecord> results(const std::string& condition);
 
   Mirror files_;
-  int64_t last_id_ = 0;  // that add() has given, perhaps in a transaction that has not ended
+  int64_t last_id_ = 0;  // the last id that add() gave out, perhaps in a transaction that is still open
 };
 
 }  // namespace gimpsd::store

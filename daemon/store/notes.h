@@ -1,4 +1,5 @@
-// What the service has learnt by watching, kept so that a restart forgets none of it. No work depends on these.
+// What the service has observed about its devices, its jobs' energy and its alerts. The notes are stored so that they
+// survive a restart, but no work is lost without them.
 #pragma once
 
 #include <cstdint>
@@ -14,22 +15,22 @@ namespace gimpsd::store {
 
 struct DeviceNotes {
   std::string driver;             // the version last seen; empty once the card has been reported missing
-  bool tested = false;            // with that driver
+  bool tested = false;            // it has passed the self-test with that driver
   unsigned crashes = 0;           // of the service while this device was starting, in a row
   unsigned hangs = 0;             // since it last worked well
-  std::time_t backoff_until = 0;  // after the last of those
+  std::time_t backoff_until = 0;  // the end of the back-off after its last crash or hang
   uint64_t errors = 0;            // in all its history
   bool paused = false;
   bool finishing = false;
-  std::map<std::string, double> usual_costs;  // by a word for what it runs
+  std::map<std::string, double> usual_costs;  // for SpeedMonitor, by load
   bool operator==(const DeviceNotes&) const = default;
 };
 
 struct AlertNote {
   status::Alert alert;
   bool stands = false;
-  std::time_t until = 0;       // the time that it stands for at least, or at which it ended
-  std::set<std::string> owed;  // the channels that have yet to take it
+  std::time_t until = 0;       // while it is active, the earliest time that it may end; afterwards, when it ended
+  std::set<std::string> owed;  // the channels that it has not been sent to yet
   bool operator==(const AlertNote&) const = default;
 };
 

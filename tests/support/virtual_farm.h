@@ -1,4 +1,5 @@
-// The real service, store and database on a virtual clock, with stand-ins for the devices, the disk and PrimeNet.
+// Simulates a machine with several devices. It runs the real service, store and database on a virtual clock, with
+// stand-ins for the devices, the disk and PrimeNet.
 #pragma once
 
 #include <map>

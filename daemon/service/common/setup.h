@@ -1,4 +1,4 @@
-// What the service is given. It is fixed for one run, but for the settings, which a reload changes in place.
+// The service's configuration: its settings, its devices and its identity. A reload changes the settings in place.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,7 @@
 
 namespace gimpsd::service {
 
-// A device is known by its place in Setup::devices.
+// The service refers to a device by its index in Setup::devices.
 struct DeviceSetup {
   std::string label;  // for the log
   store::DeviceRecord record;
@@ -33,14 +33,14 @@ struct DeviceSetup {
 struct Setup {
   config::Settings settings;
   std::vector<DeviceSetup> devices;
-  std::vector<std::string> absent_devices;  // selectors that name none
+  std::vector<std::string> absent_devices;  // the selectors in `use` that match no device
   std::vector<std::string> vanished_cards;  // the ids of cards that earlier runs used and that are gone
   bool until_idle = false;
 
   unsigned workers = 1;                 // as PrimeNet counts them: absent devices keep their numbers
-  primenet::RegisterComputer computer;  // but for its hardware GUID, which is in the account
+  primenet::RegisterComputer computer;  // without its hardware GUID, which is in the account
   Machine machine;                      // tells this machine from one that has a copy of the state folder
-  uint32_t seed = 0;                    // of the jitter in waits
+  uint32_t seed = 0;                    // for the random jitter in back-offs
 
   RetryPolicy retry_policy() const { return RetryPolicy(Seconds(settings.primenet.retry_seconds)); }
 };

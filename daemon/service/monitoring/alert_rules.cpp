@@ -60,7 +60,7 @@ void AlertRules::devices(const ServiceView& view) {
   for (size_t d = 0; d < view.managed.size(); ++d) {
     const ManagedDevice& card = view.managed[d];
     const Health& health = card.health;
-    if (card.notes.paused) continue;  // The operator knows.
+    if (card.notes.paused) continue;  // A paused device needs no alert.
     if (health.failing() || health.quarantined()) {
       about_device(
           d, "sick", AlertKind::sick_device, critical, health.trouble(),
@@ -177,7 +177,7 @@ void AlertRules::discoveries(const ServiceView& view) {
   }
 }
 
-// The newest stands for them all.
+// One alert names the newest held result, and counts the others.
 void AlertRules::held_results(const ServiceView& view) {
   const store::OpenResults& open = *view.store.open_results;
   const store::ResultRecord* held = open.newest({Delivery::held, Delivery::proof_held});
@@ -265,7 +265,7 @@ void AlertRules::request_accepted(size_t kind, const std::string& subject) {
   if (refused_subjects_[kind] == subject) outbox_.withdraw(fmt::format("request {}", kind));
 }
 
-// It outlasts the wait for the next try, so that a refusal which goes on is one alert.
+// The alert outlasts the wait for the next try, so that a refusal which keeps recurring is sent only once.
 void AlertRules::account_troubled(const std::string& subject, const std::string& message, const std::string& advice) {
   outbox_.raise(subject, {AlertKind::account, warning, "", message, advice}, primenet::stopped_wait + 4h);
 }
@@ -306,7 +306,8 @@ void AlertRules::checks_keep_failing(size_t device, size_t count) {
 }
 
 void AlertRules::job_troubled(size_t device, const std::string& message) {
-  // A job's message starts with its number and the kind of trouble. What follows may differ each time.
+  // A job's message starts with its number and the kind of trouble. Only that part goes into the alert's subject, since
+  // the rest may differ each time.
   const std::string kind = message.substr(0, message.find(':', message.find(':') + 1));
   about_device(device, kind, AlertKind::job, warning, "reports of " + message,
                "The job goes on. If this recurs, see that the disk has room and is sound, and run `gimpsd selftest`",

@@ -1,4 +1,5 @@
-// What deserves an alert, and what the operator is told to do about it. docs/troubleshooting.md has a row for each.
+// The rules that decide what raises an alert, and the advice that goes with each. docs/troubleshooting.md has a row for
+// each alert.
 #pragma once
 
 #include <map>
@@ -14,13 +15,14 @@ class AlertRules final : public ServerAlerts {
  public:
   AlertRules(const Setup& setup, AlertOutbox& outbox) : setup_(setup), outbox_(outbox) {}
 
-  // Raises all that holds now, and lets the rest end.
+  // Raises an alert for every condition that holds now, and ends the alerts whose conditions have passed.
   void inspect(const ServiceView& view);
 
-  // A quick job can leave the recent results between two inspections, so this is also called for each new one.
+  // Raises the alerts for primes. This is also called for each new result, since quick jobs could push one out of the
+  // recent results between two inspections.
   void discoveries(const ServiceView& view);
 
-  // What the scene does not show.
+  // Events that a ServiceView does not show.
   void vanished_cards(store::Notes& notes);  // at the start of a run
   void speed_changed(size_t device, double ratio_of_times);
   void checks_keep_failing(size_t device, size_t count);
@@ -30,7 +32,7 @@ class AlertRules final : public ServerAlerts {
   void request_accepted(size_t kind, const std::string& subject) override;
   void account_troubled(const std::string& subject, const std::string& message, const std::string& advice) override;
   void mersenne_ca_failed(Seconds failing_for, const std::string& why, Seconds until_next_try) override;
-  void settings_read(const std::string& refusal) { settings_refusal_ = refusal; }  // empty if they were taken
+  void settings_read(const std::string& refusal) { settings_refusal_ = refusal; }  // empty if they were accepted
 
  private:
   void devices(const ServiceView& view);

@@ -13,7 +13,7 @@ constexpr Seconds reading_lifetime = std::chrono::seconds(30);
 constexpr Seconds longest_compilation = std::chrono::hours(1);  // unless hang_seconds is longer
 constexpr size_t too_many_failed_checks = 5;                    // in a day
 
-// Its stage, and its exponent to within a fifth.
+// A key under which jobs of similar cost are compared: the job's stage, and its exponent to within a fifth.
 std::string load_of(const Run& run) {
   return fmt::format("{}/{:.0f}", run.progress.stage_name(), 4 * std::log2(run.order.assignment.exponent));
 }
@@ -59,7 +59,8 @@ void JobMonitor::progressed(Slot slot, Time now) {
   if (ratio) alert_rules_.speed_changed(slot.device, *ratio);
 }
 
-// Those that a job has at its first report are from an earlier run, perhaps on another device.
+// Adds a job's new failed checks to its device's count. Those in the job's first report are left out, since they come
+// from an earlier run, perhaps on another device.
 void JobMonitor::count_errors(Run& run, Time now) {
   ManagedDevice& card = managed_[run.order.device];
   const unsigned errors = run.progress.errors;

@@ -1,5 +1,5 @@
-// Carries out the operator's commands. Each only changes what is stored, and is answered once that is on disk; the
-// service then acts on it as it would after a restart.
+// Carries out the operator's commands: pause, resume, finish, add, unreserve and resend. A command only changes the
+// stored state, and is answered once that is on disk. The service then acts on that state, as it would after a restart.
 #pragma once
 
 #include <functional>
@@ -19,7 +19,7 @@ class CommandHandler {
   CommandHandler(const Setup& setup, ManagedDevices& managed, const Scheduler& scheduler, AsyncStore& async_store)
       : setup_(setup), managed_(managed), scheduler_(scheduler), async_store_(async_store) {}
 
-  // Throws std::invalid_argument, and then has changed nothing.
+  // Throws std::invalid_argument for a bad command, without having changed anything.
   void execute(const control::Command& command, const Answer& answer);
 
  private:
@@ -28,7 +28,7 @@ class CommandHandler {
   void add(const control::Command& command, const Answer& answer);
   void unreserve(const control::Command& command, const Answer& answer);
   void resend(const control::Command& command, const Answer& answer);
-  // The change returns the text of the answer.
+  // Makes a change in the store, and answers with the text that the change returns.
   void change(const std::string& what, std::function<std::string(store::Store&)> change, const Answer& answer);
   void conclude(bool made, const std::string& text, const Answer& answer) const;
 

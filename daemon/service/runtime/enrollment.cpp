@@ -51,7 +51,8 @@ Enrollment enroll(store::Database& database, const Devices& in_use, const Device
   move_to_present_ids(database, in_use, ids);
   std::vector<DeviceRecord> missing = present.empty() ? std::vector<DeviceRecord>() : missing_cards(database, present);
   Enrollment enrollment{database.enroll(ids)};
-  // A card that inherits a queue is a replacement. An integrated GPU that does so has only been left alone.
+  // A new card that inherits a missing card's queue is its replacement, so nothing has vanished. That does not hold for
+  // an integrated GPU, which is in use only because the card is gone.
   for (size_t d = 0; d < in_use.size(); ++d) {
     if (in_use[d]->info().integrated) continue;
     std::erase_if(missing, [&](const DeviceRecord& record) { return record.worker == enrollment.records[d].worker; });

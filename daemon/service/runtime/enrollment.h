@@ -14,11 +14,12 @@ struct Enrollment {
   std::vector<std::string> vanished;         // ids, of the cards that are gone and that no new card has replaced
 };
 
-// What was stored under one of a card's other ids moves to its present id. `present` are all the machine's devices, or
-// none if no card is to be missed.
+// Returns a record for each device in use. What was stored under one of a card's other ids moves to its present id.
+// `present` lists all the machine's devices; if it is empty, no card is reported as vanished.
 Enrollment enroll(store::Database& database, const Devices& in_use, const Devices& present);
 
-// The remembered cards that are not among the usable devices. One that was known only by its number cannot be missed.
+// Returns the remembered cards that are not among the usable devices. A device that was known only by its number is
+// left out, since a number does not identify a card.
 std::vector<store::DeviceRecord> missing_cards(store::Database& database, const Devices& present);
 
 }  // namespace gimpsd::service

@@ -25,7 +25,8 @@ void sleep(Seconds time, const std::stop_token& stop) {
   std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
 }
 
-// It need outlast only the process, so it is not synced. If it cannot be made, the job matters more.
+// Keeps the file at start_mark() in existence. The file only has to survive a crash of the process, so it is not
+// synced. If it cannot be created, the job runs anyway.
 class StartMarker {
  public:
   explicit StartMarker(fs::path file) : file_(std::move(file)) {
@@ -46,7 +47,7 @@ class StartMarker {
   fs::path file_;
 };
 
-// Rests between strides, in proportion to the work that each took.
+// Throttles a job by sleeping between its strides. At a share of 0.25, it sleeps three times as long as it has worked.
 class Throttle {
  public:
   void pause(double share, const std::stop_token& stop) {
@@ -58,8 +59,8 @@ class Throttle {
   Stopwatch stride_;
 };
 
-// At the job's own exponent, which tries the very kernels that it will use, unless that is too small for any kernels or
-// too large for GMP to keep up. Returns nothing if the device passes.
+// Runs the self-test, and returns nothing if the device passes. It uses the job's own exponent, so that it tests the
+// very kernels that the job will use, unless that is too small for an FFT or too large for GMP to check quickly.
 std::optional<job::Outcome> self_test(const Device& device, uint32_t exponent, const job::Options& options,
                                       const std::stop_token& stop) {
   try {
@@ -149,7 +150,7 @@ void JobThreads::start(const Start& order) {
                              .arithmetic = arithmetic_for(setup.settings, own.info),
                              .memory_gib = order.memory.allowed_gib,
                              .shares_memory = order.memory.shared,
-                             .stop_waits_for_disk = true,  // When the service itself stops, it leaves late jobs.
+                             .stop_waits_for_disk = true,  // Service::leave_late_jobs() bounds the wait.
                              .beside_another = order.beside_another,
                              .lucas_check = lucas_check_for(setup.settings, own.info)};
   const bool has_driver = own.info.kind != DeviceInfo::Kind::gmp;  // GMP is what the others are tested against.
@@ -176,7 +177,7 @@ void JobThreads::start(const Start& order) {
         if (!outcome && !order.has_job) outcome = job::Reached{};
         if (!outcome) outcome = switcher->run(slot.index, order.assignment, *device, options, observer, stop);
         mark.clear();
-        ::malloc_trim(0);  // or each of malloc's arenas would keep what the compiler and the job once took from it
+        ::malloc_trim(0);  // Returns the memory of the compiler and the job, which malloc's arenas would keep.
         gate->pass([slot, outcome = *std::move(outcome)](Service& service) { service.ended(slot, outcome); });
       });
 }

@@ -1,5 +1,7 @@
-// The threads that call into drivers: one for each running job, and one for each device's sensors. Any of them may
-// never return, so each owns all that it uses, and speaks to the service only through a gate that can be shut.
+// Runs the threads that call into drivers: one for each running job, and one for each GPU's sensors.
+//
+// A call into a driver may never return, so such a thread may outlive the service. Each thread therefore owns all that
+// it uses, and sends its events through a Gate, which is closed when the service ends.
 #pragma once
 
 #include <atomic>
@@ -18,7 +20,8 @@
 
 namespace gimpsd::service {
 
-// While a job starts on a device, a file in the state folder says so. One that is found later tells of a crash.
+// The path of a marker file that exists while a job is starting on the worker's device. If the next run finds it, the
+// process crashed during that start.
 std::filesystem::path start_mark(const std::filesystem::path& state, unsigned worker);
 
 class JobThreads final : public Workers {
@@ -30,7 +33,7 @@ class JobThreads final : public Workers {
   JobThreads(Devices devices, job::Folders folders, std::function<const Setup&()> setup, Post post);
   JobThreads(const JobThreads&) = delete;
   JobThreads& operator=(const JobThreads&) = delete;
-  // Leaves behind the threads that do not end at once.
+  // Stops the threads, and detaches those that do not end at once.
   ~JobThreads() override;
 
   void start(const Start& order) override;
@@ -41,7 +44,7 @@ class JobThreads final : public Workers {
  private:
   struct Gate {
     std::mutex mutex;
-    Post post;  // empty once it is shut
+    Post post;  // empty once the gate is closed
     void pass(Event event);
   };
   struct Thread {
@@ -56,8 +59,8 @@ class JobThreads final : public Workers {
   job::Folders folders_;
   std::function<const Setup&()> setup_;
   std::shared_ptr<Gate> gate_ = std::make_shared<Gate>();
-  std::vector<std::shared_ptr<std::atomic<double>>> shares_;      // by device
-  std::vector<std::shared_ptr<tuning::PlanSwitcher>> switchers_;  // likewise
+  std::vector<std::shared_ptr<std::atomic<double>>> shares_;      // by device, the share of the time that it may work
+  std::vector<std::shared_ptr<tuning::PlanSwitcher>> switchers_;  // by device
   std::map<Slot, std::stop_source> jobs_;
   std::list<Thread> threads_;
 };

@@ -47,8 +47,8 @@ sigset_t set_of(std::initializer_list<int> signals) {
     if (handler) handler();
     if (!handler && signal != SIGHUP) std::_Exit(EXIT_SUCCESS);
   }
-  // A supervisor may repeat its SIGTERM, and a wrapper may pass on a Ctrl-C that we have had too. Only a later Ctrl-C
-  // shows that somebody will not wait.
+  // Signals in the first second are ignored: a supervisor may repeat its SIGTERM, and a wrapper may forward a Ctrl-C
+  // that we also got directly. Only a later Ctrl-C means that the user will not wait.
   std::this_thread::sleep_for(std::chrono::seconds(1));
   const sigset_t interrupt = set_of({SIGINT});
   const timespec at_once{};
@@ -66,7 +66,7 @@ sigset_t set_of(std::initializer_list<int> signals) {
 }  // namespace
 
 void take_signals() {
-  std::signal(SIGPIPE, SIG_IGN);  // The work matters more than a log that nobody reads any more.
+  std::signal(SIGPIPE, SIG_IGN);  // A closed pipe for the log must not end the work.
   const sigset_t all = set_of({SIGTERM, SIGINT, SIGHUP});
   ::pthread_sigmask(SIG_BLOCK, &all, nullptr);
   std::thread(handle_signals, all).detach();

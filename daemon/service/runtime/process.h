@@ -1,4 +1,4 @@
-// The service as a Unix process: its signals, its service manager and its end.
+// The service as a Unix process: signal handling, notifications to systemd, and exiting or restarting.
 #pragma once
 
 #include <chrono>
@@ -7,13 +7,15 @@
 
 namespace gimpsd::service {
 
-// Gives SIGTERM, SIGINT and SIGHUP to a thread of their own, which no driver and no busy loop can hold up. It must come
-// before any other thread, so that they all inherit the blocked signals and a driver's handlers never see one.
-// The process ends within ten seconds of a SIGTERM or SIGINT, and at once at a SIGINT over a second later or if nobody
-// listens.
+// Handles SIGTERM, SIGINT and SIGHUP on a dedicated thread, which no driver and no busy loop can block. Call this
+// before starting any other thread, so that all threads inherit the blocked signals and a driver's handlers never see
+// one.
+//
+// The process ends within ten seconds of a SIGTERM or SIGINT. It ends at once if there is no SignalListener, or if
+// another SIGINT comes more than a second later.
 void take_signals();
 
-// Listens while it exists. Both are called on the signals' thread.
+// Receives the signals for as long as it exists. Both callbacks run on the signal thread.
 class SignalListener {
  public:
   SignalListener(std::function<void()> on_stop, std::function<void()> on_reload);
@@ -22,7 +24,7 @@ class SignalListener {
   ~SignalListener();
 };
 
-// What systemd is told. Without it, these do nothing.
+// Sends notifications to systemd. If the process does not run under systemd, these do nothing.
 class ServiceManager {
  public:
   ServiceManager();
@@ -30,7 +32,7 @@ class ServiceManager {
   void reloading() const;
   void stopping() const;
   void status(const std::string& line);
-  void alive();  // as often as convenient
+  void alive();  // feeds the watchdog, and may be called at any rate
 
  private:
   std::chrono::microseconds watchdog_{0};
@@ -38,7 +40,7 @@ class ServiceManager {
   std::string status_;
 };
 
-// Has exit() skip the destructors of statics, a driver's among them, which could wait for a thread that has hung.
+// Makes exit() skip the destructors of statics. A driver's destructors could wait for a thread that has hung.
 void exit_without_cleanup();
 
 // Replaces the process with a fresh one of the same command line and id. Throws std::system_error if it cannot.

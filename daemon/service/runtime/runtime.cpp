@@ -156,7 +156,7 @@ class Runtime {
  private:
   const config::Settings& settings() const { return service_->setup().settings; }
 
-  // Computing matters more than either.
+  // Opens the control socket and the status server. If either fails, the service computes without it.
   void open_doors() {
     const auto report = [this] { return service_->report(); };
     try {
@@ -261,7 +261,7 @@ class Runtime {
   Time next_chart_saving_ = now() + chart_saving_interval;
   std::string beat_failure_;
   bool stopped_ = false;  // by a signal
-  // Last, so that they end before what they use.
+  // These are declared last, so that their threads end before the members that they use are destroyed.
   asio::thread_pool store_thread_{1};
   JobThreads threads_;
 };

@@ -1,5 +1,5 @@
-// The service in the real world: one event loop, a thread for the store, the crew's threads, and all that faces
-// outward.
+// Connects the Service to the real world. It supplies the event loop, the clock, the store's thread, the job threads,
+// the HTTP client, the control socket and the status server.
 #pragma once
 
 #include <chrono>
@@ -17,15 +17,16 @@ struct Launch {
   config::Settings settings;
   Devices devices;
   bool until_idle = false;
-  std::function<config::Settings()> reread;  // for SIGHUP, which without it stops the service
-  std::chrono::seconds linger{0};            // for which the status page stays up after an idle end
-  std::vector<std::string> absent_devices;   // selectors that name none
-  Devices present;  // all the machine's devices; empty if remembered cards are not to be missed
+  std::function<config::Settings()> reread;  // reads the settings at a SIGHUP; if it is empty, SIGHUP stops
+  std::chrono::seconds linger{0};            // how long the status page stays up after the work is done
+  std::vector<std::string> absent_devices;   // the selectors in `use` that match no device
+  // All the machine's devices. If this is empty, no card is reported as vanished.
+  Devices present;
   std::function<std::vector<std::string>()> awaited_cards;  // the selectors of cards that may still come; may be unset
 };
 
-// Runs until SIGTERM or SIGINT, if the caller has had take_signals() take them, or until idle if so told.
-// Throws store::FolderInUse.
+// Runs the service until SIGTERM or SIGINT, or with `until_idle` until the work is done. The caller must have called
+// take_signals(). Throws store::FolderInUse.
 Ending run(const Launch& launch);
 
 // For a service that cannot start because it has no device. Raises and sends the alert for each card that has vanished.

@@ -77,7 +77,8 @@ Service::Service(Setup setup, const Dependencies& dependencies)
   result_since_cert_request_ = !std::ranges::all_of(*async_store_.view().open_results, &store::ResultRecord::is_held);
 }
 
-// The folder remembers the machine as it is now, so that its name and its cards may change one after another.
+// Stores the machine's current name and GPUs. The folder still recognises its machine after one of the two has changed,
+// so keeping them current lets both change over time.
 void Service::recognize_machine() {
   if (async_store_.view().account.guid.empty()) return;
   async_store_.change("note this machine", [machine = setup_.machine](store::Store& store) {
@@ -88,7 +89,7 @@ void Service::recognize_machine() {
   });
 }
 
-// The setting may have come after a prime that is still unsent.
+// hold_primes may have been turned on after a prime was found, but before it was sent.
 void Service::hold_primes_if_asked() {
   if (setup_.settings.primenet.hold_primes)
     async_store_.change("hold a prime", [](store::Store& store) { store.hold_unsent_primes(); });
@@ -150,8 +151,8 @@ void Service::run_devices() {
   }
 }
 
-// Room is set aside for what the running jobs would write at a stop: a checkpoint each and one beside it, and the
-// database's last changes.
+// Marks the job's line as begun, and reserves disk space for what a stop would write: about two checkpoints for each
+// running job, and the database's last changes.
 void Service::note_start(const Start& order) {
   uint64_t bytes = 1 << 20;
   for (const auto& [slot, run] : scheduler_.runs()) {
@@ -204,7 +205,8 @@ void Service::ended(Slot slot, const job::Outcome& outcome) {
   } else if (const auto* failed = std::get_if<job::Failed>(&outcome)) {
     job_log_.failed(order, failed->message, scheduler_.failed(slot, *failed, clock_()));
     if (stopping_ == Ending::done && order.has_job) stopping_ = Ending::failed;
-    // The user may well remove a line that does not start. The survey finds any that has saved progress.
+    // The user may want to remove a line that fails to start, so it is no longer put back. If its job has saved
+    // progress, the next survey marks it as begun again.
     async_store_.change("note a failed job", [assignment](store::Store& store) { store.set_begun(assignment, false); });
   } else if (std::holds_alternative<job::Reached>(outcome)) {
     log::info("{} is back in service", setup_.devices[device].label);
@@ -224,7 +226,8 @@ void Service::save_speed(size_t device) {
     async_store_.change("record a device's speed", [record](store::Store& store) { store.database().save(record); });
 }
 
-// Until this succeeds the job's last checkpoint stands in for its result.
+// Commits finished results to the store, one at a time. A crash before that loses nothing, since the job's last
+// checkpoint yields the result again.
 void Service::record_results() {
   if (recording_) return;
   const auto next = std::ranges::find_if(unrecorded_, [&](const Unrecorded& waiting) {
@@ -305,7 +308,7 @@ void Service::stop_jobs(Ending ending) {
   for (const auto& [slot, run] : scheduler_.runs()) workers_.stop(slot);
 }
 
-// Leaving a thread behind is as safe as any crash.
+// Gives up on jobs that have not stopped in time. That is as safe as a crash: they resume from their checkpoints.
 void Service::leave_late_jobs() {
   for (auto next = scheduler_.runs().begin(); next != scheduler_.runs().end();) {
     const auto& [slot, run] = *next++;
@@ -350,7 +353,7 @@ std::optional<Ending> Service::idle_ending() {
   if (primenet_session_ && !refused) {
     if (!primenet_session_->settled() || !transfers_->settled() || (mersenne_ca_ && !mersenne_ca_->settled()))
       return std::nullopt;
-    // What we have delivered may have put a CERT on offer.
+    // A proof that we have just uploaded may have put a CERT on offer, so we ask once more before ending.
     if (std::exchange(result_since_cert_request_, false)) {
       primenet_session_->ask_for_cert_again();
       step();

@@ -1,5 +1,7 @@
-// The service on its event loop: it passes news between the scheduler, the store, the workers and PrimeNet.
-// It has no threads, sockets or timers of its own. runtime.cpp supplies real ones, and the tests virtual ones.
+// The core of the service, which runs on the event loop. It passes events between the scheduler, the store, the job
+// threads and the sessions with the servers. After each event, step() starts whatever is due.
+//
+// It has no threads, sockets or timers of its own. runtime.cpp supplies real ones, and the tests supply virtual ones.
 #pragma once
 
 #include <list>
@@ -18,7 +20,7 @@
 
 namespace gimpsd::service {
 
-// A started job is answered, later and on the loop, by Service::progressed and at last by Service::ended.
+// Runs the jobs. A started job reports back on the loop, through Service::progressed() and finally Service::ended().
 class Workers {
  public:
   virtual ~Workers() = default;
@@ -44,10 +46,10 @@ class Service {
   Service(const Service&) = delete;
   Service& operator=(const Service&) = delete;
 
-  // To be called at the start and then regularly: waits end, and the user's edits are seen, at the next tick.
+  // Must be called at the start and then regularly. Back-offs expire, and the user's edits are noticed, at a tick.
   void tick();
 
-  // Event of a job that has been given up for hung is ignored.
+  // Events from the job threads. Progress and outcomes of a job that has been given up as hung are ignored.
   void progressed(Slot slot, const job::Progress& progress);
   void troubled(Slot slot, const std::string& message) { alert_rules_.job_troubled(slot.device, message); }
   void ended(Slot slot, const job::Outcome& outcome);
@@ -58,13 +60,13 @@ class Service {
   void execute(const control::Command& command, const CommandHandler::Answer& answer) {
     commands_.execute(command, answer);
   }
-  void reload(const std::function<config::Settings()>& read);  // which throws if they are bad
+  void reload(const std::function<config::Settings()>& read);  // `read` throws if the settings are bad
   void stop();
 
   const Setup& setup() const { return setup_; }
   status::Report report() const;
   bool stopping() const { return stopping_.has_value(); }
-  // Set once every job has stopped or is given up, and the store has all there is to record.
+  // How the run has ended. It is set once every job has stopped or been given up, and the store has saved everything.
   std::optional<Ending> ending() const { return ending_; }
 
  private:
@@ -72,7 +74,7 @@ class Service {
     primenet::Assignment assignment;
     primenet::Result result;
     store::ResultNotes notes;
-    bool failed = false;  // so the next try is at a tick
+    bool failed = false;  // recording it has failed, and is retried at the next tick
   };
 
   void step();
@@ -107,7 +109,7 @@ class Service {
   ReturnedWork returned_;
   std::optional<PrimeNetSession> primenet_session_;  // these two only while online
   std::optional<ProofTransfers> transfers_;
-  std::optional<MersenneCaSession> mersenne_ca_;  // and this one only if that site is not turned off
+  std::optional<MersenneCaSession> mersenne_ca_;  // only while online, and if that site is not turned off
 
   std::list<Unrecorded> unrecorded_;
   bool recording_ = false;

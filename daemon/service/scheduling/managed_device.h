@@ -1,4 +1,5 @@
-// All that the service knows of one device, apart from its jobs. What is in the notes follows the card by its id.
+// The service's state for one device, apart from its jobs: its health, its temperature and its stored notes. The notes
+// are stored under the device's id, so they follow the card if its number changes.
 #pragma once
 
 #include <algorithm>
@@ -11,8 +12,9 @@
 
 namespace gimpsd::service {
 
-// The share of its time that a device may work. It falls at each reading above the limit, and creeps back at each that
-// is clearly below: heat follows the load only slowly, so large steps would overshoot.
+// Throttles a device that is too hot, by setting the share of the time that it may work. The share falls by 5% at each
+// reading above the limit, and rises by one point at each that is at least 3 °C below. The temperature lags behind the
+// load, so larger steps would overshoot.
 class Thermostat {
  public:
   void sensed(std::optional<double> celsius, std::optional<double> limit) {
@@ -42,10 +44,10 @@ struct ManagedDevice {
   Time sensed;
   Time last_temperature;           // when one was last read, or else the last time that the device was idle
   bool compiling = false;          // whether one of its jobs is waiting for the driver's compiler
-  Time last_advance;               // of its work, or else the last time that none was expected
-  std::deque<Time> failed_checks;  // the latest few
+  Time last_advance;               // when its work last advanced, or when it was last not expected to work
+  std::deque<Time> failed_checks;  // the times of the latest few
 };
 
-using ManagedDevices = std::vector<ManagedDevice>;  // as Setup::devices
+using ManagedDevices = std::vector<ManagedDevice>;  // in the order of Setup::devices
 
 }  // namespace gimpsd::service

@@ -1,9 +1,10 @@
-// Which job runs on which device, and when each will end: a state machine without I/O.
+// Decides which job runs on which device, and predicts when each will end. It is a state machine without I/O.
 //
-// A free device takes a CERT if there is one, then work that is begun, then a line from before any section,
-// then one of its own section. The forecast plays that same rule forward at the measured speeds.
-// A job is claimed by its name from its start until its result is in the store, so that it never runs twice.
-// Decisions look only at the front of each section, so that they take no longer for tens of thousands of lines.
+// A free device takes a CERT if there is one, then work that is begun, then a line from before any [Worker #N] section,
+// then a line of its own section. The forecast simulates the same rule at the measured speeds.
+//
+// A job is claimed by its name from its start until its result is in the store, so that it never runs twice. Decisions
+// look only at the front of each section, so that they stay fast with tens of thousands of lines.
 #pragma once
 
 #include <map>
@@ -27,7 +28,7 @@
 
 namespace gimpsd::service {
 
-// Where a job runs. A device has two places.
+// Where a job runs. Each device has the slots 0 and 1.
 struct Slot {
   size_t device = 0;
   size_t index = 0;
@@ -38,12 +39,13 @@ struct Slot {
 struct Start : Slot {
   primenet::Assignment assignment;
   unsigned proof_power = 0;
-  unsigned wanted_power = 0;  // higher if the disk is short
-  unsigned least_power = 0;   // the test waits for the disk rather than have less
-  bool self_test = false;     // of the device, first
+  unsigned wanted_power = 0;  // higher than proof_power if the disk is short
+  unsigned least_power = 0;   // the test waits for disk space rather than go below this power
+  bool self_test = false;     // the device runs its self-test before the job
   bool beside_another = false;
   MemoryBudget memory;
-  bool has_job = true;  // or else there is only the self-test, at the assignment's exponent, and it ends as Reached
+  // If false, only the self-test runs, at the assignment's exponent. It ends with job::Reached if the device passes.
+  bool has_job = true;
 };
 
 struct Stop : Slot {
@@ -54,21 +56,21 @@ struct Stop : Slot {
 
 using Order = std::variant<Start, Stop>;
 
-// A job in its seat.
+// A running job.
 struct Run {
   Start order;
   std::string name;
   Time since;
   double fraction_at_start = 0;
-  job::Progress progress;  // without a speed, until that rests on some seconds of work
+  job::Progress progress;  // its speed is 0 until it has been measured for some seconds
   std::optional<Time> iterating_since;
-  Time steady_from;     // until then its speed still shows the company that it had before
-  bool steady = false;  // its latest report has a speed to go by
-  double us_alone = 0;  // for an iteration of this stage, when it last had the device to itself
+  Time steady_from;     // until then, its average speed still reflects the other job's start or end
+  bool steady = false;  // the speed in its latest report can be trusted
+  double us_alone = 0;  // the time per iteration in this stage, when it last had the device to itself
   bool line_removed = false;
   bool stopping = false;
 
-  // For the watch.
+  // These belong to JobMonitor.
   Seconds silence{0};    // since its last report, apart from the time in the compiler
   Seconds compiling{0};  // since its last report
   std::optional<unsigned> errors_counted;
@@ -80,14 +82,14 @@ class Scheduler {
   Scheduler(const Setup& setup, ManagedDevices& managed, Calendar calendar);
 
   void update(const store::Snapshot& snapshot);
-  std::vector<Order> decide(Time now);  // which are taken as carried out
+  std::vector<Order> decide(Time now);  // the caller must carry out every order
 
   void progressed(Slot slot, job::Progress progress, Time now);
   void interrupted(Slot slot, Time now) { release(slot, now); }
   FailureResponse failed(Slot slot, const job::Failed& failure, Time now);
   void passed_self_test(Slot slot, Time now);
-  void finished(Slot slot, Time now);                     // the job stays claimed
-  void recorded(const primenet::Assignment& assignment);  // until this
+  void finished(Slot slot, Time now);  // the job stays claimed until recorded() is called
+  void recorded(const primenet::Assignment& assignment);
 
   using Runs = std::map<Slot, Run>;
   Runs& runs() { return runs_; }
@@ -102,14 +104,14 @@ class Scheduler {
   double cost(size_t device) const { return devices_[device].speed.cost; }
   uint64_t disk_share() const { return budget_.capacity(*snapshot_.survey) / devices_.size(); }
 
-  // The exponent of a test that a free device has passed over, since its least proof power does not fit the disk.
+  // The exponent of a test that a free device has skipped, because its least proof power does not fit on the disk.
   std::optional<uint32_t> test_waiting_for_disk() const;
   // Whether the next test that PrimeNet would assign to the device could not start, for the same reason.
   bool lacks_disk_for_more(size_t device) const;
 
-  // Nothing runs, and nothing will without new work or a device's recovery.
+  // Whether nothing runs, and nothing will without new work or a device's recovery.
   bool idle(Time now) const;
-  // Work that could run is left.
+  // Whether any job that could run is left.
   bool has_work() const;
 
  private:
@@ -119,14 +121,14 @@ class Scheduler {
 
     const JobList::Job* listed = nullptr;
     double fraction = 0;
-    bool ready = true;  // a CERT is not until it has its start value
+    bool ready = true;  // false for a CERT that lacks its start value
   };
   struct DeviceSlots {
     Speed speed;
     size_t running = 0;
-    bool gains_by_two = false;          // as its latest job said
+    bool gains_by_two = false;          // two jobs would finish more work than one, as its latest job reported
     bool second_job_too_large = false;  // the latest second job did not fit
-    Time alone_until;                   // after a failure in company
+    Time alone_until;                   // it runs one job at a time until then, after a job failed beside another
   };
   class Queues;
 
@@ -155,7 +157,8 @@ class Scheduler {
   bool unrunnable(const Job& job) const;
   std::optional<size_t> owner(const Job& job, Time now) const;
   unsigned worker_of(const Job& job, size_t device) const;
-  bool shares(Slot slot) const { return other_run(slot) && !other_run(slot)->progress.parked; }  // the device's time
+  // Whether the job in the other slot is using the device too.
+  bool shares(Slot slot) const { return other_run(slot) && !other_run(slot)->progress.parked; }
 
   const Setup& setup_;
   ManagedDevices& managed_;
@@ -164,12 +167,12 @@ class Scheduler {
   store::Snapshot snapshot_;
   JobList all_jobs_;
   std::set<std::string> unfiled_;                      // the jobs that have results but still have lines
-  std::vector<Job> jobs_;                              // the others at the front of each section; CERTs first
-  std::set<primenet::Worktodo::Worker> cut_sections_;  // which go on behind that
+  std::vector<Job> jobs_;                              // the other jobs at the front of each section; CERTs first
+  std::set<primenet::Worktodo::Worker> cut_sections_;  // the sections that have more jobs than jobs_ lists
   std::vector<DeviceSlots> devices_;
   Runs runs_;
   std::map<unsigned, size_t> device_of_worker_;
-  std::string passed_over_;              // the name of the first job that did not fit the disk, when one last did not
+  std::string passed_over_;              // the name of the job that was last skipped for lack of disk space
   std::map<std::string, Slot> claimed_;  // by the job's name
 };
 
