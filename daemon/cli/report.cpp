@@ -71,9 +71,10 @@ class Report {
   static std::vector<Arithmetic> arithmetics_to_try(const DeviceInfo& device, Arithmetic wanted) {
     if (wanted != Arithmetic::automatic || device.kind == DeviceInfo::Kind::gmp) return {wanted};
     std::vector<Arithmetic> all;
-    for (const ArithmeticNames& names : arithmetics) all.push_back(names.arithmetic);
-    std::erase(all, Arithmetic::automatic);
-    if (!device.has_fp64) std::erase(all, Arithmetic::fp64);
+    for (const ArithmeticNames& names : arithmetics) {
+      const bool is_lacking = names.arithmetic == Arithmetic::fp64 && !device.has_fp64;
+      if (names.arithmetic != Arithmetic::automatic && !is_lacking) all.push_back(names.arithmetic);
+    }
     return all;
   }
 

@@ -72,7 +72,8 @@ struct Reply {
   cl_int text(const std::string& text) const { return bytes(text.c_str(), text.size() + 1); }
   template <typename Value>
   cl_int of(const Value& answer) const {
-    return bytes(&answer, sizeof(Value));  // NOLINT(bugprone-sizeof-expression): some answers are handles.
+    // NOLINTNEXTLINE(bugprone-sizeof-expression): some answers are handles.
+    return bytes(static_cast<const void*>(&answer), sizeof(Value));
   }
 };
 
@@ -211,7 +212,8 @@ std::list<Platform> read_platforms() {
   std::list<Platform> platforms;
   std::ifstream file(std::getenv("GIMPSD_FAKE_ICD"));  // NOLINT(concurrency-mt-unsafe)
   for (const Json& spec : Json::parse(file)) {
-    if (platforms.empty() || platforms.back().name != spec["platform"]) platforms.push_back({.name = spec["platform"]});
+    const std::string name = spec["platform"];
+    if (platforms.empty() || platforms.back().name != name) platforms.push_back({.name = name});
     platforms.back().devices.push_back({.platform = &platforms.back(), .spec = spec});
   }
   return platforms;

@@ -66,8 +66,8 @@ inline Json old_nvidia(unsigned char bus) {
 
 struct FakeMachine : Offline {
   FakeMachine() {
-    environment = {"OCL_ICD_VENDORS=" GIMPSD_BUILD_DIR "/tests/libfake_icd.so", "OCL_ICD_PLATFORM_SORT=none",
-                   "GIMPSD_FAKE_ICD=" + (hardware / "devices.json").string(),
+    environment = {fmt::format("OCL_ICD_VENDORS={}/tests/libfake_icd.so", GIMPSD_BUILD_DIR),
+                   "OCL_ICD_PLATFORM_SORT=none", "GIMPSD_FAKE_ICD=" + (hardware / "devices.json").string(),
                    "GIMPSD_PCI_DEVICES=" + (hardware / "bus").string(),
                    "CACHE_DIRECTORY=" + (hardware / "cache").string()};
     list({});
