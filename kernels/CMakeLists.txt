@@ -20,13 +20,13 @@ endfunction()
 # files that the field's number.cl needs.
 function(embed_transform field)
   list(TRANSFORM ARGN PREPEND fields/${field}/)
-  embed(${field} common/vendor fields/${field}/traits fields/number ${ARGN} fields/${field}/number
+  embed(${field} common/compiler common/nvidia common/amd common/portable fields/${field}/traits fields/number ${ARGN} fields/${field}/number
     fft/dft fft/shape fft/stage fields/${field}/twiddles fields/${field}/stage fft/exchange fft/transform
-    layout/matrix layout/odd_part layout/digits fields/${field}/words carry/carry carry/handoff
+    layout/buffer layout/matrix layout/odd_part layout/digits fields/${field}/words carry/carry carry/handoff
     passes/stagger passes/pointwise passes/rows passes/middle passes/column_transforms passes/column_task
     passes/columns passes/chain passes/compare)
 endfunction()
 
 embed_transform(fp64)
 embed_transform(integer mersenne61 mersenne31)
-embed(factoring common/vendor factoring/lanes factoring/limbs factoring/pairs factoring/sieve factoring/search)
+embed(factoring common/compiler common/nvidia common/amd common/portable factoring/lanes factoring/limbs factoring/pairs factoring/sieve factoring/search)

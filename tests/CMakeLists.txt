@@ -42,7 +42,7 @@ add_executable(soak EXCLUDE_FROM_ALL soak/soak.cpp)  # for scripts/test-more
 target_link_libraries(soak PRIVATE test_support)
 add_dependencies(soak gimpsd)
 
-add_executable(kernel_source EXCLUDE_FROM_ALL engine/opencl/kernel_source.cpp)  # for scripts/amd-report
+add_executable(kernel_source EXCLUDE_FROM_ALL engine/opencl/kernel_source.cpp)  # for scripts/kernel-report
 target_link_libraries(kernel_source PRIVATE gimpsd_engine)
 
 add_library(kill_switch MODULE end_to_end/kill_switch.cpp)

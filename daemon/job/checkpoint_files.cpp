@@ -22,51 +22,56 @@ constexpr Format format_of<LucasCheckpoint>{"ll-checkpoint", 2};
 template <>
 constexpr Format format_of<Stage2Checkpoint>{"stage-2-checkpoint", 2};
 
-// A checkpoint's `too_short` field is the greatest length that has proved too short. If that is not 0, the line ends
-// with the length for each arithmetic, as " fp64 8388608 integer 4194304".
+// A checkpoint's `too_short` field is the greatest length that has proved too short, or 0.
 uint64_t greatest(const TooShort& too_short) {
   return too_short.empty() ? 0 : std::ranges::max(too_short | std::views::values);
 }
-std::string by_arithmetic(const TooShort& too_short) {
+
+// What that field means by itself. The bits per word tell the arithmetic: FP64 never takes 23, and with so few no sum
+// can outgrow the primes of the integer NTT.
+TooShort implied_by(uint64_t length, uint32_t p) {
+  if (length == 0) return {};
+  return {{std::string(name_of(p < 23 * length ? Arithmetic::fp64 : Arithmetic::integer)), length}};
+}
+
+// Where the field does not tell all, the line ends with each arithmetic's length, as " fp64 8388608 integer 4194304".
+std::string by_arithmetic(const TooShort& too_short, uint32_t p) {
+  if (too_short == implied_by(greatest(too_short), p)) return "";
   std::string text;
   for (const auto& [arithmetic, length] : too_short) text += fmt::format(" {} {}", arithmetic, length);
   return text;
 }
 
-// Reads that end of the line. A file of release 0.1 does not name the arithmetic, but the bits per word give it away:
-// FP64 never takes 23, and with so few no sum can outgrow the primes of the integer NTT.
-TooShort read_too_short(std::istream& numbers, uint32_t p, uint64_t greatest_length) {
-  if (greatest_length == 0 || !numbers) return {};
+TooShort read_too_short(std::istream& numbers, uint32_t p, uint64_t field) {
+  if (!numbers) return {};
   TooShort too_short;
   for (std::string arithmetic; numbers >> arithmetic;) numbers >> too_short[arithmetic];
   numbers.clear();
-  if (too_short.empty()) {
-    too_short.emplace(name_of(p < 23 * greatest_length ? Arithmetic::fp64 : Arithmetic::integer), greatest_length);
-  }
-  return too_short;
+  return too_short.empty() ? implied_by(field, p) : too_short;
 }
 
 void write(const fs::path& path, uint32_t p, const Checkpoint& checkpoint) {
   const GerbiczState& chain = checkpoint.chain;
   const std::string numbers = fmt::format("{} {} {:d} {} {} {} {} {}{}\n", p, chain.iteration, checkpoint.verified,
                                           chain.block, chain.origin, checkpoint.errors, checkpoint.length,
-                                          greatest(checkpoint.too_short), by_arithmetic(checkpoint.too_short));
+                                          greatest(checkpoint.too_short), by_arithmetic(checkpoint.too_short, p));
   const auto u_0_bits = static_cast<uint32_t>(mpz_sizeinbase(chain.u_0.get_mpz_t(), 2));
   write_sealed(path, format_of<Checkpoint>,
                {numbers, to_bytes(chain.x, p), to_bytes(chain.d, p), to_bytes(chain.u_0, u_0_bits)});
 }
 
 void write(const fs::path& path, uint32_t p, const LucasCheckpoint& state) {
-  const std::string numbers = fmt::format("{} {} {:d} {} {} {} {} {} {}{}\n", p, state.iteration, state.verified,
-                                          state.shift, state.jacobi_errors, state.roundoff_errors, state.length,
-                                          greatest(state.too_short), state.fingerprint, by_arithmetic(state.too_short));
+  const std::string numbers =
+      fmt::format("{} {} {:d} {} {} {} {} {} {}{}\n", p, state.iteration, state.verified, state.shift,
+                  state.jacobi_errors, state.roundoff_errors, state.length, greatest(state.too_short),
+                  state.fingerprint, by_arithmetic(state.too_short, p));
   write_sealed(path, format_of<LucasCheckpoint>, {numbers, to_bytes(state.s, p)});
 }
 
 void write(const fs::path& path, uint32_t p, const Stage2Checkpoint& state) {
   const std::string numbers =
       fmt::format("{} {} {} {} {} {}{}\n", p, state.covered, state.errors, greatest(state.too_short), state.fingerprint,
-                  state.of_stage_1, by_arithmetic(state.too_short));
+                  state.of_stage_1, by_arithmetic(state.too_short, p));
   write_sealed(path, format_of<Stage2Checkpoint>, {numbers, to_bytes(state.product, p)});
 }
 

@@ -30,8 +30,18 @@ DeviceLimits reported_limits(const cl::Device& device) {
                                                                   : Fp64::strong;
   if (const auto major = ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)) {
     // Before Volta there is no warp barrier, so those cards take the portable path.
-    limits.is_nvidia = *major >= 7;
-    limits.roomy_local_bytes = 32 << 10;
+    if (*major >= 7) limits.vendor = Vendor::nvidia;
+    // Turing has 64 KiB for a multiprocessor, and the driver adds a few bytes to what a kernel declares.
+    const bool is_turing = *major == 7 && ask<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) == 5U;
+    limits.roomy_local_bytes = (is_turing ? 31 : 32) << 10;
+  }
+  const std::string extensions = limits.is_gpu ? device.getInfo<CL_DEVICE_EXTENSIONS>() : "";
+  if (extensions.find("cl_amd_device_attribute_query") != std::string::npos) limits.vendor = Vendor::amd;
+  // The Intel cards that have matrix units are those that can double their registers, which halves a work-group's
+  // limit.
+  if (extensions.find("cl_intel_subgroup_matrix_multiply_accumulate") != std::string::npos) {
+    limits.vendor = Vendor::intel;
+    limits.group_size = std::min(limits.group_size, 512U);
   }
   return limits;
 }
@@ -50,6 +60,7 @@ DeviceLimits probed_limits(const std::shared_ptr<const Context>& context, Progra
   // FP64 wins at a quarter of FP32's rate, as on the Radeon VII. At an eighth it is left to the tuner.
   if (limits.fp64 == Fp64::weak && fp64_slowdown(queue, device, cache) < 6) limits.fp64 = Fp64::strong;
   if (!may_have_more_local_memory(device)) return limits;
+  limits.gains_from_stagger = true;  // Its delays were timed on an H100. On other cards the tuner decides.
   for (const uint32_t bytes : {128U << 10, 66U << 10}) {  // The second is 64 KiB with room for a few variables.
     if (!grants_local_memory(queue, device, bytes, cache)) continue;
     limits.local_bytes = bytes;

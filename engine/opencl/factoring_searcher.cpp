@@ -151,7 +151,7 @@ Shape gpu_shape(const opencl::DeviceLimits& limits, unsigned limbs) {
           .group_size = std::bit_floor(std::min(bytes > 32 << 10 ? 512U : 256U, limits.group_size)),
           .words = bytes / 4 - 256,
           .primes = std::bit_floor(4 * bytes),
-          .nvidia = limits.is_nvidia};
+          .nvidia = limits.vendor == opencl::Vendor::nvidia};
 }
 
 std::unique_ptr<Searcher> open_kernel_searcher(const cl::Device& device, const opencl::DeviceLimits& limits,

@@ -3,23 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <optional>
 #include <string>
 
+#include "engine/device_memory.h"
 #include "engine/opencl/plan_text.h"
 
 namespace gimpsd::opencl {
-namespace {
-
-// A proof of the highest power holds some twenty buffers.
-void check_memory(const Plan& plan, std::optional<double> allowed_gib) {
-  const double gib = 21.25 * plan.point_bytes() / 2 * plan.matrix.length() / 0x1p30;
-  if (allowed_gib && gib > *allowed_gib) {
-    throw DeviceError(fmt::format("a job takes up to {:.3g} GiB of memory and is allowed {}", gib, *allowed_gib));
-  }
-}
-
-}  // namespace
 
 std::vector<Plan> plans_to_try(const EngineRequest& request, const DeviceLimits& limits) {
   std::vector<Plan> plans = plans_for(request, limits);
@@ -45,7 +34,7 @@ std::unique_ptr<Engine> open_first(const EngineRequest& request, const DeviceLim
     try {
       const auto avoided = request.avoid.find(to_string(plan));
       if (request.plan.empty() && avoided != request.avoid.end()) throw DeviceError(avoided->second);
-      check_memory(plan, request.memory_gib);
+      require_device_memory(uint64_t{plan.point_bytes()} * plan.matrix.points(), request.memory_gib);
       std::unique_ptr<Engine> engine = open(plan);
       if (!reason.empty() && request.on_fallback) request.on_fallback(reason);
       return engine;

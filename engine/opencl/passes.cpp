@@ -31,7 +31,7 @@ Passes::Passes(Queue& queue, const Programs& programs, const Plan& plan, const I
   queue_.fill(errors_, 0);
   queue_.fill(carries_, empty_slot);
   load_row_kernels(programs.rows);
-  load_column_kernels(programs.columns);
+  load_column_kernels(programs);
 }
 
 cl::Buffer Passes::twiddles(Pass pass, Direction direction) {
@@ -54,14 +54,17 @@ void Passes::load_row_kernels(const cl::Program& program) {
   middle_inverse_ = load(program, "middle_inverse", groups, 64).with(2, twiddles(Pass::middle, Direction::inverse));
 }
 
-void Passes::load_column_kernels(const cl::Program& program) {
+void Passes::load_column_kernels(const Programs& programs) {
   const Matrix& m = plan_.matrix;
   const cl::Buffer weights = tables_.emplace_back(queue_.upload(plan_.field->weights(plan_, base_)));
   const cl::Buffer forward = twiddles(Pass::columns, Direction::forward),
                    inverse = twiddles(Pass::columns, Direction::inverse);
+  const Bytes run_table = plan_.field->run_table(base_);
+  const cl::Buffer run_table_buffer = tables_.emplace_back(queue_.upload(run_table));
   const auto columns = [&](const char* name, uint32_t extra_groups = 0) {
-    return load(program, name, m.columns() / 2 + extra_groups, m.column_group())
-        .with(0, arguments::Base(base_), plan_.field->run_table(base_), weights, forward, inverse);
+    Kernel kernel = load(programs.columns, name, m.columns() / 2 + extra_groups, m.column_group());
+    programs.takes_table_by_value ? kernel.with(1, run_table) : kernel.with(1, run_table_buffer);
+    return kernel.with(0, arguments::Base(base_)).with(2, weights, forward, inverse);
   };
   import_ = columns("columns_import");
   export_ = columns("columns_export");

@@ -35,7 +35,7 @@ class Passes {
  private:
   cl::Buffer twiddles(Pass pass, Direction direction);
   void load_row_kernels(const cl::Program& program);
-  void load_column_kernels(const cl::Program& program);
+  void load_column_kernels(const Programs& programs);
   void rows(Kernel& kernel, const cl::Buffer& x);
   void columns(Kernel& fused, const cl::Buffer& x, const Affine& then);
   void run_chain(Kernel& chain, const cl::Buffer& x, uint64_t times);

@@ -33,8 +33,9 @@ const std::vector<Variant>& all_variants() {
     };
     add_enum("carry", &Plan::carry, {"32", "64", "split"});
     add_enum("roots", &Plan::twiddles, {"computed", "mixed", "table"});
-    add_enum("exchange", &Plan::exchange, {"whole", "halves"});
+    add_enum("exchange", &Plan::exchange, {"whole", "halves", "quarters"});
     add_enum("launch", &Plan::launch, {"pass", "chain"});
+    add_enum("start", &Plan::start, {"together", "staggered"});
     add_enum("code", &Plan::code, {"portable", "vendor"});
     for (const NumberField* field : all_fields())
       add("arithmetic", &Plan::field, name_of(field->traits.arithmetic), field);

@@ -41,12 +41,17 @@ Plan default_plan(const Matrix& matrix, const NumberField* field, const EngineRe
   const uint32_t room = limits.roomy_local_bytes * std::max(largest_group(plan) / 256, 1U);
   const bool wants_cache = field->traits.needs_l1_cache && limits.is_gpu;
   if (!fits(plan, limits) || plan.local_bytes() > room || wants_cache) plan.exchange = Exchange::halves;
-  if (limits.is_nvidia) plan.code = Code::vendor;
+  const bool quarters_make_room = plan.local_bytes() > room && plan.local_bytes() <= 2 * room;
+  if (limits.is_gpu && plan.exchange == Exchange::halves && quarters_make_room) plan.exchange = Exchange::quarters;
+  if (limits.vendor != Vendor::other) plan.code = Code::vendor;
+  // Staggering cannot help if all the points fit in the L2 cache.
+  if (limits.gains_from_stagger && uint64_t{matrix.points()} * plan.point_bytes() > 32 << 20)
+    plan.start = Start::staggered;
   // `launch=chain` gains only with work-groups of 128 or 256. It would also keep out a second job, which runs in the
   // gaps between launches.
   const bool chain_pays =
       (plan.row_group() == 128 || plan.row_group() == 256) && !request.beside_another && !field->traits.has_long_code;
-  if (limits.is_nvidia && plan.can_chain() && chain_pays) plan.launch = Launch::chain;
+  if (limits.vendor == Vendor::nvidia && plan.can_chain() && chain_pays) plan.launch = Launch::chain;
   return plan;
 }
 
@@ -93,9 +98,12 @@ const NumberField* first_choice(const EngineRequest& request, const DeviceLimits
 
 // Replaces any variant that the device or the matrix cannot have by the one that always works.
 Plan applicable(Plan plan, const DeviceLimits& limits) {
-  if (!limits.is_nvidia) plan.code = Code::portable;
-  // A GPU needs its maker's instructions to see what other work-groups store during a launch.
-  if (!plan.can_chain() || (limits.is_gpu && plan.code != Code::vendor)) plan.launch = Launch::pass;
+  if (limits.vendor == Vendor::other) plan.code = Code::portable;
+  if (!limits.is_gpu) plan.start = Start::together;
+  if (!limits.is_gpu && plan.exchange == Exchange::quarters) plan.exchange = Exchange::halves;  // PoCL crashes on it.
+  // A GPU needs NVIDIA's instructions to see what other work-groups store during a launch.
+  if (!plan.can_chain() || (limits.is_gpu && (limits.vendor != Vendor::nvidia || plan.code != Code::vendor)))
+    plan.launch = Launch::pass;
   return plan;
 }
 
@@ -133,8 +141,9 @@ Plan named_plan(const EngineRequest& request, const DeviceLimits& limits) {
 // The plans that differ from this one in a variant that may be quicker.
 std::vector<Plan> variations(const Plan& plan, const DeviceLimits& limits) {
   std::vector<Plan> plans;
-  for (const char* variant : {",launch=pass", ",launch=chain", ",exchange=whole", ",exchange=halves", ",roots=computed",
-                              ",roots=mixed", ",carry=split", ",roots=table"}) {
+  for (const char* variant :
+       {",launch=pass", ",launch=chain", ",start=together", ",start=staggered", ",exchange=whole", ",exchange=halves",
+        ",roots=computed", ",roots=mixed", ",carry=split", ",roots=table", ",code=portable"}) {
     const Plan other = applicable(with_variants(plan, variant), limits);
     if (plan.field->traits.can_compute_twiddles || other.twiddles == plan.twiddles) plans.push_back(other);
   }

@@ -11,14 +11,19 @@ namespace gimpsd::opencl {
 
 enum class Fp64 { none, weak, strong };
 
+// Whose extensions `code=vendor` may use: NVIDIA's PTX since Volta, the built-in functions of AMD's own compiler, or
+// the doubled register file of Intel's cards since Arc.
+enum class Vendor { other, nvidia, amd, intel };
+
 struct DeviceLimits {
   bool is_gpu = false;
-  bool is_nvidia = false;
+  Vendor vendor = Vendor::other;
   uint32_t group_size = 256;
   uint32_t local_bytes = 32 << 10;  // for one work-group
   uint32_t roomy_local_bytes = 0;   // what a work-group of 256 can take without keeping others off its compute unit
   uint32_t compute_units = 1;
   Fp64 fp64 = Fp64::strong;
+  bool gains_from_stagger = false;  // as far as is known before plans are timed
 };
 
 // The plans to try, best first. If the request names a plan, that is the only one. Otherwise they are the best plan of

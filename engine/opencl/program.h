@@ -17,6 +17,7 @@ std::string transform_source(const Plan& plan, const DeviceLimits& limits, Kerne
 // Both are the same program, unless the passes need different options.
 struct Programs {
   cl::Program rows, columns;
+  bool takes_table_by_value = false;  // and otherwise its RunTable is in a buffer
 };
 Programs build_programs(const cl::Context& context, const cl::Device& device, const DeviceLimits& limits,
                         const Plan& plan, ProgramCache* cache);

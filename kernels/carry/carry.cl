@@ -33,21 +33,40 @@ typedef struct {
   Digit of[RUNS][RUN];
 } Digits;
 
+// The same Words, which AMD's compiler takes for new ones. It then works out each run's weights where they are used,
+// and does not keep those of all runs in registers (common/amd.cl).
+INLINE Words words_again(Words words) {
+  PIN(words.fraction);
+  words.run_table += opaque_zero();
+  return words;
+}
+
 INLINE Part part_of(const Z* x, int i, int j) { return j % 2 ? x[j / 2 * RUNS + i].y : x[j / 2 * RUNS + i].x; }
 
 CALLED_ON_CPU void weigh_digits(Z* x, const Digits* digits, Words words) {
   EACH (point, POINTS) {
     const int i = point % RUNS, j = point / RUNS * 2;
+    words = words_again(words);
     x[point] = join(weigh(digits->of[i][j], words, i, j), weigh(digits->of[i][j + 1], words, i, j + 1));
+    keep_order();
   }
+}
+
+// Has a run's digits computed by now, so that the registers of its points are free.
+INLINE void pin_run(Digits* digits, long* carry_out, int i) {
+  EACH (j, RUN) PIN(digits->of[i][j]);
+  PIN(carry_out[i]);
+  keep_order();
 }
 
 // Unweights and rounds the words of each run, and carries through them, with no round-off check.
 CALLED_ON_CPU void carry_unchecked(Digits* digits, long* carry_out, const Z* x, Words words) {
   EACH (i, RUNS) {
+    words = words_again(words);
     Carry carry = no_carry(words, i);
     EACH (j, RUN) carry = carry_product(&digits->of[i][j], part_of(x, i, j), carry, words, i, j);
     carry_out[i] = carry_out_of_run(carry, words, i);
+    pin_run(digits, carry_out, i);
   }
 }
 
@@ -62,15 +81,22 @@ CALLED_ON_CPU ItemErrors carry_checked(Digits* digits, long* carry_out, const Z*
   ItemErrors seen = {0, 0, 0};
   uint2 max_error = (uint2)(0, 0);
   EACH (i, RUNS) {
+    words = words_again(words);
     Carry carry = no_carry(words, i);
     EACH (j, RUN) {
       const uint2 error = error_of(part_of(x, i, j), words, i, j);
       max_error = max(max_error, error);
       if (i == 0) seen.squared_roundoff += error_size(error) * error_size(error);
       carry = carry_multiple(&digits->of[i][j], factor, part_of(x, i, j), carry, words, i, j);
+      PIN(max_error);
+      PIN(seen.squared_roundoff);
+      PIN(carry);
+      keep_order();
     }
     carry_out[i] = carry_out_of_run(carry, words, i);
     seen.max_carry = fmax(seen.max_carry, fabs((float)carry_out[i]));
+    PIN(seen.max_carry);
+    pin_run(digits, carry_out, i);
   }
   seen.max_roundoff = error_size(max_error);
   return seen;
@@ -88,7 +114,9 @@ INLINE void add_amount(Digits* digits, Affine affine, Words words) {
   const uint first = word_number(words.g, words.t, 0, 0), at = affine.word - first + (affine.word < first ? WORDS : 0);
   if (at % (WORDS / RUNS) >= RUN) return;
   EACH (i, RUNS) {
+    words = words_again(words);
     EACH (j, RUN) digits->of[i][j] += to_digit(at == word_number(0, 0, i, j) ? affine.amount : 0, words, i, j);
+    EACH (j, RUN) PIN(digits->of[i][j]);
   }
 }
 
@@ -96,9 +124,11 @@ INLINE void add_amount(Digits* digits, Affine affine, Words words) {
 // little outside the balanced range.
 INLINE void absorb_carries(Digits* digits, const long* carry_in, Words words, int reach) {
   EACH (i, RUNS) {
+    words = words_again(words);
     Digit* run = digits->of[i];
     run[0] += to_digit(carry_in[i], words, i, 0);
     EACH (j, reach - 1) run[j + 1] += carry_as_digit(carry_from(&run[j], words, i, j), words, i, j + 1);
+    EACH (j, reach) PIN(run[j]);
   }
 }
 

@@ -61,8 +61,12 @@ INLINE void send_carries(global int* slots, const long* carry, uint g, uint t, b
   }
 }
 
-// Polls a slot, unless its value has already arrived. The atomic exchange reads the slot and empties it in one step.
-INLINE int take_slot(global int* slot, int so_far) { return so_far == EMPTY ? atomic_xchg(slot, EMPTY) : so_far; }
+// Polls a slot. The atomic exchange reads it and empties it in one step. Polling again after the value has arrived is
+// harmless, and saves a branch; only NVIDIA's own code is faster with the branch.
+INLINE int take_slot(global int* slot, int so_far) {
+  if (NVIDIA) return so_far == EMPTY ? atomic_xchg(slot, EMPTY) : so_far;
+  return max(so_far, atomic_xchg(slot, EMPTY));
+}
 
 INLINE void receive_carries(long* carry, global int* slots, uint g, uint t, bool is_short, global ErrorRecord* errors) {
   slots += carry_source(g, t, 0);
@@ -70,6 +74,7 @@ INLINE void receive_carries(long* carry, global int* slots, uint g, uint t, bool
   EACH (i, RUNS) low[i] = EMPTY, high[i] = is_short ? 0 : EMPTY;
   do {
     least = 0;
+    slots += opaque_zero();
     EACH (i, RUNS) {
       low[i] = take_slot(slots + i * COLUMN_GROUP, low[i]);
       if (!is_short) high[i] = take_slot(slots + SLOTS + i * COLUMN_GROUP, high[i]);

@@ -2,10 +2,26 @@
 // next.
 //
 // A point's cell depends only on its side and its position. So a work-item writes exactly the cells that it last read,
-// and needs no barrier before writing. With `exchange=halves` a cell holds half a point, and the halves go one after
-// the other.
+// and needs no barrier before writing. A cell holds a whole point, a half or a quarter, as the plan's `exchange` says.
+// Smaller cells need less local memory but more barriers, since the pieces of a point go one after another.
 
-typedef Piece Cell;
+#if CELL_BYTES == 16
+typedef ulong2 Cell;
+INLINE void to_pieces(Cell* to, ulong2 bits) { to[0] = bits; }
+INLINE ulong2 from_pieces(const Cell* from) { return from[0]; }
+#elif CELL_BYTES == 8
+typedef ulong Cell;
+INLINE void to_pieces(Cell* to, ulong2 bits) { to[0] = bits.x, to[1] = bits.y; }
+INLINE ulong2 from_pieces(const Cell* from) { return (ulong2)(from[0], from[1]); }
+#else
+typedef uint Cell;
+INLINE void to_pieces(Cell* to, ulong2 bits) {
+  to[0] = split(bits.x).x, to[1] = split(bits.x).y, to[2] = split(bits.y).x, to[3] = split(bits.y).y;
+}
+INLINE ulong2 from_pieces(const Cell* from) { return (ulong2)(joined(from[0], from[1]), joined(from[2], from[3])); }
+#endif
+
+enum { PIECES = 16 / CELL_BYTES };
 enum { BANKS = 128 / sizeof(Cell) };
 #define LINE_CELLS(length) (((length) + BANKS - 1) / BANKS * BANKS)
 #define EXCHANGE_CELLS(length) (2 * LINE_CELLS(length))
@@ -27,7 +43,7 @@ INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
   return (local Cell*)((local char*)cells + (first_byte ^ offset % BANKS * size)) + offset / BANKS * BANKS;
 }
 
-INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, int from, int to, uint t) {
+INLINE void move_piece(Cell (*held)[PIECES], int k, local Cell* cells, Shape shape, int from, int to, uint t) {
   // Points move only among the work-items that share a sub-transform of the lower stage, so only those must wait for
   // each other.
   const int lower = from < to ? from : to;
@@ -39,16 +55,20 @@ INLINE void move_piece(Piece (*held)[2], int k, local Cell* cells, Shape shape, 
   synchronize(team);
   if (holds_points(shape, to, t)) {
     EACH (i, points_held(shape, to)) held[i][k] = *cell(cells, shape, to, t, i);
-  } else if (LOOPS_OVER_STEPS) {
+  } else if (CLEARS_UNUSED_POINTS) {
     EACH (i, points_held(shape, to)) held[i][k] = 0;
   }
 }
 
 INLINE void exchange(Z* x, int component, local Cell* cells, Shape shape, int from, int to, uint t) {
-  Piece held[ROW_POINTS][2];
-  EACH (i, points_held(shape, from)) to_pieces(held[i], x[i], component);
-  move_piece(held, 0, cells, shape, from, to, t);
-  if (pieces(component) > 1) move_piece(held, 1, cells, shape, from, to, t);
-  EACH (i, points_held(shape, to)) x[i] = from_pieces(held[i], component);
+  Cell held[ROW_POINTS][PIECES];
+  EACH (i, points_held(shape, from)) to_pieces(held[i], bits_of(x[i], component));
+#define MOVE(k) \
+  if (k < PIECES && k * CELL_BYTES < component_bytes(component)) move_piece(held, k % PIECES, cells, shape, from, to, t)
+  MOVE(0);
+  MOVE(1);
+  MOVE(2);
+  MOVE(3);
+  EACH (i, points_held(shape, to)) x[i] = from_bits(from_pieces(held[i]), component);
   clear_from(x, shape, points_held(shape, to));
 }

@@ -15,6 +15,7 @@
 // Each field's twiddles.cl and stage.cl define these:
 //
 //   StageTwiddles, twiddles_of  where a butterfly finds its twiddles
+//   shared_entries, own_entries  the size of a step's twiddles in each part of the table
 //   prefetch_twiddles           asks early for a line's own twiddles
 //   twiddled_dft                one butterfly, with its twiddles
 //   begin_stage, end_stage      all the butterflies of a work-item. The first step of a transform that is not twisted
@@ -28,7 +29,13 @@ typedef struct {
   bool twisted;
   global const Twiddle* twiddles;  // each step's for line 0, and then what each line has of its own
   uint line, line_step;
+  ulong shared_ends, own_ends;  // where each step's twiddles end within those parts, in 16 bits each
 } Transform;
+
+// The entries that the steps before `step` take, in the shared part of the table or in a line's own.
+INLINE int entries_before(Transform f, int step, bool own) {
+  return step == 0 ? 0 : (own ? f.own_ends : f.shared_ends) >> 16 * (step - 1) & 0xffff;
+}
 
 INLINE int stage_at(Transform f, int step) { return f.direction == FORWARD ? step : stages(f.shape) - 1 - step; }
 INLINE int radix_at(Transform f, int step) { return radix_of(f.shape, stage_at(f, step)); }

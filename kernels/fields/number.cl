@@ -16,8 +16,8 @@
 //                          remainders modulo two primes. The passes transform one at a time, to save registers.
 //                          Loading one leaves the other zero, and the compiler drops the work on that one.
 //   join_components        a point from the first component of one point and the second of another
-//   Stored, load, store    a component in device memory; prefetch_point asks for it early
-//   Piece, to_pieces, ...  a component in local memory, as one or two pieces
+//   component_bytes        16 for the first component, and 8 or 16 for a second
+//   bits_of, from_bits     a component as those bytes, in which form it is stored and exchanged
 //   reduce                 the same number, small enough to be added to five more; a product already is
 //   add, sub, mul, ...     with mul_add, sqr, sqr_add, conj_if, quarter_turn, times_cross_factor, eighth_butterfly
 //   add_cosine_term, ...   the terms of a DFT of odd length, which fft/dft.cl puts together
@@ -37,8 +37,15 @@ enum { POINTS = 16, ROW_POINTS = RADIX > POINTS ? RADIX : POINTS };
 // The direction of a transform is the sign of the exponent in its roots of unity.
 enum { FORWARD = -1, INVERSE = 1 };
 
+// scripts/kernel-report defines UNROLL_ALL, so that the length of a kernel tells how many instructions it runs.
+#if HAS_LONG_CODE && !defined(UNROLL_ALL)
+#define ROLLS_LOOPS 1
+#else
+#define ROLLS_LOOPS 0
+#endif
+
 // A loop that is unrolled only in a field with short code.
-#if HAS_LONG_CODE
+#if ROLLS_LOOPS
 #define ROLLED(i, n) _Pragma("unroll 1") for (int i = 0; i < (n); ++i)
 #else
 #define ROLLED EACH
@@ -47,7 +54,7 @@ enum { FORWARD = -1, INVERSE = 1 };
 // Fully unrolled, a pass of the integer NTT has 14,000 instructions, and a GPU would stall on fetching them. So in a
 // field with long code the steps of a transform are the iterations of a loop, and the two transforms of a pass (nth = 0
 // and 1) are those of an outer loop. CPUs get straight code, because PoCL cannot compile such loops around barriers.
-#define LOOPS_OVER_STEPS (HAS_LONG_CODE && IS_GPU)
+#define LOOPS_OVER_STEPS (ROLLS_LOOPS && IS_GPU)
 #if LOOPS_OVER_STEPS
 #define BOTH_TRANSFORMS(nth, statement) \
   ROLLED (nth, 2) statement
@@ -66,5 +73,5 @@ enum { FORWARD = -1, INVERSE = 1 };
 // The work-item's number, for use inside such a loop. Without this the compiler would compute every address that
 // depends on it before the loop, and fill the registers with them.
 INLINE uint recomputed(uint t, uint group_size) {
-  return LOOPS_OVER_STEPS ? IN_GROUP(opaque_local_id(t), group_size) : t;
+  return LOOPS_OVER_STEPS || AMD ? IN_GROUP(opaque_local_id(t), group_size) : t;
 }

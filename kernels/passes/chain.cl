@@ -15,10 +15,10 @@ INLINE void await_tasks(global int* finished, int count, global ErrorRecord* err
 // *finished counts the tasks that are done, from 0. With round-off checks there is an Affine for each squaring in
 // `steps`.
 INLINE void chain_task(global Stored* matrix, bool checked, global const Affine* steps, Base base,
-                       const RunTable* run_table, global const Weight* weights, global const Twiddle* forward_twiddles,
-                       global const Twiddle* inverse_twiddles, global const Twiddle* forward_row_twiddles,
-                       global const Twiddle* inverse_row_twiddles, global int* slots, global ErrorRecord* errors,
-                       global int* finished, local Cell* cells) {
+                       TABLE_SPACE const RunTable* run_table, global const Weight* weights,
+                       global const Twiddle* forward_twiddles, global const Twiddle* inverse_twiddles,
+                       global const Twiddle* forward_row_twiddles, global const Twiddle* inverse_row_twiddles,
+                       global int* slots, global ErrorRecord* errors, global int* finished, local Cell* cells) {
   const uint t = WORK_ITEM(COLUMN_GROUP), order = starting_order(errors, (local uint*)cells, t);
   const bool is_row = order % TASKS < ROW_TASKS;
   const uint task = order % TASKS - (is_row ? 0 : ROW_TASKS);
@@ -38,14 +38,14 @@ INLINE void chain_task(global Stored* matrix, bool checked, global const Affine*
   if (t == 0) count_as_finished(finished);
 }
 
-#define CHAIN_OF_SQUARINGS(name, checked)                                                                          \
-  COLUMN_KERNEL name(TABLES, global Stored* matrix, uint first_step, global const Affine* restrict steps,          \
-                     global const Twiddle* restrict forward_row_twiddles,                                          \
-                     global const Twiddle* restrict inverse_row_twiddles, global int* slots,                       \
-                     global ErrorRecord* errors, global int* finished) {                                           \
-    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                      \
-    chain_task(matrix, checked, steps + first_step, base, &run_table, weights, forward_twiddles, inverse_twiddles, \
-               forward_row_twiddles, inverse_row_twiddles, slots, errors, finished, cells);                        \
+#define CHAIN_OF_SQUARINGS(name, checked)                                                                         \
+  COLUMN_KERNEL name(TABLES, global Stored* matrix, uint first_step, global const Affine* restrict steps,         \
+                     global const Twiddle* restrict forward_row_twiddles,                                         \
+                     global const Twiddle* restrict inverse_row_twiddles, global int* slots,                      \
+                     global ErrorRecord* errors, global int* finished) {                                          \
+    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                     \
+    chain_task(matrix, checked, steps + first_step, base, RUN_TABLE, weights, forward_twiddles, inverse_twiddles, \
+               forward_row_twiddles, inverse_row_twiddles, slots, errors, finished, cells);                       \
   }
 CHAIN_OF_SQUARINGS(chain_unchecked, false)
 CHAIN_OF_SQUARINGS(chain_checked, true)

@@ -14,7 +14,7 @@ typedef struct {
   Transform inverse, forward;
   Affine affine;
   Base base;
-  const RunTable* run_table;
+  TABLE_SPACE const RunTable* run_table;
   global const Weight* weights;
   global int* slots;
   global ErrorRecord* errors;
@@ -71,10 +71,10 @@ INLINE void between_column_transforms(Z* x, const ColumnTask* task, uint t) {
   synchronize(COLUMN_GROUP);
 }
 
-INLINE void column_task(global Stored* matrix, bool checked, Affine affine, Base base, const RunTable* run_table,
-                        global const Weight* weights, global const Twiddle* forward_twiddles,
-                        global const Twiddle* inverse_twiddles, global int* slots, global ErrorRecord* errors,
-                        local Cell* cells, uint number, uint t) {
+INLINE void column_task(global Stored* matrix, bool checked, Affine affine, Base base,
+                        TABLE_SPACE const RunTable* run_table, global const Weight* weights,
+                        global const Twiddle* forward_twiddles, global const Twiddle* inverse_twiddles,
+                        global int* slots, global ErrorRecord* errors, local Cell* cells, uint number, uint t) {
   const uint g = number < COLUMN_PAIRS ? number : 0;
   stagger(number, COLUMN_GROUP);
   const bool has_turns = has_both_turns(slots, number);  // Nearly always so, and asked early to hide the wait.

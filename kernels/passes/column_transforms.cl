@@ -2,7 +2,7 @@
 // memory.
 
 // One component of a work-item's points. It is a struct and not a plain array because of a fault in NVIDIA's compiler,
-// which common/vendor.cl describes.
+// which common/compiler.cl describes.
 typedef struct {
   Z of[POINTS];
 } OneComponent;
@@ -33,12 +33,10 @@ INLINE void store_columns(global Stored* out, const Z* x, int component, uint g,
 // A product has been through the row pass, so its inverse column FFT is twisted by the column's number. A residue at
 // rest has not, so it takes the twiddles of column 0, whose twist is 1.
 INLINE Transform inverse_column_transform(global const Twiddle* twiddles, bool is_product, uint g) {
-  const Transform f = {COLUMN_SHAPE, INVERSE, true, twiddles, is_product ? twist_of(2 * g) : 0, is_product};
-  return f;
+  return transform_of(COLUMN_SHAPE, INVERSE, true, twiddles, is_product ? twist_of(2 * g) : 0, is_product);
 }
 INLINE Transform forward_column_transform(global const Twiddle* twiddles) {
-  const Transform f = {COLUMN_SHAPE, FORWARD, false, twiddles, 0, 0};
-  return f;
+  return transform_of(COLUMN_SHAPE, FORWARD, false, twiddles, 0, 0);
 }
 
 INLINE void inverse_component(Z* x, int component, local Cell* cells, global Stored* in, Transform inverse, uint g,

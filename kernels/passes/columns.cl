@@ -4,16 +4,24 @@
 // Between products a residue stays in memory as this pass leaves it: weighted, and with its columns transformed.
 #if COLUMN_KERNELS
 
+#if TABLE_BY_VALUE
+#define RUN_TABLE_ARGUMENT const RunTable run_table
+#define RUN_TABLE (&run_table)
+#else
+#define RUN_TABLE_ARGUMENT constant RunTable* run_table
+#define RUN_TABLE run_table
+#endif
+
 // Every column kernel begins with the arguments that never change.
 #define COLUMN_KERNEL kernel GROUP_OF(COLUMN_GROUP) void
-#define TABLES                                                                      \
-  const Base base, const RunTable run_table, global const Weight *restrict weights, \
+#define TABLES                                                                \
+  const Base base, RUN_TABLE_ARGUMENT, global const Weight *restrict weights, \
       global const Twiddle *restrict forward_twiddles, global const Twiddle *restrict inverse_twiddles
 
 // columns_import turns digits in their natural order into a residue, and columns_export does the reverse.
 COLUMN_KERNEL columns_import(TABLES, global Stored* out, global const PlainDigit* in) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
-  const Words words = words_of(base, &run_table, weights, get_group_id(0), WORK_ITEM(COLUMN_GROUP));
+  const Words words = words_of(base, RUN_TABLE, weights, get_group_id(0), WORK_ITEM(COLUMN_GROUP));
   Digits digits;
   EACH (i, RUNS) {
     EACH (j, RUN) digits.of[i][j] = to_digit(in[word_number(words.g, words.t, i, j)], words, i, j);
@@ -26,7 +34,7 @@ COLUMN_KERNEL columns_export(TABLES, global PlainDigit* out, uint first_digit, g
   const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
   Z x[POINTS];
   inverse_columns(x, cells, in, inverse_twiddles, false, g, t);
-  const Words words = without_row_growth(words_of(base, &run_table, weights, g, t));
+  const Words words = without_row_growth(words_of(base, RUN_TABLE, weights, g, t));
   EACH (i, RUNS) {
     EACH (j, RUN) {
       const Digit digit = unweigh(part_of(x, i, j), words, i, j);
@@ -37,13 +45,13 @@ COLUMN_KERNEL columns_export(TABLES, global PlainDigit* out, uint first_digit, g
 
 #if FUSED_CARRY
 
-#define FUSED_PASS(name, checked)                                                                                      \
-  COLUMN_KERNEL name(TABLES, global Stored* matrix, const Affine affine, global int* slots,                            \
-                     global ErrorRecord* errors) {                                                                     \
-    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                          \
-    const uint t = WORK_ITEM(COLUMN_GROUP), task = starting_order(errors, (local uint*)cells, t);                      \
-    column_task(matrix, checked, affine, base, &run_table, weights, forward_twiddles, inverse_twiddles, slots, errors, \
-                cells, task, t);                                                                                       \
+#define FUSED_PASS(name, checked)                                                                                     \
+  COLUMN_KERNEL name(TABLES, global Stored* matrix, const Affine affine, global int* slots,                           \
+                     global ErrorRecord* errors) {                                                                    \
+    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                         \
+    const uint t = WORK_ITEM(COLUMN_GROUP), task = starting_order(errors, (local uint*)cells, t);                     \
+    column_task(matrix, checked, affine, base, RUN_TABLE, weights, forward_twiddles, inverse_twiddles, slots, errors, \
+                cells, task, t);                                                                                      \
   }
 FUSED_PASS(columns_unchecked, false)
 FUSED_PASS(columns_checked, true)
@@ -60,7 +68,7 @@ COLUMN_KERNEL columns_carry_out(TABLES, global Stored* in, const Affine affine, 
   inverse_columns(x, cells, in, inverse_twiddles, true, g, t);
   Digits digits;
   long carry[RUNS];
-  const Words words = words_of(base, &run_table, weights, g, t);
+  const Words words = words_of(base, RUN_TABLE, weights, g, t);
   record_errors(errors, carry_checked(&digits, carry, x, words, affine.factor), words);
   add_amount(&digits, affine, words);
   EACH (i, RUNS) {
@@ -72,7 +80,7 @@ COLUMN_KERNEL columns_carry_out(TABLES, global Stored* in, const Affine affine, 
 COLUMN_KERNEL columns_carry_in(TABLES, global Stored* out, global const PlainDigit* runs, global const long* carries) {
   local Cell cells[EXCHANGE_CELLS(HEIGHT)];
   const uint g = get_group_id(0), t = WORK_ITEM(COLUMN_GROUP);
-  const Words words = words_of(base, &run_table, weights, g, t);
+  const Words words = words_of(base, RUN_TABLE, weights, g, t);
   Digits digits;
   long carry[RUNS];
   EACH (i, RUNS) {

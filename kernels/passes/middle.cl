@@ -8,7 +8,7 @@ INLINE void middle_pass(global Stored* out, global const Stored* in, global cons
   const uint g = get_group_id(0), t = get_local_id(0);
   const uint row = g / (WIDTH / 8) * 8 + t / 8, column = g % (WIDTH / 8) * 8 + t % 8;
   const uint line = direction == FORWARD ? row : column % ROW_TWISTS;
-  const Transform f = {DEPTH, direction, true, twiddles, line, 0};
+  const Transform f = transform_of(ONE_STAGE(DEPTH), direction, true, twiddles, line, 0);
   const Butterfly only = {0, 0, 0};
   Z x[DEPTH];
   EACH (d, DEPTH) x[d] = load(in, matrix_index(row, d * WIDTH + column), component);

@@ -29,6 +29,7 @@ CALLED_ON_CPU void multiply_points(Z* x, int component, bool is_square, Factor f
     const Z w = evaluation_point(twiddles, round);
     EACH (turns, 4) {
       const int i = 2 * turns;
+      pin_points(x, POINTS, component);
       const Z a = reduce(x[i]), b = reduce(x[i + 8]);
       x[i] = x[i + 1], x[i + 8] = x[i + 9];
       if (is_square) {

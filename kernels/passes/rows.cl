@@ -42,8 +42,7 @@ INLINE void store_rows(global Stored* out, const Z* x, int component, uint g, ui
 }
 
 INLINE Transform row_transform(int direction, global const Twiddle* twiddles, uint g) {
-  const Transform f = {ROW_SHAPE, direction, direction == FORWARD, twiddles, g, 0};
-  return f;
+  return transform_of(ROW_SHAPE, direction, direction == FORWARD, twiddles, g, 0);
 }
 
 INLINE void between_row_transforms(Z* x, int component, global const Stored* matrix, bool is_square, Factor factor,
@@ -70,6 +69,7 @@ INLINE void row_component(global Stored* matrix, int component, bool is_square, 
     nth_transform(x, component, cells, forward, inverse, nth, t);
     if (nth == 0) between_row_transforms(x, component, matrix, is_square, factor, forward, g, recomputed(t, ROW_GROUP));
   })
+  pin_points(x, RADIX, component);
   store_rows(matrix, x, component, g, recomputed(t, ROW_GROUP));
 }
 

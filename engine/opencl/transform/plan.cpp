@@ -71,8 +71,8 @@ bool Plan::can_chain() const {
 }
 
 uint32_t Plan::local_bytes() const {
-  const uint32_t cells = 2 * std::max(matrix.height, (matrix.width + 15) / 16 * 16);
-  return cells * (exchange == Exchange::whole ? 16 : 8);
+  const uint32_t banks = 128 / cell_bytes();
+  return (std::max(matrix.height, matrix.width) + banks - 1) / banks * banks * 2 * cell_bytes();
 }
 
 uint32_t Plan::point_bytes() const {

@@ -41,11 +41,12 @@ const std::vector<Matrix>& all_matrices();
 
 class NumberField;
 
-enum class Carry { bits32, bits64, split };      // fused at either width, or in a kernel of its own
-enum class Twiddles { computed, mixed, table };  // from least memory traffic to least round-off
-enum class Exchange { whole, halves };           // `halves` needs half the local memory
-enum class Launch { pass, chain };               // a launch for each pass, or one for many squarings
-enum class Code { portable, vendor };  // whether kernels/common/vendor.cl may use what the device's maker offers
+enum class Carry { bits32, bits64, split };       // fused at either width, or in a kernel of its own
+enum class Twiddles { computed, mixed, table };   // from least memory traffic to least round-off
+enum class Exchange { whole, halves, quarters };  // how much of a point passes through local memory at once
+enum class Start { together, staggered };         // of the first work-groups of a pass
+enum class Launch { pass, chain };                // a launch for each pass, or one for many squarings
+enum class Code { portable, vendor };             // whether the kernels may use what the device's maker offers
 
 struct Plan {
   Matrix matrix;
@@ -55,6 +56,7 @@ struct Plan {
   Exchange exchange = Exchange::halves;
   Launch launch = Launch::pass;
   Code code = Code::portable;
+  Start start = Start::together;
 
   bool has_roots() const;  // whether the field has the roots of unity that the length needs
   Shape row_shape() const;
@@ -64,6 +66,7 @@ struct Plan {
   uint32_t odd_part() const;
   // Whether `launch=chain` is possible. It runs both passes in one kernel, so their work-groups must be of one size.
   bool can_chain() const;
+  uint32_t cell_bytes() const { return 16 >> static_cast<int>(exchange); }
   uint32_t local_bytes() const;
   uint32_t point_bytes() const;
   size_t buffer_bytes() const { return size_t{matrix.buffer_points()} * point_bytes(); }

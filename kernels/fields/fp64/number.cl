@@ -9,21 +9,9 @@ INLINE Z join(Part x, Part y) { return (Z)(x, y); }
 enum { COMPONENTS = 1 };
 INLINE Z join_components(Z first, Z second) { return first; }
 
-typedef ulong2 Stored;
-INLINE Z load(global const Stored* buffer, size_t at, int component) { return as_double2(load_uncached(buffer + at)); }
-INLINE void store(global Stored* buffer, size_t at, Z z, int component) { store_uncached(buffer + at, as_ulong2(z)); }
-INLINE void prefetch_point(global const Stored* buffer, size_t at, int component) { prefetch_line(buffer + at); }
-
-INLINE int pieces(int component) { return WHOLE_POINTS ? 1 : 2; }
-#if WHOLE_POINTS
-typedef Z Piece;
-INLINE void to_pieces(Piece* to, Z z, int component) { to[0] = z; }
-INLINE Z from_pieces(const Piece* from, int component) { return from[0]; }
-#else
-typedef Part Piece;
-INLINE void to_pieces(Piece* to, Z z, int component) { to[0] = z.x, to[1] = z.y; }
-INLINE Z from_pieces(const Piece* from, int component) { return join(from[0], from[1]); }
-#endif
+INLINE int component_bytes(int component) { return 16; }
+INLINE ulong2 bits_of(Z z, int component) { return as_ulong2(z); }
+INLINE Z from_bits(ulong2 bits, int component) { return as_double2(bits); }
 
 INLINE Z reduce(Z a) { return a; }
 INLINE Z add(Z a, Z b) { return a + b; }

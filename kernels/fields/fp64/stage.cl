@@ -17,6 +17,10 @@ INLINE void split_remainders(Z* x, int radix, int level, int direction, StageTwi
     } else {
       folded_butterfly(&a, &b, w);
     }
+    if (OLD_LLVM && level == 3) {
+      PIN(a);
+      PIN(b);
+    }
     y[0][i] = a, y[1][i] = b;
   }
   EACH (i, radix / 2) x[i] = y[0][i], x[i + radix / 2] = y[1][i];
@@ -24,6 +28,8 @@ INLINE void split_remainders(Z* x, int radix, int level, int direction, StageTwi
 
 INLINE void binary_dft(Z* x, int radix, int direction, StageTwiddles twiddles) {
   EACH (level, 4) {
+    // The twiddles of the last level, with their deltas, take too many registers to be loaded with the others.
+    if (AMD && !OLD_LLVM && level == 3 && twiddles.computed) twiddles.table += opaque_zero(), keep_order();
     if (level < levels(radix)) split_remainders(x, radix, level, direction, twiddles);
   }
 }

@@ -18,18 +18,13 @@ typedef struct {
 INLINE int levels(int radix) { return (radix > 1) + (radix > 2) + (radix > 4) + (radix > 8); }
 INLINE int twiddle_count(int radix) { return is_power_of_two(radix) ? radix / 2 : radix - 1; }
 INLINE int delta_count(int radix) { return is_power_of_two(radix) ? levels(radix) : radix - 1; }
-INLINE int table_size(Transform f, int step) { return classes(f, step) * twiddle_count(radix_at(f, step)); }
+INLINE int shared_entries(Transform f, int step) { return classes(f, step) * twiddle_count(radix_at(f, step)); }
 
 // Whether a step's twiddles are computed from deltas, because a table for each line would be too large.
-INLINE bool is_computed(Transform f, int step) { return f.twisted && table_size(f, step) > LARGEST_TABLE; }
+INLINE bool is_computed(Transform f, int step) { return f.twisted && shared_entries(f, step) > LARGEST_TABLE; }
 
-// The entries that the steps before `step` take, in the shared part or in a line's own.
-INLINE int entries_before(Transform f, int step, bool own) {
-  int sum = 0;
-  EACH (k, MOST_STAGES) {
-    if (k < step) sum += own && is_computed(f, k) ? delta_count(radix_at(f, k)) : table_size(f, k);
-  }
-  return sum;
+INLINE int own_entries(Transform f, int step) {
+  return is_computed(f, step) ? delta_count(radix_at(f, step)) : shared_entries(f, step);
 }
 
 INLINE StageTwiddles twiddles_of(Transform f, int step, Butterfly b) {

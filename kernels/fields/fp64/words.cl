@@ -24,7 +24,7 @@ typedef struct {
 
 // What a work-item needs to weight and carry its words. It is number t of the group for column pair g.
 typedef struct {
-  const RunTable* run_table;
+  TABLE_SPACE const RunTable* run_table;
   uint g, t;
   uint fraction;  // of the first word
   Weight weight;
@@ -32,7 +32,7 @@ typedef struct {
 
 // `weights` has an entry for each work-item and then one for each column pair, whose inverse also undoes the growth of
 // the transforms.
-INLINE Words words_of(Base base, const RunTable* run_table, global const Weight* weights, uint g, uint t) {
+INLINE Words words_of(Base base, TABLE_SPACE const RunTable* run_table, global const Weight* weights, uint g, uint t) {
   const uint of_item = fraction_of(base, word_number(0, t, 0, 0)), fraction = of_item + fraction_of(base, RUN * g);
   const Weight item = weights[t], pair = weights[COLUMN_GROUP + g];
   const bool wraps = fraction < of_item;

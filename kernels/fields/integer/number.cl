@@ -37,6 +37,7 @@ enum { MOD61, MOD31, COMPONENTS };
 INLINE Z join_components(Z first, Z second) {
   return join(part(first.x.mod61, second.x.mod31), part(first.y.mod61, second.y.mod31));
 }
+INLINE int component_bytes(int component) { return component == MOD61 ? 16 : 8; }
 INLINE ulong2 bits_of(Z z, int component) {
   return component == MOD61 ? (ulong2)(z.x.mod61, z.y.mod61) : (ulong2)(joined(z.x.mod31, z.y.mod31), 0);
 }
@@ -44,35 +45,6 @@ INLINE Z from_bits(ulong2 bits, int component) {
   const uint2 mod31 = split(bits.x);
   return component == MOD61 ? join(part(bits.x, 0), part(bits.y, 0)) : join(part(0, mod31.x), part(0, mod31.y));
 }
-
-// A buffer has the 16-byte components modulo 2^61 - 1 of all its points, and then the 8-byte ones modulo 2^31 - 1.
-typedef ulong2 Stored;
-INLINE global ulong* components31(global const Stored* buffer) { return (global ulong*)(buffer + BUFFER_POINTS); }
-INLINE Z load(global const Stored* buffer, size_t at, int component) {
-  return from_bits(
-      component == MOD61 ? load_uncached(buffer + at) : (ulong2)(load_half_uncached(components31(buffer) + at), 0),
-      component);
-}
-INLINE void store(global Stored* buffer, size_t at, Z z, int component) {
-  component == MOD61 ? store_uncached(buffer + at, bits_of(z, MOD61))
-                     : store_half_uncached(components31(buffer) + at, bits_of(z, MOD31).x);
-}
-INLINE void prefetch_point(global const Stored* buffer, size_t at, int component) {
-  component == MOD61 ? prefetch_line(buffer + at) : prefetch_line(components31(buffer) + at);
-}
-
-INLINE int pieces(int component) { return WHOLE_POINTS || component == MOD31 ? 1 : 2; }
-#if WHOLE_POINTS
-typedef ulong2 Piece;
-INLINE void to_pieces(Piece* to, Z z, int component) { to[0] = bits_of(z, component); }
-INLINE Z from_pieces(const Piece* from, int component) { return from_bits(from[0], component); }
-#else
-typedef ulong Piece;
-INLINE void to_pieces(Piece* to, Z z, int component) {
-  to[0] = bits_of(z, component).x, to[1] = bits_of(z, component).y;
-}
-INLINE Z from_pieces(const Piece* from, int component) { return from_bits((ulong2)(from[0], from[1]), component); }
-#endif
 
 INLINE Part part_neg(Part a) { return part(-a.mod61, neg31(a.mod31)); }
 INLINE Part part_add(Part a, Part b) { return part(a.mod61 + b.mod61, add31(a.mod31, b.mod31)); }

@@ -31,7 +31,7 @@ CALLED_ON_CPU void odd_radix_dft(Z* x, global const Twiddle* table) {
 // Finishes a DFT of 16 points, given the DFTs of its even and of its odd points.
 CALLED_ON_CPU void join_eights(Z* x) {
   EACH (k, 8) {
-    Z a = reduce(x[k]), b = k % 2 ? mul(x[k + 8], sixteenth_roots[16 - k]) : x[k + 8];
+    Z a = reduce(x[k]), b = k % 2 ? mul(x[k + 8], sixteenth_roots[16 - k + opaque_zero()]) : x[k + 8];
     if (k == 4 || k == 6) b = quarter_turn(b, FORWARD);
     if (k % 4 == 2) b = reduce(b), b = add(b, quarter_turn(b, FORWARD)), eighth_butterfly(&a, &b);
     if (k % 4 != 2) plain_butterfly(&a, &b);

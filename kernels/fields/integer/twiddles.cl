@@ -37,16 +37,10 @@ INLINE int table_classes(Transform f, int step) {
   if (takes_last_twist(f, step)) return radix_at(f, stages(f.shape) - 1) * (step == 0 ? 1 : twiddles_per_class(f, 0));
   return classes(f, step) * (takes_odd_twiddles(f, step) ? ODD_PART : 1);
 }
-
-// The entries that the steps before `step` take, in the shared part or in a line's own.
-INLINE int entries_before(Transform f, int step, bool own) {
-  int sum = 0;
-  EACH (k, MOST_STAGES) {
-    if (k >= step || (own && !has_own_table(f, k))) continue;
-    sum += (table_classes(f, k) + TILE - 1) / TILE * TILE * twiddles_per_class(f, k);
-  }
-  return sum;
+INLINE int shared_entries(Transform f, int step) {
+  return (table_classes(f, step) + TILE - 1) / TILE * TILE * twiddles_per_class(f, step);
 }
+INLINE int own_entries(Transform f, int step) { return has_own_table(f, step) ? shared_entries(f, step) : 0; }
 
 // For a butterfly of the step that takes the last twist.
 INLINE uint last_input_digit(Transform f, Butterfly b) {

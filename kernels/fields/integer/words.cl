@@ -20,7 +20,7 @@ typedef struct {
 
 // What a work-item needs to weight and carry its words. It is number t of the group for column pair g.
 typedef struct {
-  const RunTable* run_table;
+  TABLE_SPACE const RunTable* run_table;
   Base base;
   uint g, t;
   uint fraction;  // of the first word
@@ -41,7 +41,7 @@ INLINE Weight weight_of_sum(Weight a, Weight b, bool wraps) {
 
 // `weights` has an entry for each work-item and then one for each column pair. That one's forward exponent is one too
 // low, and its inverse also undoes the powers of two in the growth of the transforms.
-INLINE Words words_of(Base base, const RunTable* run_table, global const Weight* weights, uint g, uint t) {
+INLINE Words words_of(Base base, TABLE_SPACE const RunTable* run_table, global const Weight* weights, uint g, uint t) {
   const uint of_item = fraction_of(base, word_number(0, t, 0, 0));
   const uint fraction = of_item + fraction_of(base, word_number(g, 0, 0, 0));
   const Weight weight = weight_of_sum(weights[t], weights[COLUMN_GROUP + g], fraction < of_item);

@@ -315,7 +315,7 @@ TEST_CASE("a checkpoint recalls the length that was too short in each arithmetic
   files.save({.chain = GerbiczState::start(3, 0, 10), .too_short = lengths});
   CHECK(files.load(true, 0, ignore).value().too_short == lengths);
 
-  // Release 0.1 stored only the length. FP64 overflows at about 22 bits in a word, and the integers at about 42.
+  // A file may have the length alone. FP64 overflows at about 22 bits in a word, and the integers at about 42.
   const auto [length, arithmetic] = GENERATE(table<uint64_t, std::string>({{1152, "fp64"}, {576, "integer"}}));
   write_sealed(scratch / "0000000000.checkpoint", {"checkpoint", 1},
                {fmt::format("25013 0 1 10 0 0 1280 {}\n", length), to_bytes(3, 25'013), to_bytes(1, 25'013), "\3"});

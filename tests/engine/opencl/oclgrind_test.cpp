@@ -29,10 +29,14 @@ TEST_CASE("a GPU's integer kernels agree with GMP, have no races and stay inside
   AgainstGmp("8x288,carry=64,exchange=halves,arithmetic=integer", Load::most, Form::gpu).check_products();
 }
 
-TEST_CASE("so do those with other radices, a third pass or a split carry") {
+TEST_CASE("the variants that only a GPU gets agree with GMP, have no races and stay inside their buffers") {
+  AgainstGmp("64x160,carry=32,exchange=quarters,start=staggered", Load::most, Form::gpu).check_products();
+}
+
+TEST_CASE("so do the integer kernels with other radices, a third pass or a split carry") {
   if (skipped_as_slow()) return;
   const std::string plan = GENERATE(
-      "16x2x88,carry=split,exchange=whole,arithmetic=integer", "8x384,carry=64,exchange=halves,arithmetic=integer",
+      "16x2x88,carry=split,exchange=whole,arithmetic=integer", "8x384,carry=64,exchange=quarters,arithmetic=integer",
       "8x512,carry=64,exchange=halves,arithmetic=integer", "128x72,carry=64,exchange=whole,arithmetic=integer");
   CAPTURE(plan);
   AgainstGmp(plan, Load::most, Form::gpu).check_products();

@@ -15,7 +15,8 @@ using namespace gimpsd;
 using namespace gimpsd::opencl;
 
 namespace {
-const DeviceLimits h100{true, true, 1024, 128 << 10, 64 << 10}, modest{true, false, 256, 32 << 10, 16 << 10};
+const DeviceLimits h100{true, Vendor::nvidia, 1024, 128 << 10, 64 << 10},
+    modest{true, Vendor::other, 256, 32 << 10, 16 << 10};
 }
 
 TEST_CASE("neighbouring lengths are at most an eighth apart") {
@@ -73,6 +74,22 @@ TEST_CASE("integers take half the length, have no factor 5 or 13, and are not he
   CHECK(length(148'000'003, "", {{"fp64", 8 << 20}}) == 4 << 20);
   CHECK(length(148'000'003, "", {{"fp64", 9 << 20}}) == 4 << 20);  // FP64's second try, with under 16 bits in a word
   for (const char* plan : {"5M", "6.5M", "7.5M"}) CHECK_THROWS_WITH(length(148'000'003, plan), contains("5 or 13"));
+}
+
+TEST_CASE("each family of cards gets the variants that suit it, and the tuner the others") {
+  const EngineRequest request{.exponent = 148'000'003, .arithmetic = Arithmetic::integer};
+  const DeviceLimits turing{true, Vendor::nvidia, 1024, 48 << 10, 31 << 10},
+      radeon{true, Vendor::amd, 256, 64 << 10, 32 << 10};
+  CHECK(2 * (plans_for(request, turing).front().local_bytes() + 4) <= 64 << 10);
+
+  const Plan for_radeon = plans_for(request, radeon).front();
+  CHECK(for_radeon.code == Code::vendor);
+  CHECK(for_radeon.exchange == Exchange::halves);
+  CHECK(for_radeon.start == Start::together);
+  const std::vector<Plan> timed = candidates({.exponent = request.exponent}, radeon);
+  CHECK(std::ranges::count(timed, Start::staggered, &Plan::start) > 0);
+  CHECK(std::ranges::count(timed, Code::portable, &Plan::code) > 0);
+  CHECK(std::ranges::count(timed, Launch::chain, &Plan::launch) == 0);
 }
 
 TEST_CASE("a plan is named by its length or its matrix, and gives way once it has proved too short") {
