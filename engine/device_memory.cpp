@@ -21,7 +21,7 @@ double stage_2_bytes(const DeviceInfo& device, const MemoryBudget& budget) {
   double bytes = is_gpu ? MemoryBudget::share_of_a_gpu / (budget.shared ? 2 : 1) * total : gib / 2;
   if (budget.allowed_gib) bytes = *budget.allowed_gib * gib;
   if (total > 0) bytes = std::min(bytes, 0.95 * total);
-  if (!is_gpu) bytes = std::min(bytes, static_cast<double>(budget.spare_host_bytes) / 2);
+  if (!is_gpu || device.integrated) bytes = std::min(bytes, static_cast<double>(budget.spare_host_bytes) / 2);
   return bytes;
 }
 

@@ -110,7 +110,7 @@ class Engine {
 
   // The round-off of every multiplication, and of the last squaring of each call, is always checked. This turns the
   // check on for the other squarings too, which makes them slower.
-  virtual void watch_every_squaring(bool on) = 0;
+  virtual void check_roundoff_always(bool on) = 0;
   virtual Accuracy take_accuracy() = 0;  // since the last call
 };
 

@@ -22,7 +22,7 @@ void call(net::HttpClient& http, net::HttpRequest request, Channels::Done done) 
 }
 
 std::string variable(std::string_view name, std::string_view value) {
-  return fmt::format("GIMPSD_ALERT_{}={}", name, log::harmless(value));
+  return fmt::format("GIMPSD_ALERT_{}={}", name, log::sanitized(value));
 }
 
 }  // namespace

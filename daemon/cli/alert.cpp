@@ -22,7 +22,7 @@ Exit test_alerts(const CommonOptions& common) {
   Exit exit = Exit::done;
   const auto report = [&exit](std::string_view channel) {
     return [&exit, channel](const std::string& failure) {
-      print_line(fmt::format("{}: {}", channel, failure.empty() ? "ok" : "failed: " + log::harmless(failure)));
+      print_line(fmt::format("{}: {}", channel, failure.empty() ? "ok" : "failed: " + log::sanitized(failure)));
       if (!failure.empty()) exit = Exit::failed;
     };
   };

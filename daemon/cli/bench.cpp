@@ -46,7 +46,7 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
                                              {.engine = subject.request,
                                               .iterations = options.iterations,
                                               .jobs = options.jobs,
-                                              .watch_every_squaring = options.watch,
+                                              .check_roundoff_always = options.watch,
                                               .lucas_check = lucas_check_for(subject.settings, info)});
 
   const Accuracy& accuracy = result.accuracy;
@@ -74,7 +74,7 @@ Exit bench(const CommonOptions& common, const BenchOptions& options) {
                 {"max_carry", accuracy.max_carry}});
     return Exit::done;
   }
-  print_line(fmt::format("M{} on {}, plan {}", p, log::harmless(describe(info)), result.method.plan));
+  print_line(fmt::format("M{} on {}, plan {}", p, log::sanitized(describe(info)), result.method.plan));
   print_line(fmt::format(
       "{:.2f} us per iteration{}{}", microseconds,
       options.jobs > 1 ? fmt::format(" with {} jobs at once", options.jobs) : "",

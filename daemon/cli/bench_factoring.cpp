@@ -46,7 +46,7 @@ Exit bench_factoring(const CommonOptions& common, const BenchOptions& options) {
     return Exit::done;
   }
   print_line(
-      fmt::format("M{} from {} to {} bits on {}, with {}", p, bits - 1, bits, log::harmless(describe(info)), method));
+      fmt::format("M{} from {} to {} bits on {}, with {}", p, bits - 1, bits, log::sanitized(describe(info)), method));
   print_line(fmt::format("{:.3f} s per class, or {} for the level; {:.1f} million candidates a second", per_class,
                          log::duration(seconds), per_second / 1e6));
   return Exit::done;

@@ -114,7 +114,7 @@ class ProofBenchmark {
                      })});
     std::ifstream file(draft, std::ios::binary);
     Claim claim;
-    engine.watch_every_squaring(true);
+    engine.check_roundoff_always(true);
     steps.push_back(
         {"verify", 1, seconds_for([&] { claim = reduce_proof(engine, read_proof_header(file), file, pacer_); })});
     steps.push_back({"final squaring", static_cast<double>(claim.squarings), seconds_per_squaring});
@@ -154,7 +154,7 @@ void report(const ProofBenchmark& benchmark, const BenchSubject& subject, unsign
     return;
   }
   print_line(
-      fmt::format("M{} on {}, plan {}, proof power {}", p, log::harmless(describe(info)), benchmark.plan, power));
+      fmt::format("M{} on {}, plan {}, proof power {}", p, log::sanitized(describe(info)), benchmark.plan, power));
   print_line(fmt::format("{:<15}{:>9}{:>13}{:>11}", "Step", "Times", "ms each", "s in all"));
   for (const Step& step : benchmark.steps) {
     print_line(fmt::format("{:<15}{:>9}{:>13.3f}{:>11.2f}", step.name, std::lround(step.times), 1e3 * step.seconds_each,

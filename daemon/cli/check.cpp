@@ -28,9 +28,9 @@ void print_settings(const std::filesystem::path& file, const config::Settings& s
              : settings.primenet.user.empty() ? "  offline: no PrimeNet user"
                                               : "  offline: results carry the user " + settings.primenet.user);
   const std::string devices = fmt::to_string(fmt::join(settings.use_devices, ", "));
-  print_line(log::harmless("  devices: " + (devices.empty() ? "every GPU" : devices)));
+  print_line(log::sanitized("  devices: " + (devices.empty() ? "every GPU" : devices)));
   for (const config::DeviceSection& section : settings.device_sections) {
-    print_line(log::harmless(fmt::format("  device {}: {}", section.selector, describe(section.settings))));
+    print_line(log::sanitized(fmt::format("  device {}: {}", section.selector, describe(section.settings))));
   }
 }
 
@@ -48,7 +48,7 @@ const char* verdict(const Line& line) {
 }
 
 std::string note(const Line& line) {
-  if (line.kind != Line::Kind::runnable) return log::harmless(line.reason);
+  if (line.kind != Line::Kind::runnable) return log::sanitized(line.reason);
   const std::vector<primenet::Assignment> all = steps(*line.assignment);
   const bool factors_first = kind_of(all.front()) != kind_of(all.back());
   return factors_first ? fmt::format("{} comes first", worktype(kind_of(all.front()))) : "";

@@ -9,7 +9,7 @@
 #include <functional>
 
 #include "daemon/cli/commands.h"
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 #include "daemon/common/log.h"
 #include "daemon/common/user_folders.h"
 #include "daemon/store/state_folder.h"
@@ -162,7 +162,7 @@ class CommandLine {
     CLI::App& command = add(
         "test", "Run one job in the foreground; it resumes, and is never sent to PrimeNet",
         [this] {
-          const OwnerKeeper keeper(common_.dir);
+          const RestoreOwnership keeper(common_.dir);
           return test(common_, test_);
         },
         Reports::yes);

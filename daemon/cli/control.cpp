@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "daemon/cli/commands.h"
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/cli/typed_work.h"
 #include "daemon/common/append_lines.h"
@@ -21,7 +21,7 @@ using control::Verb;
 
 Exit print(const std::optional<control::Reply>& reply, const CommonOptions& common) {
   std::istringstream lines(text_of(reply, common));
-  for (std::string line; std::getline(lines, line);) print_line(log::harmless(line));
+  for (std::string line; std::getline(lines, line);) print_line(log::sanitized(line));
   return Exit::done;
 }
 
@@ -53,7 +53,7 @@ Exit add(const CommonOptions& common, const std::string& typed) {
 
   const fs::path file = folder_of_service(common) / store::addition_names.front();
   store::make_state_folder(file.parent_path());
-  const OwnerKeeper keeper(file.parent_path());
+  const RestoreOwnership keeper(file.parent_path());
   append_lines(file, line + '\n');
   print_line(fmt::format("No service is running, so the {} waits in {}", describe(assignment), file.string()));
   return Exit::done;
@@ -65,7 +65,7 @@ Exit resend(const CommonOptions& common, const std::vector<uint32_t>& exponents)
   const fs::path folder = folder_of_service(common);
   if (!store::has_database(folder))
     throw std::invalid_argument(fmt::format("the service has never run in {}", folder.string()));
-  const OwnerKeeper keeper(folder);
+  const RestoreOwnership keeper(folder);
   print_line(store::Database(folder / store::database_name).release_held(exponents));
   return Exit::done;
 }

@@ -34,8 +34,8 @@ Json to_json(const DeviceInfo& device, bool is_default) {
 }
 
 void print_device(const DeviceInfo& device, bool is_default) {
-  const auto detail = [](const std::string& text) { print_line("     " + log::harmless(text)); };
-  print_line(fmt::format("{:<4} {}", device.number, log::harmless(device.name)));
+  const auto detail = [](const std::string& text) { print_line("     " + log::sanitized(text)); };
+  print_line(fmt::format("{:<4} {}", device.number, log::sanitized(device.name)));
   if (device.kind == DeviceInfo::Kind::gmp) return detail(fmt::format("GMP {} on the CPU", device.driver));
   const bool is_gpu = device.kind == DeviceInfo::Kind::gpu;
   detail(fmt::format("{}{}, {:.1f} GiB, {}, driver {} ({})", device.integrated ? "Integrated " : "",
@@ -70,7 +70,7 @@ Exit devices(const CommonOptions& common) {
   }
   for (const auto& device : listed) print_device(device->info(), is_default(device));
   if (!common.devices.empty()) return Exit::done;
-  for (const PciCard& card : cards_without_driver(listed, bus)) print_line(log::harmless(advice_for(card)));
+  for (const PciCard& card : cards_without_driver(listed, bus)) print_line(log::sanitized(advice_for(card)));
   return Exit::done;
 }
 

@@ -4,7 +4,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 
 #include "daemon/cli/commands.h"
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 #include "daemon/devices/machine.h"
 #include "daemon/store/state_folder.h"
 #include "daemon/store/store.h"
@@ -36,7 +36,7 @@ Exit identity(const CommonOptions& common, const IdentityOptions& options) {
   if (!options.moved && !options.copied && !primenet::is_hex128(options.guid)) {
     throw std::invalid_argument("--guid must be 32 hex digits");
   }
-  const OwnerKeeper keeper(common.dir);
+  const RestoreOwnership keeper(common.dir);
   store::StateFolder folder(common.dir, read_settings(common));
   store::Database database(common.dir / store::database_name);
   store::Store store(database, folder);

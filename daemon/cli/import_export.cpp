@@ -7,7 +7,7 @@
 
 #include "daemon/cli/commands.h"
 #include "daemon/cli/json_line.h"
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 #include "daemon/common/log.h"
 #include "daemon/job/notice_log.h"
 
@@ -27,7 +27,7 @@ void refuse_the_state_folder(const CommonOptions& common, const fs::path& folder
 void with_local_state(const CommonOptions& common, const char* verb,
                       const std::function<void(const import_export::LocalState&)>& act) {
   const config::Settings settings = read_settings(common);
-  const OwnerKeeper keeper(common.dir);
+  const RestoreOwnership keeper(common.dir);
   store::StateFolder folder(common.dir, settings);
   store::Database database(common.dir / store::database_name);
 
@@ -45,7 +45,7 @@ void with_local_state(const CommonOptions& common, const char* verb,
   std::array<std::vector<std::string>, labels.size()> reported;
   const auto report = [&](Disposition disposition, const std::string& what) {
     const auto index = static_cast<size_t>(disposition);
-    reported.at(index).push_back(log::harmless(what));
+    reported.at(index).push_back(log::sanitized(what));
     if (!common.json) print_line(fmt::format("{:<7}{}", labels.at(index), reported.at(index).back()));
   };
   act({folder, database, settings, common.settings_file(), devices, supervisor, report});

@@ -38,7 +38,7 @@ class Report {
 
   void examine(const Device& device, Arithmetic wanted) {
     const DeviceInfo& info = device.info();
-    print_line(log::harmless(describe(info)));
+    print_line(log::sanitized(describe(info)));
     const uint32_t p = info.kind == DeviceInfo::Kind::gpu ? gpu_exponent : cpu_exponent;
     step(info, wanted, "default plan", p, [&](Json& entry) {
       const std::vector<std::string> plans = device.plans({.exponent = p, .arithmetic = wanted});
@@ -132,7 +132,7 @@ class Report {
     entry.update({{"passed", trouble.empty()}, {"reason", shareable(trouble)}});
     all_passed_ = all_passed_ && trouble.empty();
     print_line(fmt::format("  {:<8} {:<13} M{:<10} {}", name_of(arithmetic), name, exponent,
-                           trouble.empty() ? "passed" : "FAILED: " + log::harmless(trouble)));
+                           trouble.empty() ? "passed" : "FAILED: " + log::sanitized(trouble)));
   }
 
   void save() const { replace_file(file_, json_.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"); }
@@ -169,7 +169,7 @@ Exit report(const CommonOptions& common, const std::filesystem::path& file) {
   for (const auto& device : chosen) report.examine(*device, arithmetic_for(settings, device->info()));
   const bool all_passed = report.finish();
   print_line(fmt::format("Wrote {}. Please attach it to an issue where you got gimpsd's source.",
-                         log::harmless(file.string())));
+                         log::sanitized(file.string())));
   return chosen.empty() ? Exit::no_device : all_passed ? Exit::done : Exit::failed;
 }
 

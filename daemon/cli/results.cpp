@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "daemon/cli/commands.h"
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/common/log.h"
 #include "daemon/devices/machine.h"
@@ -19,7 +19,7 @@ using primenet::Site;
 using store::Delivery;
 using store::ResultRecord;
 
-bool is_unsent(const ResultRecord& record) { return record.delivery < Delivery::to_upload && record.is_owed(); }
+bool is_unsent(const ResultRecord& record) { return record.delivery < Delivery::to_upload && record.is_unsent(); }
 
 void print_unsent(store::Database& database, const config::PrimeNetSettings& settings, Site site) {
   const std::string computer = describe_computer(settings, {}).computer;
@@ -68,7 +68,7 @@ Exit results(CommonOptions common, const ResultsOptions& options) {
   if (!store::has_database(common.dir))
     throw std::invalid_argument(fmt::format("the service has never run in {}", common.dir.string()));
   const config::PrimeNetSettings settings = read_settings(common).primenet;
-  const OwnerKeeper keeper(common.dir);
+  const RestoreOwnership keeper(common.dir);
   store::Database database(common.dir / store::database_name);
   const Site site = options.mersenne_ca ? Site::mersenne_ca : Site::primenet;
   if (!options.unsent && !options.mark_sent) {

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "daemon/cli/commands.h"
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 #include "daemon/common/log.h"
 #include "daemon/devices/awaited_cards.h"
 #include "daemon/service/runtime/process.h"
@@ -32,7 +32,7 @@ Exit run(const CommonOptions& common, bool until_idle) {
   service::take_signals();
   const auto read = [&] { return read_settings(common); };
   const config::Settings settings = read();
-  const OwnerKeeper keeper(common.dir);
+  const RestoreOwnership keeper(common.dir);
   std::vector<std::string> selectors = settings.use_devices;
   const std::vector<std::string> absent = take_absent(selectors);
   const Devices chosen = choose_or_alert(selectors, common, settings);

@@ -124,7 +124,7 @@ Exit selftest(const CommonOptions& common) {
   bool all_passed = true;
   for (const auto& device : choose_devices(settings.use_devices, WithoutGpu::use_cpu)) {
     const DeviceInfo& info = device->info();
-    if (!common.json) print_line(log::harmless(describe(info)));
+    if (!common.json) print_line(log::sanitized(describe(info)));
     for (const Check& check : checks_for(*device, arithmetic_for(settings, info))) {
       const auto [plan, fallback, trouble] = check.run();
       all_passed = all_passed && trouble.empty();
@@ -136,7 +136,7 @@ Exit selftest(const CommonOptions& common) {
                          {"plan", plan},
                          {"passed", trouble.empty()},
                          {"reason", or_null(trouble)}});
-      const std::string verdict = trouble.empty() ? "passed" : "FAILED: " + log::harmless(trouble);
+      const std::string verdict = trouble.empty() ? "passed" : "FAILED: " + log::sanitized(trouble);
       if (!common.json) print_line(fmt::format("  {:<4} M{:<10} {}  {}", check.work, check.exponent, verdict, plan));
     }
   }

@@ -24,7 +24,7 @@ struct Summary {
   std::vector<std::string> notes;
 };
 
-std::string words(const Json& text) { return text.is_null() ? "" : log::harmless(text.get<std::string>()); }
+std::string words(const Json& text) { return text.is_null() ? "" : log::sanitized(text.get<std::string>()); }
 
 std::string figure(const Json& number, int decimals, std::string_view unit, double scale = 1) {
   return number.is_null() ? "-" : fmt::format("{:.{}f}{}", number.get<double>() * scale, decimals, unit);

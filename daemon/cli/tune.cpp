@@ -56,7 +56,7 @@ Json to_json(const DeviceInfo& device, const Findings& findings) {
 }
 
 void print(const DeviceInfo& device, uint32_t exponent, const Findings& findings) {
-  print_line(fmt::format("M{} on {}", exponent, log::harmless(describe(device))));
+  print_line(fmt::format("M{} on {}", exponent, log::sanitized(describe(device))));
   const std::optional<Timing>& alone = findings.choice.alone;
   const std::optional<Timing>& pair = findings.choice.pair;
   if (findings.timings.empty()) print_line("  GMP does this work, and has no plans to choose from");

@@ -9,7 +9,7 @@
 #include <thread>
 
 #include "daemon/cli/commands.h"
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 #include "daemon/cli/running_service.h"
 #include "daemon/common/files.h"
 #include "daemon/common/log.h"
@@ -116,7 +116,7 @@ class OwnProofs {
   }
 
   fs::path state_;
-  OwnerKeeper keeper_;
+  RestoreOwnership keeper_;
   std::optional<store::Database> database_;
 };
 
@@ -147,7 +147,7 @@ Exit upload(CommonOptions common, const std::vector<fs::path>& proofs, const std
     const UploadOutcome outcome = send(settings, file, proof);
     if (outcome.step == Step::finished) {
       own.mark_uploaded(md5);
-      print_line(log::harmless(fmt::format("{}: PrimeNet has the proof of M{}", file.string(), proof.exponent)));
+      print_line(log::sanitized(fmt::format("{}: PrimeNet has the proof of M{}", file.string(), proof.exponent)));
       continue;
     }
     exit = Exit::failed;

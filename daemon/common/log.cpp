@@ -49,13 +49,13 @@ void set_level(Level least) { logger().set_level(convert(least)); }
 
 void write(Level level, std::string_view message) {
   if (!logger().should_log(convert(level))) return;
-  std::string line = harmless(message);
+  std::string line = sanitized(message);
   if (line.size() > longest_message) line = fmt::format("{:.{}}...", line, longest_message);
   if (to_journal()) line.insert(0, level == Level::error ? SD_ERR : level == Level::warning ? SD_WARNING : SD_INFO);
   logger().log(convert(level), line);
 }
 
-std::string harmless(std::string_view text) {
+std::string sanitized(std::string_view text) {
   std::string result;
   for (const unsigned char c : primenet::mask_credentials(text)) {
     if (std::iscntrl(c) == 0) {

@@ -18,7 +18,7 @@ void set_level(Level least);
 void write(Level level, std::string_view message);
 
 // The text as the log would show it: control characters escaped, and each run of 32 or more hex digits cut to four.
-std::string harmless(std::string_view text);
+std::string sanitized(std::string_view text);
 
 // A length of time for people, as "45 s", "12 min", "3 h 05 min" or "2 d 4 h".
 std::string duration(double seconds);

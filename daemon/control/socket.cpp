@@ -141,7 +141,7 @@ struct Server::Listener : std::enable_shared_from_this<Listener> {
     try {
       const Command command = decode_command(line);
       if (command.verb == Verb::status) return call->reply({.text = status::json_of(handlers.report())});
-      handlers.obey(command, [call](const Reply& reply) { call->reply(reply); });
+      handlers.execute(command, [call](const Reply& reply) { call->reply(reply); });
     } catch (const std::invalid_argument& error) {
       call->reply({Reply::Outcome::bad_input, error.what()});
     } catch (const std::exception& error) {

@@ -22,7 +22,7 @@ struct Handlers {
   std::function<status::Report()> report;  // answers `status`
   // Handles every other command. It must call `reply` once, on the event loop, either immediately or later. If it
   // throws std::invalid_argument the reply is bad_input, and for any other exception the reply is failed.
-  std::function<void(const Command&, std::function<void(Reply)> reply)> obey;
+  std::function<void(const Command&, std::function<void(Reply)> reply)> execute;
 };
 
 class Server {

@@ -161,7 +161,7 @@ std::optional<State> CheckpointFilesOf<State>::load(bool verified, uint64_t at_m
       if (found && found->position() == iteration && found->verified == verified) return found;
       notify(NoticeLevel::alert, fmt::format("the checkpoint {} is damaged", file.string()));
       damaged = true;
-      set_aside(iteration, verified);
+      rename_as_damaged(iteration, verified);
     } catch (const fs::filesystem_error& error) {
       notify(NoticeLevel::alert, fmt::format("passing over a checkpoint: {}", error.what()));
       unreadable = std::current_exception();
@@ -172,7 +172,7 @@ std::optional<State> CheckpointFilesOf<State>::load(bool verified, uint64_t at_m
   return std::nullopt;
 }
 
-void CheckpointNames::set_aside(uint64_t iteration, bool verified) const {
+void CheckpointNames::rename_as_damaged(uint64_t iteration, bool verified) const {
   if (const fs::path file = path(iteration, verified); fs::exists(file)) fs::rename(file, folder_ / "damaged");
 }
 

@@ -22,7 +22,7 @@ class CheckpointNames {
 
   // Latest first.
   std::vector<uint64_t> iterations(bool verified) const;
-  void set_aside(uint64_t iteration, bool verified) const;
+  void rename_as_damaged(uint64_t iteration, bool verified) const;
   void remove_unverified() const;
 
  protected:

@@ -44,7 +44,7 @@ template <typename State>
 void DiskJournalOf<State>::discard(uint64_t position) {
   wait();
   unsaved_verified_.reset();
-  checkpoints_.set_aside(position, true);
+  checkpoints_.rename_as_damaged(position, true);
 }
 
 template <typename State>

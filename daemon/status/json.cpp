@@ -18,7 +18,7 @@ using Json = nlohmann::ordered_json;
 
 std::string dump(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
-Json text(std::string_view words) { return log::harmless(words); }
+Json text(std::string_view words) { return log::sanitized(words); }
 // Slack takes what stands between angle brackets for a link or a mention, and a message may quote the server.
 Json chat_text(std::string words) {
   boost::replace_all(words, "&", "&amp;");

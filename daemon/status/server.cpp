@@ -48,7 +48,7 @@ HttpResponse health(const Report& report) {
   if (report.healthy()) return reply(200, text_type, "ok\n");
   std::string reasons;
   for (const Alert& alert : report.alerts) {
-    if (alert.severity == Severity::critical) reasons += log::harmless(alert.message) + '\n';
+    if (alert.severity == Severity::critical) reasons += log::sanitized(alert.message) + '\n';
   }
   return reply(503, text_type, reasons);
 }

@@ -57,18 +57,18 @@ Row to_row(const std::string& subject, const AlertNote& note) {
           alert.message,
           alert.advice,
           to_string(alert.since),
-          to_string(note.stands),
+          to_string(note.is_active),
           to_string(note.until),
-          to_words(note.owed)};
+          to_words(note.unsent_channels)};
 }
 
 AlertNote alert_note(const Row& row) {
   return {.alert = {from_name<status::AlertKind>(status::kind_names, row[1]),
                     from_name<status::Severity>(status::severity_names, row[2]), row[3], row[4], row[5],
                     std::stoll(row[6])},
-          .stands = row[7] == "true",
+          .is_active = row[7] == "true",
           .until = std::stoll(row[8]),
-          .owed = from_words<std::string>(row[9])};
+          .unsent_channels = from_words<std::string>(row[9])};
 }
 
 template <typename Note>

@@ -28,9 +28,9 @@ struct DeviceNotes {
 
 struct AlertNote {
   status::Alert alert;
-  bool stands = false;
-  std::time_t until = 0;       // while it is active, the earliest time that it may end; afterwards, when it ended
-  std::set<std::string> owed;  // the channels that it has not been sent to yet
+  bool is_active = false;
+  std::time_t until = 0;  // while it is active, the earliest time that it may end; afterwards, when it ended
+  std::set<std::string> unsent_channels;  // the channels that it has not been sent to yet
   bool operator==(const AlertNote&) const = default;
 };
 

@@ -70,7 +70,7 @@ struct ResultRecord {
   bool is_unreleased_prime() const { return is_prime() && detail.empty(); }
   bool is_held_as_a_prime() const { return delivery == Delivery::held && detail == held_as_a_prime; }
   // Whether the result or its proof is still to be delivered. What is held on purpose does not count.
-  bool is_owed() const {
+  bool is_unsent() const {
     return delivery < Delivery::uploaded && !is_held_as_a_prime() && !(is_held() && detail == held_as_a_copy);
   }
   // The line to send to a server. A result that was computed while no user was set gets these names added.

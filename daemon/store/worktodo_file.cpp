@@ -35,7 +35,7 @@ WorktodoFile::Stamp WorktodoFile::stamp() const {
 
 // Waits up to a second for the file to stop changing. While an editor saves, the file may be missing or end in half a
 // line, which could name another exponent.
-WorktodoFile::Stamp WorktodoFile::stamp_at_rest() const {
+WorktodoFile::Stamp WorktodoFile::wait_until_stable() const {
   Stamp now = stamp();
   for (int patience = 20; patience > 0; --patience) {
     std::this_thread::sleep_for(std::chrono::milliseconds(50));
@@ -73,7 +73,7 @@ void WorktodoFile::load() {
     const bool same = now.inode && document_ && bytes == bytes_;
     const bool has_more_lines = bytes.size() > bytes_.size() && bytes.ends_with('\n') && bytes.starts_with(bytes_);
     if (seen_ && !same && !has_more_lines) {
-      now = stamp_at_rest();
+      now = wait_until_stable();
       bytes = now.inode ? content() : "";
     }
     if (!same) parse(std::move(bytes));

@@ -42,7 +42,7 @@ class WorktodoFile {
     bool operator==(const Stamp&) const = default;
   };
   Stamp stamp() const;
-  Stamp stamp_at_rest() const;
+  Stamp wait_until_stable() const;
   std::string content() const;
   bool has_only_grown() const;
   void load();

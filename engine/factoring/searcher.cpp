@@ -12,7 +12,7 @@ namespace {
 class PlainSearcher final : public Searcher {
  public:
   std::string method() const override { return "gmp"; }
-  Searched search(const Window& window) override { return search_plainly(window); }
+  Searched search(const Window& window) override { return search_with_gmp(window); }
 };
 
 bool has_small_factor(const mpz_class& f) {
@@ -27,7 +27,7 @@ std::vector<mpz_class> hits_in(const Window& window, Searched searched) {
   return std::move(searched.hits);
 }
 
-Searched search_plainly(const Window& window) {
+Searched search_with_gmp(const Window& window) {
   Searched searched{.covered = window.part(0, 0)};
   for (mpz_class f = window.first; searched.covered.count < window.count; ++searched.covered.count) {
     if (!has_small_factor(f) && divides_mersenne(f, window.exponent)) searched.hits.push_back(f);

@@ -53,6 +53,6 @@ inline std::vector<mpz_class> search_all(Searcher& searcher, const Window& windo
 }
 
 // The reference implementation, which uses GMP on the host and sieves only with the primes up to 59.
-Searched search_plainly(const Window& window);
+Searched search_with_gmp(const Window& window);
 
 }  // namespace gimpsd::factoring

@@ -47,7 +47,7 @@ class GmpEngine final : public Engine {
   uint64_t checksum(const Multiplier& y) override { return std::hash<std::string>{}(to_bytes(number(y), p_)); }
   void wait() override {}
 
-  void watch_every_squaring(bool /*on*/) override {}
+  void check_roundoff_always(bool /*on*/) override {}
   Accuracy take_accuracy() override { return {}; }
 
  private:

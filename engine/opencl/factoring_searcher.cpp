@@ -18,7 +18,7 @@ using opencl::create;
 
 // Mirrors the Tally of kernels/factoring/sieve.cl. Each count is modulo 2^32.
 struct Tally {
-  cl_uint hits = 0, misses = 0, sound_strikers = 0;
+  cl_uint hits = 0, misses = 0, verified_primes = 0;
 };
 
 std::string name_of_arithmetic(unsigned limbs) {
@@ -57,7 +57,7 @@ class KernelSearcher final : public Searcher {
     primesieve::generate_n_primes(shape.primes, 13, &primes);
     largest_prime_ = primes.back();
     primes_ = queue_.upload(primes);
-    strikers_ = queue_.allocate(primes.size() * sizeof(cl_uint4));
+    sieve_primes_ = queue_.allocate(primes.size() * sizeof(cl_uint4));
     tally_ = queue_.allocate(sizeof(Tally));
     hits_ = queue_.allocate(most_hits * sizeof(cl_ulong));
 
@@ -65,9 +65,9 @@ class KernelSearcher final : public Searcher {
     const auto load = [&](const char* kernel) {
       return opencl::Kernel{create<cl::Kernel>("find a kernel", program, kernel), 0, shape.group_size};
     };
-    aim_ = load("aim").with(0, strikers_, primes_);
-    check_aim_ = load("check_aim").with(0, strikers_, tally_);
-    search_ = load("search").with(0, tally_, hits_, strikers_);
+    find_offsets_ = load("find_offsets").with(0, sieve_primes_, primes_);
+    check_offsets_ = load("check_offsets").with(0, sieve_primes_, tally_);
+    search_ = load("search").with(0, tally_, hits_, sieve_primes_);
   }
 
   std::string method() const override { return name_; }
@@ -76,14 +76,14 @@ class KernelSearcher final : public Searcher {
     // The sieve would remove a candidate that is itself one of the sieving primes, so those few are tested on the host.
     uint64_t small = 0;
     while (small < window.count && window.at(small) <= largest_prime_) ++small;
-    Searched searched = search_plainly(window.part(0, small));
+    Searched searched = search_with_gmp(window.part(0, small));
 
     queue_.fill(tally_, 0);
-    strikers_aimed_ = 0;
+    expected_primes_ = 0;
     for (uint64_t i = small; i < window.count;) i += launch(window.part(i, longest_launch), i);
     const Tally tally = queue_.read<Tally>(tally_, 1).front();
     if (tally.hits > most_hits) throw DeviceError(fmt::format("the device reported {} factors at once", tally.hits));
-    if (tally.sound_strikers != strikers_aimed_) throw DeviceError("the device sieved with wrong multiples");
+    if (tally.verified_primes != expected_primes_) throw DeviceError("the device sieved with wrong multiples");
     // The device's count lacks its high bits, so it is compared rather than added.
     const cl_uint missing = static_cast<cl_uint>(window.count - small) - tally.hits - tally.misses;
     searched.covered.count = window.count - missing;
@@ -99,19 +99,19 @@ class KernelSearcher final : public Searcher {
     const auto count = static_cast<cl_uint>(window.count);
     // In a short window, finding the first multiple of a large prime costs more than sieving with it saves.
     const cl_uint primes = std::clamp(std::bit_ceil(count / 256), fewest_primes, shape_.primes);
-    for (opencl::Kernel* kernel : {&aim_, &check_aim_}) {
+    for (opencl::Kernel* kernel : {&find_offsets_, &check_offsets_}) {
       kernel->groups = primes / shape_.group_size;
       kernel->with(2, cl_ulong{mpz_class(window.first >> 32).get_ui()}, static_cast<cl_uint>(window.first.get_ui()),
                    cl_ulong{window.step()});
     }
-    queue_.launch(aim_);
+    queue_.launch(find_offsets_);
 
     search_.groups = (window.count + shape_.segment() - 1) / shape_.segment();
     search_.with(3, primes, offset, count);
     queue_.launch(shape_.limbs == pairs ? search_.with(6, pair_task(window))
                                         : search_.with(6, limb_task(window, shape_.limbs)));
-    queue_.launch(check_aim_);
-    strikers_aimed_ += primes;
+    queue_.launch(check_offsets_);
+    expected_primes_ += primes;
     return count;
   }
 
@@ -119,9 +119,9 @@ class KernelSearcher final : public Searcher {
   std::string name_;
   uint32_t largest_prime_ = 0;
   opencl::Queue queue_;
-  cl::Buffer primes_, strikers_, tally_, hits_;
-  opencl::Kernel aim_, search_, check_aim_;
-  cl_uint strikers_aimed_ = 0;  // in the present window
+  cl::Buffer primes_, sieve_primes_, tally_, hits_;
+  opencl::Kernel find_offsets_, search_, check_offsets_;
+  cl_uint expected_primes_ = 0;  // in the present window
 };
 
 // In candidates a second. Only the time matters, so the sample may run on past 2^bits.

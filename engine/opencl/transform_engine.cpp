@@ -75,7 +75,7 @@ class TransformEngine final : public Engine {
   }
 
   void square(Residue& x, uint64_t times, Affine then) override {
-    if (times > 1 && !watch_every_squaring_ && then.factor == 1 && then.addend == 0) {
+    if (times > 1 && !check_roundoff_always_ && then.factor == 1 && then.addend == 0) {
       passes_.square_unchecked(buffer_of(x), std::exchange(times, 1) - 1);
     }
     while (times > 0) {
@@ -132,7 +132,7 @@ class TransformEngine final : public Engine {
   }
 
   void wait() override { queue_.wait(); }
-  void watch_every_squaring(bool on) override { watch_every_squaring_ = on; }
+  void check_roundoff_always(bool on) override { check_roundoff_always_ = on; }
 
   Accuracy take_accuracy() override { return passes_.take_accuracy(); }
 
@@ -161,7 +161,7 @@ class TransformEngine final : public Engine {
   Queue queue_;
   Passes passes_;
   std::vector<cl::Buffer> spare_;
-  bool watch_every_squaring_ = false;
+  bool check_roundoff_always_ = false;
 };
 
 }  // namespace

@@ -12,27 +12,27 @@ INLINE void reconverge(void) {
 
 // Searches `count` candidates. A hit, which is a candidate that divides M, is recorded as `offset` plus its index.
 kernel GROUP_OF(GROUP) void search(global Tally* restrict tally, global ulong* restrict hits,
-                                   global const Striker* restrict strikers, uint primes, ulong offset, uint count,
-                                   Task task) {
+                                   global const SievePrime* restrict sieve_primes, uint primes, ulong offset,
+                                   uint count, Task task) {
   local uint struck[WORDS];
   local uint words_taken;
   if (get_local_id(0) == 0) words_taken = 0;
   const Segment segment = segment_of(struck, count);
-  sieve(segment, strikers, primes);
+  sieve(segment, sieve_primes, primes);
 
-  Hand hand = {0, 0, 0};
+  SurvivorCursor cursor = {0, 0, 0};
   for (;;) {
     Lanes index;
-    for (int l = 0; l < LANES; ++l) index.lane[l] = next_survivor(&hand, segment, &words_taken);
+    for (int l = 0; l < LANES; ++l) index.lane[l] = next_survivor(&cursor, segment, &words_taken);
     if (index.lane[0] == NONE) {
-      atomic_add(&tally->misses, hand.misses);
+      atomic_add(&tally->misses, cursor.misses);
       return;
     }
     reconverge();
     const Lanes is_hit = {divides(&task, index.all)};
     for (int l = 0; l < LANES; ++l) {
       if (index.lane[l] == NONE) continue;
-      hand.misses += 1 - is_hit.lane[l];
+      cursor.misses += 1 - is_hit.lane[l];
       if (is_hit.lane[l]) hits[atomic_inc(&tally->hits) % MOST_HITS] = offset + index.lane[l];
     }
   }

@@ -22,13 +22,13 @@ typedef struct __attribute__((aligned(16))) {
   uint q;
   uint reciprocal;  // floor(2^32 / q)
   uint last;        // the greatest such i below 2^32
-} Striker;
+} SievePrime;
 
 // Counters of the work done on a window. The host compares them with what it asked for, which reveals a launch or a
 // work-group that silently did nothing.
 typedef struct {
-  uint hits, misses;    // candidates that divide M, and those that were struck out or failed the test
-  uint sound_strikers;  // Strikers that check_aim() found correct
+  uint hits, misses;     // candidates that divide M, and those that were struck out or failed the test
+  uint verified_primes;  // SievePrimes that check_offsets() found correct
 } Tally;
 
 INLINE ulong first_modulo(uint q, ulong first_high, uint first_low) { return (first_high % q << 32 | first_low) % q; }
@@ -45,29 +45,30 @@ INLINE uint inverse_modulo(uint a, uint q) {
   return u < 0 ? u + q : u;
 }
 
-// Computes the Striker of each prime q before a search: q divides candidate i when i = -first / step (mod q). If q is
-// the exponent p, it divides the step and no candidate, so its neighbour in the list is used a second time instead.
-kernel void aim(global Striker* restrict strikers, global const uint* restrict primes, ulong first_high, uint first_low,
-                ulong step) {
+// Computes the SievePrime of each prime q before a search: q divides candidate i when i = -first / step (mod q). If q
+// is the exponent p, it divides the step and no candidate, so its neighbour in the list is used a second time instead.
+kernel void find_offsets(global SievePrime* restrict sieve_primes, global const uint* restrict primes, ulong first_high,
+                         uint first_low, ulong step) {
   const uint j = get_global_id(0);
   const uint q = primes[step % primes[j] != 0 ? j : j ^ 1];
   const uint i = (q - first_modulo(q, first_high, first_low)) * inverse_modulo(step % q, q) % q;
-  strikers[j] = (Striker){q, UINT_MAX / q, UINT_MAX - (UINT_MAX - i) % q};
+  sieve_primes[j] = (SievePrime){q, UINT_MAX / q, UINT_MAX - (UINT_MAX - i) % q};
 }
 
-// Verifies each Striker, because a wrong one would strike out candidates that its prime does not divide, and so could
-// hide a factor. This kernel runs after the search, so that it also detects damage that occurred during the search.
-kernel void check_aim(global const Striker* restrict strikers, global Tally* restrict tally, ulong first_high,
-                      uint first_low, ulong step) {
-  const Striker s = strikers[get_global_id(0)];
+// Verifies each SievePrime, because a wrong one would strike out candidates that its prime does not divide, and so
+// could hide a factor. This kernel runs after the search, so that it also detects damage that occurred during the
+// search.
+kernel void check_offsets(global const SievePrime* restrict sieve_primes, global Tally* restrict tally,
+                          ulong first_high, uint first_low, ulong step) {
+  const SievePrime s = sieve_primes[get_global_id(0)];
   if (s.q < 13 || s.reciprocal != UINT_MAX / s.q || s.last <= UINT_MAX - s.q) return;
   const ulong last_struck = first_modulo(s.q, first_high, first_low) + s.last * (step % s.q);
-  if (last_struck % s.q == 0) atomic_inc(&tally->sound_strikers);
+  if (last_struck % s.q == 0) atomic_inc(&tally->verified_primes);
 }
 
 // The distance from candidate `from` to the first candidate at or after it that q divides. Requires from <= 2^32 - q.
 // The remainder modulo q is taken by Barrett reduction.
-INLINE uint distance_to_strike(Striker s, uint from) {
+INLINE uint distance_to_strike(SievePrime s, uint from) {
   const uint n = s.last - from;
   const uint rest = n - mul_hi(n, s.reciprocal) * s.q;
   return min(rest, rest - s.q);
@@ -89,7 +90,7 @@ INLINE uint words_of(Segment segment) { return (segment.length + 31) / 32; }
 
 // Sieves with a prime below 64 by shifting a mask of its multiples. Each word belongs to one work-item, so no atomic
 // operation is needed.
-INLINE void strike_words(Segment segment, Striker s) {
+INLINE void strike_words(Segment segment, SievePrime s) {
   const uint me = get_local_id(0);
   const ulong multiples = 1 | 1UL << s.q | (s.q < 16 ? 1UL << 2 * s.q : 0);
   const uint stride_mod_q = 32 * GROUP % s.q;
@@ -102,10 +103,10 @@ INLINE void strike_words(Segment segment, Striker s) {
 
 // Sieves with the primes of index `from` up to `to`, a bit at a time. Each prime goes to one team of `team` work-items,
 // whose members take its multiples in turn.
-INLINE void strike_bits(Segment segment, global const Striker* strikers, uint from, uint to, uint team) {
+INLINE void strike_bits(Segment segment, global const SievePrime* sieve_primes, uint from, uint to, uint team) {
   const uint me = get_local_id(0);
   for (uint j = from + me / team; j < to; j += GROUP / team) {
-    const Striker s = strikers[j];
+    const SievePrime s = sieve_primes[j];
     for (uint i = distance_to_strike(s, segment.begin) + me % team * s.q; i < segment.length; i += team * s.q) {
       SET_BITS(&segment.struck[i / 32], 1U << i % 32);
     }
@@ -113,14 +114,14 @@ INLINE void strike_bits(Segment segment, global const Striker* strikers, uint fr
 }
 
 // Sets the bit of every candidate that one of the primes divides. The bits past the segment's end are set too.
-INLINE void sieve(Segment segment, global const Striker* strikers, uint primes) {
+INLINE void sieve(Segment segment, global const SievePrime* sieve_primes, uint primes) {
   for (uint w = get_local_id(0); w < words_of(segment); w += GROUP) {
     segment.struck[w] = w < segment.length / 32 ? 0 : UINT_MAX << segment.length % 32;
   }
-  for (uint j = 0; j < DENSE_PRIMES; ++j) strike_words(segment, strikers[j]);
+  for (uint j = 0; j < DENSE_PRIMES; ++j) strike_words(segment, sieve_primes[j]);
   barrier(CLK_LOCAL_MEM_FENCE);
-  strike_bits(segment, strikers, DENSE_PRIMES, SHARED_PRIMES, TEAM);
-  strike_bits(segment, strikers, SHARED_PRIMES, primes, 1);
+  strike_bits(segment, sieve_primes, DENSE_PRIMES, SHARED_PRIMES, TEAM);
+  strike_bits(segment, sieve_primes, SHARED_PRIMES, primes, 1);
   barrier(CLK_LOCAL_MEM_FENCE);
 }
 
@@ -129,20 +130,20 @@ typedef struct {
   uint word;       // the index of the bitmap word that it is working on
   uint survivors;  // the bits of that word that are yet to be tested
   uint misses;     // candidates in all its words so far that were struck out or failed the test
-} Hand;
+} SurvivorCursor;
 
 #define NONE UINT_MAX
 
 // The index of the next survivor for this work-item to test, or NONE at the end of the segment. A work-item that has
 // used up its word takes the next free one. So all work-items stay busy, and no list of survivors has to be built.
-INLINE uint next_survivor(Hand* hand, Segment segment, local uint* words_taken) {
-  while (hand->survivors == 0) {
-    hand->word = TAKE_NEXT(words_taken);
-    if (hand->word >= words_of(segment)) return NONE;
-    hand->survivors = ~segment.struck[hand->word];
-    hand->misses += min(segment.length - 32 * hand->word, 32U) - popcount(hand->survivors);
+INLINE uint next_survivor(SurvivorCursor* cursor, Segment segment, local uint* words_taken) {
+  while (cursor->survivors == 0) {
+    cursor->word = TAKE_NEXT(words_taken);
+    if (cursor->word >= words_of(segment)) return NONE;
+    cursor->survivors = ~segment.struck[cursor->word];
+    cursor->misses += min(segment.length - 32 * cursor->word, 32U) - popcount(cursor->survivors);
   }
-  const uint bit = 31 - clz(hand->survivors);
-  hand->survivors ^= 1U << bit;
-  return segment.begin + 32 * hand->word + bit;
+  const uint bit = 31 - clz(cursor->survivors);
+  cursor->survivors ^= 1U << bit;
+  return segment.begin + 32 * cursor->word + bit;
 }

@@ -11,7 +11,7 @@ namespace {
 using Edit = std::array<std::string, 3>;  // as fake_icd.cpp describes
 
 constexpr const char* any_large_program = "#define NVIDIA";
-constexpr const char* fp64_transform = "#define POINT_BYTES 16";
+constexpr const char* fp64_transform = "#define LARGEST_TABLE";
 constexpr const char* pairs_of_doubles = "#define LIMBS 0";
 
 Edit refuses(const std::string& mark) { return {mark, mark, "#include <none>\n" + mark}; }

@@ -32,7 +32,7 @@ struct Rack : Offline {
 };
 
 // An installation whose webhook and heartbeat are counted. Any other path is not found.
-struct Watched : Offline {
+struct Monitored : Offline {
   net::HttpAnswer hear(const net::HttpRequest& request) {
     if (request.url != "/hook" && request.url != "/beat") return {{404}};
     ++(request.url == "/hook" ? alerts : beats);
@@ -125,7 +125,7 @@ TEST_CASE("each command of control reaches the running service") {
   CHECK(logs(service, "M613 is "));
 }
 
-TEST_CASE_METHOD(Watched, "alert --test tries each channel, and says which failed") {
+TEST_CASE_METHOD(Monitored, "alert --test tries each channel, and says which failed") {
   CHECK(gimpsd({"alert", "--test"}).code == 2);
   set_channels("gone");
   const Ended ended = gimpsd({"alert", "--test"});
@@ -136,7 +136,7 @@ TEST_CASE_METHOD(Watched, "alert --test tries each channel, and says which faile
   CHECK(Json::parse(text("heard")).at("kind") == "test");
 }
 
-TEST_CASE_METHOD(Watched, "a critical alert is sent once, and stops the heartbeat while it stands") {
+TEST_CASE_METHOD(Monitored, "a critical alert is sent once, and stops the heartbeat while it stands") {
   set_channels("beat");
   const Process service = start();
   REQUIRE(eventually([&] { return beats > 0; }));

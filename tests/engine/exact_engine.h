@@ -26,7 +26,7 @@ class ExactEngine : public Engine {
   bool is_zero(const Residue& x) override { return exact_->is_zero(x); }
   uint64_t checksum(const Multiplier& y) override { return exact_->checksum(y); }
   void wait() override {}
-  void watch_every_squaring(bool /*on*/) override {}
+  void check_roundoff_always(bool /*on*/) override {}
   Accuracy take_accuracy() override { return {}; }
 
  private:

@@ -46,7 +46,7 @@ class FaultyEngine final : public Engine {
   bool is_zero(const Residue& x) override { return exact_->is_zero(x); }
   uint64_t checksum(const Multiplier& y) override { return exact_->checksum(y.as<Counted>().exact); }
   void wait() override {}
-  void watch_every_squaring(bool /*on*/) override {}
+  void check_roundoff_always(bool /*on*/) override {}
   Accuracy take_accuracy() override { return std::exchange(accuracy_, {}); }
 
  private:

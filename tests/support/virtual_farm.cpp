@@ -141,9 +141,9 @@ control::Reply VirtualFarm::ask(const control::Command& command) {
 }
 
 std::vector<status::Alert> VirtualFarm::alerts(status::AlertKind kind) const {
-  auto standing = service_->report().alerts;
-  std::erase_if(standing, [&](const status::Alert& alert) { return alert.kind != kind; });
-  return standing;
+  auto active_alerts = service_->report().alerts;
+  std::erase_if(active_alerts, [&](const status::Alert& alert) { return alert.kind != kind; });
+  return active_alerts;
 }
 
 size_t VirtualFarm::passed_on(status::AlertKind kind) const {

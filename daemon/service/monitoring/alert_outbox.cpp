@@ -28,11 +28,11 @@ void AlertOutbox::raise(const std::string& subject, status::Alert alert, Seconds
   store::AlertNote& note = entry->second;
   if (is_new) {
     for (const alerts::Channel channel : alerts::configured_channels(setup_.settings.alerts))
-      note.owed.emplace(name(channel));
+      note.unsent_channels.emplace(name(channel));
   }
-  alert.message = log::harmless(alert.message);
-  alert.since = note.stands ? note.alert.since : now;
-  if (!std::exchange(note.stands, true)) {
+  alert.message = log::sanitized(alert.message);
+  alert.since = note.is_active ? note.alert.since : now;
+  if (!std::exchange(note.is_active, true)) {
     log::write(alert.severity == status::Severity::critical ? log::Level::error : log::Level::warning,
                fmt::format("Alert: {}. {}", alert.message, alert.advice));
   }
@@ -46,14 +46,14 @@ void AlertOutbox::sweep() {
   for (const auto& [subject, note] : notes_) {
     if (now >= note.until && !raised_.contains(subject)) withdraw(subject);
   }
-  std::erase_if(notes_,
-                [&](const auto& entry) { return !entry.second.stands && now > entry.second.until + memory_seconds; });
+  std::erase_if(
+      notes_, [&](const auto& entry) { return !entry.second.is_active && now > entry.second.until + memory_seconds; });
   raised_.clear();
 }
 
 void AlertOutbox::withdraw(const std::string& subject) {
   const auto entry = notes_.find(subject);
-  if (entry == notes_.end() || !std::exchange(entry->second.stands, false)) return;
+  if (entry == notes_.end() || !std::exchange(entry->second.is_active, false)) return;
   entry->second.until = calendar_().unix_time;
   log::info("Alert ended: {}", entry->second.alert.message);
 }
@@ -67,9 +67,9 @@ void AlertOutbox::send_next(alerts::Channel channel) {
   ChannelState& state = channels_.at(static_cast<size_t>(channel));
   if (state.busy || clock_() < state.next_try) return;
   const std::string channel_name(name(channel));
-  const auto is_owed = [&](const auto& entry) { return entry.second.owed.contains(channel_name); };
-  auto entry = std::find_if(notes_.upper_bound(state.last_subject), notes_.end(), is_owed);
-  if (entry == notes_.end()) entry = std::ranges::find_if(notes_, is_owed);
+  const auto is_unsent = [&](const auto& entry) { return entry.second.unsent_channels.contains(channel_name); };
+  auto entry = std::find_if(notes_.upper_bound(state.last_subject), notes_.end(), is_unsent);
+  if (entry == notes_.end()) entry = std::ranges::find_if(notes_, is_unsent);
   if (entry == notes_.end()) return;
 
   state.busy = true;
@@ -78,7 +78,7 @@ void AlertOutbox::send_next(alerts::Channel channel) {
     state.busy = false;
     if (failure.empty()) {
       state.failures = 0;
-      if (notes_.contains(state.last_subject)) notes_[state.last_subject].owed.erase(channel_name);
+      if (notes_.contains(state.last_subject)) notes_[state.last_subject].unsent_channels.erase(channel_name);
     } else {
       const Seconds wait = setup_.retry_policy().after_failures(++state.failures);
       state.next_try = clock_() + wait;
@@ -89,10 +89,10 @@ void AlertOutbox::send_next(alerts::Channel channel) {
   });
 }
 
-std::vector<status::Alert> AlertOutbox::standing() const {
+std::vector<status::Alert> AlertOutbox::active_alerts() const {
   std::vector<status::Alert> found;
   for (const auto& [subject, note] : notes_) {
-    if (note.stands) found.push_back(note.alert);
+    if (note.is_active) found.push_back(note.alert);
   }
   std::ranges::stable_sort(found, std::greater(), &status::Alert::severity);
   return found;

@@ -38,7 +38,7 @@ class AlertOutbox {
   void send_next();
   bool sending() const { return channels_[0].busy || channels_[1].busy; }
 
-  std::vector<status::Alert> standing() const;  // the active alerts, the most severe first
+  std::vector<status::Alert> active_alerts() const;  // the active alerts, the most severe first
 
  private:
   struct ChannelState {

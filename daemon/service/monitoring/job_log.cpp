@@ -56,7 +56,7 @@ void JobLog::read(const store::Snapshot& store) {
       log::warning("worktodo.txt:{}: a CERT waits for its start value, from PrimeNet or in M{}.cert", number,
                    line.assignment->exponent);
     } else {
-      log::warning("worktodo.txt:{}: kept and skipped: {} ({:.80})", number, line.reason, log::harmless(line.text));
+      log::warning("worktodo.txt:{}: kept and skipped: {} ({:.80})", number, line.reason, log::sanitized(line.text));
     }
   });
   if (new_lines > most_lines_reported) {
@@ -73,7 +73,7 @@ void JobLog::held(const store::OpenResults& records) const {
 }
 
 void JobLog::undelivered(const store::OpenResults& records) const {
-  list_some(records, std::mem_fn(&store::ResultRecord::is_owed), [](const store::ResultRecord& record) {
+  list_some(records, std::mem_fn(&store::ResultRecord::is_unsent), [](const store::ResultRecord& record) {
     log::error("The {} of the {} is not delivered{}", record.undelivered_part(), describe_step(record.assignment),
                record.may_be_released() ? ": " + record.detail : "");
   });

@@ -95,7 +95,7 @@ void ServiceManager::reloading() const { ::sd_notify(0, "RELOADING=1"); }
 void ServiceManager::stopping() const { ::sd_notify(0, "STOPPING=1"); }
 
 void ServiceManager::status(const std::string& line) {
-  if (std::exchange(status_, line) != line) ::sd_notify(0, ("STATUS=" + log::harmless(line)).c_str());
+  if (std::exchange(status_, line) != line) ::sd_notify(0, ("STATUS=" + log::sanitized(line)).c_str());
 }
 
 void ServiceManager::alive() {

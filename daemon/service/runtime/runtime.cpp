@@ -135,7 +135,7 @@ class Runtime {
     };
     service_.emplace(std::move(setup),
                      Dependencies{now, today, store_, on(store_thread_, loop_), threads_, server_, messenger});
-    open_doors();
+    open_endpoints();
   }
 
   Ending run() {
@@ -157,7 +157,7 @@ class Runtime {
   const config::Settings& settings() const { return service_->setup().settings; }
 
   // Opens the control socket and the status server. If either fails, the service computes without it.
-  void open_doors() {
+  void open_endpoints() {
     const auto report = [this] { return service_->report(); };
     try {
       const auto execute = [this](const control::Command& command, const CommandHandler::Answer& answer) {

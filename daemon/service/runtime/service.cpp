@@ -363,7 +363,7 @@ std::optional<Ending> Service::idle_ending() {
   if (!view.worktodo_readable) return Ending::bad_worktodo;
   const bool undelivered =
       setup_.settings.online() &&
-      (!primenet_session_ || refused || std::ranges::any_of(*view.open_results, &store::ResultRecord::is_owed));
+      (!primenet_session_ || refused || std::ranges::any_of(*view.open_results, &store::ResultRecord::is_unsent));
   return undelivered || scheduler_.has_work() ? Ending::failed : Ending::done;
 }
 
@@ -381,7 +381,7 @@ ServiceView Service::view() const {
 
 status::Report Service::report() const {
   status::Report report = report_on(view());
-  report.alerts = outbox_.standing();
+  report.alerts = outbox_.active_alerts();
   return report;
 }
 

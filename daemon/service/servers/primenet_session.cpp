@@ -41,7 +41,7 @@ void warn_if_overruled(const std::string& option, std::optional<unsigned> theirs
 
 // Extends a change so that it also takes the worker out of to_recover. That comes last, so that the worker's
 // assignments are still recovered if the change fails.
-AsyncStore::Change then_settle(AsyncStore::Change change, unsigned worker) {
+AsyncStore::Change then_clear_recovery(AsyncStore::Change change, unsigned worker) {
   return [change = std::move(change), worker](Store& store) {
     if (change) change(store);
     store.edit_account([&](Account& account) { account.to_recover.erase(worker); });
@@ -130,7 +130,7 @@ void PrimeNetSession::answered(const PlannedRequest& planned, const Reply& reply
     change = std::visit([&](const auto& request) { return follow(request, planned, reply, step); }, planned.request);
   }
   const auto worker = reserving_worker(planned.request);
-  if (worker && reply.code != ServerCode::failed_contact) change = then_settle(change, *worker);
+  if (worker && reply.code != ServerCode::failed_contact) change = then_clear_recovery(change, *worker);
 
   const auto conclude = [this, planned, common](bool made) {
     busy_ = false;
@@ -271,7 +271,7 @@ AsyncStore::Change PrimeNetSession::follow(const RecoverWork& request, const Pla
       if (!lines || !lines->has_commented_out(has_aid(work.aid, work.exponent))) take(store);
     };
   }
-  return complete ? then_settle(change, request.worker) : change;
+  return complete ? then_clear_recovery(change, request.worker) : change;
 }
 
 void PrimeNetSession::count_fetched(ReturnedWork::Source source, const Reply& reply) {

@@ -47,7 +47,7 @@ Benchmark run_benchmark(const Device& device, const BenchmarkRequest& request) {
   of_each.beside_another = request.jobs > 1;
   while (jobs.size() < request.jobs) {
     jobs.push_back({open_engine(device, of_each)});
-    jobs.back().engine->watch_every_squaring(request.watch_every_squaring);
+    jobs.back().engine->check_roundoff_always(request.check_roundoff_always);
   }
   jobs.front().pacer = Pacer({}, report);
   for (TimedJob& job : jobs) result.iterations = warm_up(*job.engine, job.pacer, request);

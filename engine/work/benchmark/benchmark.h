@@ -16,7 +16,7 @@ struct BenchmarkRequest {
   EngineRequest engine;
   std::optional<uint64_t> iterations;  // unset: 20,000, or fewer on a slow device
   unsigned jobs = 1;                   // jobs that run at once, each on its own engine
-  bool watch_every_squaring = false;
+  bool check_roundoff_always = false;
   LucasCheck lucas_check = LucasCheck::twice;  // used only when the Lucas-Lehmer loop is timed
   // Reports the progress of the first job, whose final check is included in the count.
   std::function<void(uint64_t squarings, uint64_t of)> after_stride;

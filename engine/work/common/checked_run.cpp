@@ -89,10 +89,10 @@ class CheckedRun final : public RetriedRun {
   // fresh chain correctly.
   void check_loaded_state(Engine& engine) {
     const auto discrepancy = [&] { return GerbiczChain::discrepancy(engine, good_.chain, pacer_, spec_.triplings); };
-    engine.watch_every_squaring(true);
+    engine.check_roundoff_always(true);
     const std::optional<uint64_t> found = discrepancy();
     const bool is_wrong = found && found == discrepancy() && computes_a_fresh_chain_correctly(engine);
-    engine.watch_every_squaring(false);
+    engine.check_roundoff_always(false);
     const bool inaccurate = engine.take_accuracy().failed;
     if (inaccurate || (found && !is_wrong)) throw FailedCheck(good_.chain.iteration, inaccurate, found.value_or(0));
     good_is_checked_ = true;
@@ -151,7 +151,7 @@ class CheckedRun final : public RetriedRun {
   void do_what_is_due(Engine& engine, GerbiczChain& chain) {
     const uint64_t k = chain.iteration();
     journal_.reached(k, good_.errors);
-    if (supervisor_.fault().at() == k) chain.suffer(supervisor_.fault());
+    if (supervisor_.fault().at() == k) chain.inject_fault(supervisor_.fault());
 
     if (std::ranges::binary_search(spec_.points, k)) {
       // A checkpoint on disk relies on the proof residues before it, so only a verified value may overwrite those.
@@ -235,7 +235,7 @@ class CheckedRun final : public RetriedRun {
             .place = fmt::format("iteration {}", failure.position),
             .back_to = good_.chain.iteration,
             .in_a_row = failures_.size(),
-            .blames_the_length = repeated};
+            .suspects_short_transform = repeated};
   }
 
   EngineSupervisor& supervisor_;

@@ -67,7 +67,7 @@ class GerbiczChain {
 
   // If the pacer throws Stopped, the chain is left in a consistent state that can be checked and saved.
   void advance_to(uint64_t iteration, Pacer& pacer);
-  void suffer(InjectedFault& fault) { fault.flip(engine_, fault.choose(2) == 0 ? x_ : d_); }
+  void inject_fault(InjectedFault& fault) { fault.flip(engine_, fault.choose(2) == 0 ? x_ : d_); }
 
   // The first iteration at or after `from` that lies a multiple of `blocks` blocks from the origin.
   uint64_t boundary(uint64_t from, uint64_t blocks = 1) const;

@@ -18,7 +18,7 @@ void prepare_to_retry(EngineSupervisor& supervisor, const Pacer& pacer, const Fa
   pacer.stop_if_asked();
   // The engine's tables on the device, such as the twiddles, may be damaged. So from the second failure in a row on,
   // the engine is replaced, by one with a longer transform if the length is suspected.
-  if (rollback.in_a_row > 1 && !(rollback.blames_the_length && supervisor.lengthen())) supervisor.renew();
+  if (rollback.in_a_row > 1 && !(rollback.suspects_short_transform && supervisor.lengthen())) supervisor.renew();
 }
 
 }  // namespace

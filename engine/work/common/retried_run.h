@@ -29,7 +29,7 @@ struct Rollback {
   std::string place;  // such as "iteration 5"
   uint64_t back_to = 0;
   size_t in_a_row = 0;
-  bool blames_the_length = false;
+  bool suspects_short_transform = false;
 };
 
 // The base class of a run that proceeds in attempts, each of which starts from the last state that the run trusts.

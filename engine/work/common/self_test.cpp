@@ -63,7 +63,7 @@ void lucas_lehmer_self_test(Engine& engine, Pacer& pacer) {
   const uint32_t p = engine.exponent();
   const uint64_t shift = p / 3;
   Residue x = engine.make(mpz_class(4) << shift);
-  engine.watch_every_squaring(true);
+  engine.check_roundoff_always(true);
   engine.square(x, 3, {.addend = -2, .shift = static_cast<uint32_t>(2 * shift % p)});
   Examiner(engine, pacer).expect("the Lucas-Lehmer step", x, mpz_class(37634) << (8 * shift % p));
 }
@@ -101,8 +101,8 @@ void full_self_test(Engine& engine, Pacer& pacer) {
   };
 
   const mpz_class a_2 = reduced(a * a, p);
-  for (const bool watched : {true, false}) {
-    engine.watch_every_squaring(watched);
+  for (const bool checked : {true, false}) {
+    engine.check_roundoff_always(checked);
     examiner.expect("squaring", of_a([&](Residue& x) { engine.square(x, 2); }), a_2 * a_2);
   }
   examiner.expect("multiplication", of_a([&](Residue& x) { engine.multiply(x, by_b); }), a * b);

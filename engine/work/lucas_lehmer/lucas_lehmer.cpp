@@ -99,7 +99,7 @@ class LucasRun final : public RetriedRun {
     report(k);
     check_roundoff(engine, k);
     const bool is_new = k > latest_.iteration;
-    if (supervisor_.fault().at() == k) sequence.suffer(supervisor_.fault());
+    if (supervisor_.fault().at() == k) sequence.inject_fault(supervisor_.fault());
     // A true final zero must follow a square root of 2, that is +-2^((p+1)/2). A fault is very unlikely to produce
     // either value, so this tells a prime from wiped memory.
     if (k == p_ - 3) {
@@ -187,7 +187,7 @@ class LucasRun final : public RetriedRun {
             .place = fmt::format("iteration {}", failure.position),
             .back_to = latest_.iteration,
             .in_a_row = streak.count,
-            .blames_the_length = failure.inaccurate};
+            .suspects_short_transform = failure.inaccurate};
   }
 
   void return_to_good() {
@@ -237,7 +237,7 @@ LucasSequence::LucasSequence(Engine& engine, const LucasCheckpoint& from, LucasC
   for (uint32_t shift = from.shift; copies_.size() < squarings_per_iteration(check); shift = (shift + p / 3) % p) {
     copies_.push_back({shift, engine.make(from.s << shift_at(shift, iteration_))});
   }
-  engine.watch_every_squaring(true);
+  engine.check_roundoff_always(true);
 }
 
 // Each squaring doubles the shift, modulo p because 2^p = 1 (mod M).

@@ -48,7 +48,7 @@ class LucasSequence {
   bool confirms(const mpz_class& s) const { return copies_.size() == 1 || value_of(copies_.back()) == s; }
   // If the pacer throws Stopped, the sequence is left in a consistent state that can be checked and saved.
   void advance_to(uint64_t iteration, Pacer& pacer);
-  void suffer(InjectedFault& fault) { fault.flip(engine_, copies_[fault.choose(copies_.size())].x); }
+  void inject_fault(InjectedFault& fault) { fault.flip(engine_, copies_[fault.choose(copies_.size())].x); }
 
  private:
   struct Copy {

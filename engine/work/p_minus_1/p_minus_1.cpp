@@ -129,7 +129,7 @@ class FactorSearch final : public RetriedRun {
     try {
       while (!is_done()) {
         multiplied_ += stage.advance(pacer_);
-        if (supervisor_.fault().is_due_by(multiplied_)) stage.suffer(supervisor_.fault());
+        if (supervisor_.fault().is_due_by(multiplied_)) stage.inject_fault(supervisor_.fault());
         do_what_is_due(engine, stage);
       }
     } catch (const Stopped&) {
@@ -181,7 +181,7 @@ class FactorSearch final : public RetriedRun {
             .place = fmt::format("{} in stage 2", failure.position),
             .back_to = good_.covered,
             .in_a_row = failures_.size(),
-            .blames_the_length = too_short};
+            .suspects_short_transform = too_short};
   }
 
   // Starts a GCD on the host. An error in a GCD would make it miss a factor. A later GCD makes up for that, so only the

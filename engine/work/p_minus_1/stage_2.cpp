@@ -80,9 +80,9 @@ size_t Stage2::advance(Pacer& pacer) {
   return 2 * places.size();
 }
 
-void Stage2::suffer(InjectedFault& fault) {
+void Stage2::inject_fault(InjectedFault& fault) {
   const uint64_t struck = fault.choose(4);
-  if (struck == 3) return giant_.suffer(fault);
+  if (struck == 3) return giant_.inject_fault(fault);
   fault.flip(engine_, struck == 2 ? x_ : copies_.at(struck).product);
 }
 

@@ -49,7 +49,7 @@ class SquareWalk {
   void advance(Pacer& pacer);
   // Computes the value anew from X, which checks every step so far.
   [[nodiscard]] bool check(Pacer& pacer) const;
-  void suffer(InjectedFault& fault) { fault.flip(engine_, fault.choose(2) == 0 ? value_ : factor_); }
+  void inject_fault(InjectedFault& fault) { fault.flip(engine_, fault.choose(2) == 0 ? value_ : factor_); }
 
  private:
   Residue power(uint64_t a, uint64_t b, Pacer& pacer) const;  // X^(ab)
@@ -75,7 +75,7 @@ class Stage2 {
   size_t advance(Pacer& pacer);
   // Checks a value that product() has returned against the second copy, and checks the baby and giant steps too.
   [[nodiscard]] bool check(const mpz_class& product, Pacer& pacer) const;
-  void suffer(InjectedFault& fault);
+  void inject_fault(InjectedFault& fault);
 
  private:
   // Each copy has its own PairingPlan, since an error in the host's memory could damage that too.

@@ -165,9 +165,9 @@ mpz_class verify_proof(EngineSupervisor& supervisor, Pacer& pacer, const ProofHe
   for (unsigned tries = 0; tries < most_tries; ++tries) {
     bool inaccurate = false;
     Claim claim = supervisor.with_engine([&](Engine& engine) {
-      engine.watch_every_squaring(true);
+      engine.check_roundoff_always(true);
       Claim left = reduce_proof(engine, header, file.seekg(body), pacer);
-      engine.watch_every_squaring(false);
+      engine.check_roundoff_always(false);
       inaccurate = engine.take_accuracy().failed;
       return left;
     });

@@ -28,7 +28,7 @@ TEST_CASE("a job that keeps failing does not spin, and moves to a device that wo
   }
 }
 
-TEST_CASE("a device that was set aside gets no new work, and returns once it works") {
+TEST_CASE("a device that was quarantined gets no new work, and returns once it works") {
   VirtualFarm farm(1);
   farm.primenet.tests_on_offer = 1000;
   farm.devices[0].fails = Failure::bad_device;
@@ -41,7 +41,7 @@ TEST_CASE("a device that was set aside gets no new work, and returns once it wor
   CHECK(farm.primenet.results.size() == 4);
 }
 
-TEST_CASE("a device that hangs is set aside across a restart, its job moves, and it returns once it works") {
+TEST_CASE("a device that hangs is quarantined across a restart, its job moves, and it returns once it works") {
   VirtualFarm farm(2);
   farm.primenet.tests_on_offer = 1000;
   farm.boot();
@@ -157,7 +157,7 @@ TEST_CASE("lines that a device cannot run do not stop it from fetching others") 
   CHECK(farm.running(0) == first);
 }
 
-TEST_CASE("a device that is set aside and has no job returns by a self-test") {
+TEST_CASE("a device that is quarantined and has no job returns by a self-test") {
   VirtualFarm farm(1);
   farm.devices[0].fails = Failure::bad_device;
   farm.write_worktodo(test_of(third));
@@ -177,7 +177,7 @@ TEST_CASE("a device that is set aside and has no job returns by a self-test") {
   CHECK(farm.alerts(AlertKind::sick_device).empty());
 }
 
-TEST_CASE("a card that cannot start any plan is set aside at once, and no assignment is given back for that") {
+TEST_CASE("a card that cannot start any plan is quarantined at once, and no assignment is given back for that") {
   VirtualFarm farm(1);
   farm.primenet.tests_on_offer = 100;
   farm.devices[0].fails = Failure::no_plan;
@@ -245,7 +245,7 @@ TEST_CASE("failed checks go into the card's history, and many in a day raise an 
   CHECK(farm.alerts(AlertKind::sick_device).size() == 1);
 }
 
-TEST_CASE("a hot device eases off and returns by itself") {
+TEST_CASE("a hot device is throttled and returns by itself") {
   OfflineFarm farm(2);
   farm.tick = 2s;
   farm.setup.devices[0].settings.max_celsius = 80;

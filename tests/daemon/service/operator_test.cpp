@@ -110,13 +110,13 @@ TEST_CASE("each trouble has an alert with advice, which is passed on once and en
   CHECK(farm.webhook.empty());
   set(farm, true);
   farm.time.pass(9h);
-  const auto standing = farm.alerts(kind);
-  REQUIRE_FALSE(standing.empty());
-  CHECK_FALSE(standing[0].advice.empty());
+  const auto active_alerts = farm.alerts(kind);
+  REQUIRE_FALSE(active_alerts.empty());
+  CHECK_FALSE(active_alerts[0].advice.empty());
   set(farm, false);
   farm.time.pass(12h);
   CHECK(farm.alerts(kind).empty());
-  CHECK(farm.passed_on(kind) == standing.size());
+  CHECK(farm.passed_on(kind) == active_alerts.size());
 }
 
 TEST_CASE("a result keeps its device and the energy of all its runs") {

@@ -108,7 +108,8 @@ TEST_CASE_METHOD(Host, "a device that is lost in mid-block gets new contexts unt
   CHECK(a->squarings < 12'000);  // To start anew would take 13,500.
 }
 
-TEST_CASE_METHOD(Host, "when every check fails, the tries are bounded, the device is set aside and checkpoints stay") {
+TEST_CASE_METHOD(Host,
+                 "when every check fails, the tries are bounded, the device is quarantined and checkpoints stay") {
   a->after_squaring = [&](const FaultyDevice::Product& product) {
     if (a->squarings > 3000 && product.exact.exponent() != self_test_exponent)
       product.add(static_cast<int>(a->squarings));

@@ -62,10 +62,10 @@ struct Controlled {
     while (result.wait_for(0s) != std::future_status::ready) loop.run_for(1ms);
     return result.get();
   }
-  void listen(const fs::path& state, const decltype(control::Handlers::obey)& obey = {}) {
+  void listen(const fs::path& state, const decltype(control::Handlers::execute)& execute = {}) {
     fs::create_directories(state);
     loop.restart();
-    server.emplace(loop, state, control::Handlers{small_farm, obey});
+    server.emplace(loop, state, control::Handlers{small_farm, execute});
   }
   std::optional<Reply> ask(const fs::path& state, const Command& command, std::chrono::milliseconds patience = 100s) {
     return serve([&] { return control::ask(state, command, patience); });

@@ -249,8 +249,8 @@ TEST_CASE("an uploaded proof is archived or removed, but a prime's stays") {
 }
 
 TEST_CASE("outside text stays on one line of the log, and shows no AID") {
-  CHECK(log::harmless("no such key " + aid + "\r\n2026 error \x1B[2Jforged") ==
+  CHECK(log::sanitized("no such key " + aid + "\r\n2026 error \x1B[2Jforged") ==
         R"(no such key 7C41...\x0d\n2026 error \x1b[2Jforged)");
-  CHECK(log::harmless(std::string(32, '7') + " " + std::string(33, '7')) == "7777... " + std::string(33, '7'));
-  CHECK(log::harmless("res64 36ea61ae9ebcde07, caf\xC3\xA9") == "res64 36ea61ae9ebcde07, caf\xC3\xA9");
+  CHECK(log::sanitized(std::string(32, '7') + " " + std::string(33, '7')) == "7777... " + std::string(33, '7'));
+  CHECK(log::sanitized("res64 36ea61ae9ebcde07, caf\xC3\xA9") == "res64 36ea61ae9ebcde07, caf\xC3\xA9");
 }

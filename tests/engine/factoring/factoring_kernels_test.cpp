@@ -26,16 +26,16 @@ kernel void pair_probe(global double* out, Task task, uint index, double high, d
   out[0] = x.high, out[1] = x.low, out[2] = y.high, out[3] = y.low;
 }
 #endif
-kernel void sieve_probe(global int* times_dealt, global const Striker* strikers, uint primes, uint count) {
+kernel void sieve_probe(global int* times_dealt, global const SievePrime* sieve_primes, uint primes, uint count) {
   local uint struck[WORDS], taken;
   if (get_local_id(0) == 0) taken = 0;
   const Segment segment = segment_of(struck, count);
-  sieve(segment, strikers, primes);
+  sieve(segment, sieve_primes, primes);
   Hand hand = {0, 0};
   for (uint i; (i = next_survivor(&hand, segment, &taken)) != NONE;) atomic_inc(&times_dealt[i]);
 }
-kernel void distance_probe(global uint* distances, global const Striker* strikers, uint from) {
-  distances[get_global_id(0)] = distance_to_strike(strikers[get_global_id(0)], from);
+kernel void distance_probe(global uint* distances, global const SievePrime* sieve_primes, uint from) {
+  distances[get_global_id(0)] = distance_to_strike(sieve_primes[get_global_id(0)], from);
 })";
 
 struct Probes {
@@ -173,18 +173,18 @@ TEST_CASE("the sieve deals out what a plain one leaves, each candidate once") {
   Probes probe(shape);
   std::vector<uint32_t> primes;
   primesieve::generate_n_primes(shape.primes, 13, &primes);
-  const cl::Buffer strikers = probe.queue.allocate(sizeof(cl_uint4) * shape.primes);
+  const cl::Buffer sieve_primes = probe.queue.allocate(sizeof(cl_uint4) * shape.primes);
 
   // The first three exponents are among the sieving primes.
   for (const uint32_t p : {13U, 59U, 7919U, 148'000'003U, 2'147'483'647U}) {
     const cl_uint count = 2 * shape.segment() + p % 1000;
     const Window window{p, 2 * (two_to(62) + 12'345) * p + 1, count};
     CAPTURE(shape.group_size, p);
-    probe.run("aim", shape.primes / shape.group_size, shape.group_size, strikers, probe.queue.upload(primes),
-              cl_ulong{mpz_class(window.first >> 32).get_ui()}, static_cast<cl_uint>(window.first.get_ui()),
-              cl_ulong{window.step()});
+    probe.run("find_offsets", shape.primes / shape.group_size, shape.group_size, sieve_primes,
+              probe.queue.upload(primes), cl_ulong{mpz_class(window.first >> 32).get_ui()},
+              static_cast<cl_uint>(window.first.get_ui()), cl_ulong{window.step()});
     const cl::Buffer dealt = probe.queue.upload(std::vector<cl_int>(size_t{3} * shape.segment()));
-    probe.run("sieve_probe", 3, shape.group_size, dealt, strikers, shape.primes, count);
+    probe.run("sieve_probe", 3, shape.group_size, dealt, sieve_primes, shape.primes, count);
 
     std::vector<cl_int> expected(size_t{3} * shape.segment());
     std::fill_n(expected.begin(), count, 1);
@@ -199,7 +199,7 @@ TEST_CASE("the sieve deals out what a plain one leaves, each candidate once") {
 
     // The far end of the longest launch.
     const cl_uint from = longest_launch - 1;
-    probe.run("distance_probe", shape.primes, 1, dealt, strikers, from);
+    probe.run("distance_probe", shape.primes, 1, dealt, sieve_primes, from);
     for (size_t j = 0; const cl_uint distance : probe.queue.read<cl_uint>(dealt, shape.primes)) {
       const uint32_t q = primes[j++];
       if (q != p) {

@@ -110,7 +110,7 @@ TEST_CASE("a length that is too short says so") {
   const auto engine =
       first_device()->open({.exponent = 26041, .plan = "8x72,roots=table,exchange=whole"});  // 22.61 bits
   Residue x = engine->make(3);
-  engine->watch_every_squaring(true);
+  engine->check_roundoff_always(true);
   engine->square(x, 10);
   CHECK(!engine->take_accuracy().failed);  // The number is still short.
   engine->square(x, 100);

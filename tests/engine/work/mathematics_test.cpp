@@ -110,7 +110,7 @@ TEST_CASE("a check at any iteration passes a right chain, and finds a flip at an
     for (uint64_t flip = 7; flip <= end + 1; ++flip) {
       GerbiczChain chain(*engine, GerbiczState::start(5, 7, 5));
       chain.advance_to(std::min(flip, end), pacer);
-      if (flip <= end) chain.suffer(fault);
+      if (flip <= end) chain.inject_fault(fault);
       chain.advance_to(end, pacer);
       CHECK(GerbiczChain::check(*engine, chain.state(), pacer) == (flip > end));
     }

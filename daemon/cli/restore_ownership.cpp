@@ -1,4 +1,4 @@
-#include "daemon/cli/owner_keeper.h"
+#include "daemon/cli/restore_ownership.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -45,7 +45,7 @@ void give_entries(int folder, const struct stat& owner, bool is_top) {
 
 }  // namespace
 
-OwnerKeeper::~OwnerKeeper() {
+RestoreOwnership::~RestoreOwnership() {
   if (::geteuid() != 0) return;
   const int folder = ::open(state_.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
