@@ -9,7 +9,7 @@ namespace {
 
 // What a trial is assumed to take until a longer one is seen. The default's own tells little, as it may be cached.
 constexpr double fp64_trial_seconds = 8;
-constexpr double integer_trial_seconds = 45;
+constexpr double slow_trial_seconds = 45;
 
 // A squaring makes two or three passes over the data, which cost as many copies. Within twice that, memory limits the
 // card and FP64 does not.
@@ -21,14 +21,19 @@ constexpr double copies_if_far_too_slow = 50;
 constexpr double hopeless_arithmetic = 1.25;
 constexpr double hopeless_for_a_pair = 1.1;
 
-bool is_fp64(const std::string& plan) { return plan.find("arithmetic=") == std::string::npos; }
+// A plan names its arithmetic last, unless that is FP64.
+Arithmetic arithmetic_of(const std::string& plan) {
+  return plan.find("arithmetic=") == std::string::npos ? Arithmetic::fp64
+                                                       : arithmetic_named(plan.substr(plan.rfind('=') + 1)).arithmetic;
+}
+bool is_fp64(const std::string& plan) { return arithmetic_of(plan) == Arithmetic::fp64; }
 
 EngineRequest for_jobs(EngineRequest request, unsigned jobs) {
   request.beside_another = jobs > 1;
   return request;
 }
 
-struct Step {
+struct PlannedTrial {
   std::string plan;
   unsigned jobs = 1;
   bool ignores_deadline = false;
@@ -42,7 +47,7 @@ class Worklist {
         fallbacks_(device.fallback_plans(for_jobs(request, 1))),
         alone_(allowed_plans(device, request, 1)),
         paired_(allowed_plans(device, request, 2)),
-        time_is_short_(terms.seconds < 4 * integer_trial_seconds),
+        time_is_short_(terms.seconds < 4 * slow_trial_seconds),
         today_(today),
         timings_(terms.earlier) {}
 
@@ -51,34 +56,39 @@ class Worklist {
   const Timing* best_pair() const { return winner(timings_, paired_, 2); }
 
   // The most important first.
-  std::vector<Step> steps() const {
+  std::vector<PlannedTrial> trials() const {
     if (likely_.empty()) return {};
     if (timings_.empty()) return {{likely_.front(), 1, true}};
-    std::vector<Step> steps;
+    std::vector<PlannedTrial> trials;
     const Timing* leader = best();
     if (leader == nullptr || leader->copies > copies_if_far_too_slow) {
-      for (const std::string& plan : fallbacks_) steps.push_back({plan, 1, true});
+      for (const std::string& plan : fallbacks_) trials.push_back({plan, 1, true});
     }
     for (const Timing& timing : timings_) {  // Of these, only failed trials that are due again pass the filter below.
       if (std::ranges::count(timing.jobs > 1 ? paired_ : alone_, timing.plan) > 0)
-        steps.push_back({timing.plan, timing.jobs});
+        trials.push_back({timing.plan, timing.jobs});
     }
-    if (!fp64_is_strong() || !time_is_short_) add_first(steps, likely_, !is_fp64(likely_.front()), 1);
-    if (leader != nullptr) add_first(steps, paired_, is_fp64(leader->plan), 2);
+    for (const ArithmeticNames& names : arithmetics) {
+      const bool is_other = names.arithmetic != arithmetic_of(likely_.front());
+      if (is_other && (!fp64_is_strong() || !time_is_short_)) add_first(trials, likely_, names.arithmetic, 1);
+    }
+    if (leader != nullptr) add_first(trials, paired_, arithmetic_of(leader->plan), 2);
     for (const std::string& plan : likely_) {
-      if (worth_its_variants(is_fp64(plan))) steps.push_back({plan, 1});
+      if (worth_its_variants(arithmetic_of(plan))) trials.push_back({plan, 1});
     }
     for (const std::string& plan : paired_) {
-      if (is_within({plan}, hopeless_for_a_pair)) steps.push_back({plan, 2});
+      if (is_within({plan}, hopeless_for_a_pair)) trials.push_back({plan, 2});
     }
-    std::erase_if(steps, [&](const Step& step) { return !is_open(timings_, step.plan, step.jobs, today_); });
-    return steps;
+    std::erase_if(trials,
+                  [&](const PlannedTrial& planned) { return !is_open(timings_, planned.plan, planned.jobs, today_); });
+    return trials;
   }
 
  private:
-  void add_first(std::vector<Step>& steps, const std::vector<std::string>& plans, bool fp64, unsigned jobs) const {
-    const auto first = std::ranges::find(plans, fp64, is_fp64);
-    if (first != plans.end() && !was_wrong(timings_, *first)) steps.push_back({*first, jobs});
+  void add_first(std::vector<PlannedTrial>& trials, const std::vector<std::string>& plans, Arithmetic arithmetic,
+                 unsigned jobs) const {
+    const auto first = std::ranges::find(plans, arithmetic, arithmetic_of);
+    if (first != plans.end() && !was_wrong(timings_, *first)) trials.push_back({*first, jobs});
   }
 
   bool fp64_is_strong() const {
@@ -88,10 +98,10 @@ class Worklist {
   }
 
   // An arithmetic is worth them once it has been timed, unless it came out far behind.
-  bool worth_its_variants(bool fp64) const {
+  bool worth_its_variants(Arithmetic arithmetic) const {
     std::vector<std::string> timed;
     for (const Timing& timing : timings_) {
-      if (timing.jobs == 1 && is_fp64(timing.plan) == fp64) timed.push_back(timing.plan);
+      if (timing.jobs == 1 && arithmetic_of(timing.plan) == arithmetic) timed.push_back(timing.plan);
     }
     return !timed.empty() && (winner(timings_, timed, 1) == nullptr || is_within(timed, hopeless_arithmetic));
   }
@@ -126,21 +136,22 @@ class Search {
     const double began = now_();
     // The last trial may be a second one of the incumbent, so its time is held back.
     deadline_ = began + terms_.seconds - fp64_trial_seconds;
-    if (const std::optional<Step> first = next_step(); first && work_.timings().empty()) {
+    if (const std::optional<PlannedTrial> first = next_step(); first && work_.timings().empty()) {
       const double seconds_to_open = time(*first);
       deadline_ = began + seconds_to_open + terms_.seconds - (now_() - began - seconds_to_open);
     }
     const std::optional<Timing> incumbent = work_.best() ? std::optional(*work_.best()) : std::nullopt;
-    while (const std::optional<Step> step = next_step()) time(*step);
+    while (const std::optional<PlannedTrial> planned = next_step()) time(*planned);
     if (incumbent && has_lost(*incumbent)) time_again(*incumbent);
     return work_.timings();
   }
 
  private:
-  std::optional<Step> next_step() {
-    for (const Step& step : work_.steps()) {
-      const bool is_compiled = winner(work_.timings(), {step.plan}, 3 - step.jobs) != nullptr;
-      if (step.ignores_deadline || now_() + (is_compiled ? longest_fp64_ : longest(step.plan)) < deadline_) return step;
+  std::optional<PlannedTrial> next_step() {
+    for (const PlannedTrial& planned : work_.trials()) {
+      const bool is_compiled = winner(work_.timings(), {planned.plan}, 3 - planned.jobs) != nullptr;
+      if (planned.ignores_deadline || now_() + (is_compiled ? longest_fp64_ : longest(planned.plan)) < deadline_)
+        return planned;
     }
     return std::nullopt;
   }
@@ -161,16 +172,17 @@ class Search {
   }
 
   // Returns the seconds that it took to open the plan.
-  double time(const Step& step) {
+  double time(const PlannedTrial& planned) {
     Timings if_it_crashes = work_.timings();
-    record(if_it_crashes, {.plan = step.plan, .jobs = step.jobs, .verdict = Timing::Verdict::crashed, .date = today_});
+    record(if_it_crashes,
+           {.plan = planned.plan, .jobs = planned.jobs, .verdict = Timing::Verdict::crashed, .date = today_});
     save(if_it_crashes);
 
-    EngineRequest request = for_jobs(request_, step.jobs);
-    request.plan = step.plan;
+    EngineRequest request = for_jobs(request_, planned.jobs);
+    request.plan = planned.plan;
     const double began = now_();
     Trial trial = try_plan(device_, request, now_, terms_.stop);
-    longest(step.plan) = std::max(longest(step.plan), now_() - began);
+    longest(planned.plan) = std::max(longest(planned.plan), now_() - began);
     trial.timing.date = today_;
     record(work_.timings(), trial.timing);
     save(work_.timings());
@@ -182,7 +194,7 @@ class Search {
     if (terms_.save) terms_.save(timings);
   }
 
-  double& longest(const std::string& plan) { return is_fp64(plan) ? longest_fp64_ : longest_integer_; }
+  double& longest(const std::string& plan) { return is_fp64(plan) ? longest_fp64_ : longest_other_; }
 
   const Device& device_;
   const EngineRequest& request_;
@@ -192,7 +204,7 @@ class Search {
   Worklist work_;
   double deadline_ = 0;
   double longest_fp64_ = fp64_trial_seconds;
-  double longest_integer_ = integer_trial_seconds;
+  double longest_other_ = slow_trial_seconds;
 };
 
 }  // namespace
@@ -207,7 +219,7 @@ std::vector<std::string> allowed_plans(const Device& device, EngineRequest reque
 }
 
 bool has_trials_left(const Device& device, const EngineRequest& request, const Terms& terms, std::time_t today) {
-  return !Worklist(device, request, terms, today).steps().empty();
+  return !Worklist(device, request, terms, today).trials().empty();
 }
 
 Timings search(const Device& device, const EngineRequest& request, const Terms& terms, const Clock& now,

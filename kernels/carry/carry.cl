@@ -5,10 +5,12 @@
 //
 // Each field's words.cl defines these:
 //
-//   Weight, RunTable, Words    the weights, and what one work-item needs of them; words_of() gathers that
+//   Weight, RunTable, Words    the weights, and what one work-item needs of them. Words has at least the members g, t,
+//                              fraction and run_table; words_of() and without_row_growth() make one.
 //   Digit, PlainDigit          a digit in registers and in device memory; to_digit() and from_digit() convert
 //   weigh, unweigh             from a digit to a Part of a point, and back
-//   Carry, carry_product, ...  one step of the carry, from a word to the next
+//   Carry                      what one word passes to the next, with no_carry, carry_product, carry_multiple,
+//                              carry_from, carry_as_digit and carry_out_of_run
 //   error_of, error_size       the round-off of one word
 
 // The results of the round-off checks, and the state that the work-groups of a launch share. The host reads and clears
@@ -17,7 +19,7 @@ typedef struct {
   uint timed_out;  // a work-group waited in vain for another
   uint next_ticket;
   // The bits of floats, which compare as integers do. Each work-item number has its own entry, since atomic operations
-  // on a single word would queue up.
+  // on a single entry would queue up.
   uint max_roundoff[COLUMN_GROUP], max_carry[COLUMN_GROUP];
   float2 squared_roundoff[COLUMN_PAIRS];  // a sum and a count, from one run of each column pair
 } ErrorRecord;
@@ -138,8 +140,8 @@ INLINE void absorb_carries(Digits* digits, const long* carry_in, Words words, in
 //
 // A fused carry uses a block only briefly, so it needs hardly more blocks than there are work-groups running. A ring of
 // that many stays in the cache, which saves up to 4% of a squaring in FP64. The integer NTT gains nothing, and loses up
-// to 3% waiting for free blocks. A ring relies on the order of accesses to different words. Without one, each slot is
-// used once in a launch.
+// to 3% waiting for free blocks. A ring relies on the order of accesses to different addresses. Without one, each slot
+// is used once in a launch.
 enum {
   WANTED_BLOCKS =
       FUSED_CARRY && GAINS_FROM_CARRY_RING && ORDERS_GLOBAL_MEMORY ? RESIDENT(COLUMN_GROUP) + 1 : COLUMN_PAIRS

@@ -5,14 +5,16 @@
 // holds EMPTY. The value is thus its own "ready" flag, and no fence is needed. The receiver sets the slot to EMPTY
 // again. With `carry=64` a carry takes two slots, for its low and its high part.
 //
-// A work-group sends before it waits, and what it sends does not depend on what it receives. So the waits do not add up
-// from one group to the next.
+// This cannot deadlock, because a task waits only for tasks with lower numbers, and those have started. That holds for
+// its incoming carries (passes/column_task.cl breaks the circle from the last pair to the first), and for its turn in a
+// ring. What a task sends does not depend on what it receives, so the waits do not add up from one task to the next.
 
 #define EMPTY INT_MIN
 enum { SLOTS = HEIGHT * COLUMN_PAIRS };
 
-// Gives the work-group its task number. OpenCL may start work-groups in any order, and one that waited for a group that
-// had not started could deadlock. So each draws a ticket as it starts, and waits only for groups with lower tickets.
+// Gives the work-group its task number. OpenCL may start work-groups in any order, so each draws a ticket as it starts.
+// NVIDIA's own code skips that, and relies on its cards starting groups in the order of their ids, which OpenCL does
+// not promise. If that ever failed, may_poll_again() would end the wait, and the host would report a DeviceError.
 INLINE uint starting_order(global ErrorRecord* errors, local uint* shared, uint t) {
   if (GROUPS_START_IN_ORDER) return get_group_id(0);
   if (t == 0) {
@@ -32,9 +34,9 @@ INLINE bool may_poll_again(int polls, global ErrorRecord* errors) {
   return read_slot((global int*)&errors->timed_out) == 0;
 }
 
-// In a ring, several column pairs use each block in turn. After the slots, each block has one more word, which says
-// whose turn it is: EMPTY plus the number of times that the block has been used. A task must wait for its turn both at
-// the block that it fills and at the one that it empties.
+// In a ring, several column pairs use each block in turn. After the slots, each block has a counter that says whose
+// turn it is: EMPTY plus the number of times that the block has been used. A task must wait for its turn both at the
+// block that it fills and at the one that it empties.
 INLINE bool has_turn(global int* slots, uint g) {
   return RING_BLOCKS == COLUMN_PAIRS ||
          read_slot(slots + 2 * SLOTS + g % RING_BLOCKS) == EMPTY + (int)(g / RING_BLOCKS);

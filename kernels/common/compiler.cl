@@ -1,5 +1,5 @@
-// What the kernels need to know about the compiler and the device. All that differs between the makers of GPUs is in
-// this folder, and every other file is portable OpenCL C 1.2. nvidia.cl and portable.cl each define these functions:
+// What the kernels need to know about the compiler and the device. All code that is not portable OpenCL C 1.2 is in
+// this folder, though a few other files branch on NVIDIA or AMD. nvidia.cl and portable.cl each define these functions:
 //
 //   synchronize                     a barrier, which may be cheaper for a team within one warp
 //   load_uncached, store_uncached   for the points, which are not worth keeping in the L1 cache
@@ -56,6 +56,6 @@
 #define TABLE_SPACE constant
 #endif
 
-// Whether a work-group sees another group's stores to different words in the order in which they were made. OpenCL 1.2
-// does not promise that. It holds on a CPU, whose caches are coherent, and for the accesses of nvidia.cl.
+// Whether a work-group sees another group's stores to different addresses in the order in which they were made.
+// OpenCL 1.2 does not promise that. It holds on a CPU, whose caches are coherent, and for the accesses of nvidia.cl.
 #define ORDERS_GLOBAL_MEMORY (NVIDIA || !IS_GPU)

@@ -47,7 +47,7 @@ INLINE void pause_for(uint cycles) {
   for (const uint start = cycle_count(); cycle_count() - start < cycles;) continue;
 }
 
-// Write and read a word through which running work-groups communicate.
+// Write and read a slot through which running work-groups communicate.
 INLINE void write_slot(volatile global int* slot, int value) { *slot = value; }
 INLINE int read_slot(volatile global int* slot) { return *slot; }
 

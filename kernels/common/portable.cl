@@ -3,7 +3,7 @@
 
 // Hints for NVIDIA's compiler, which otherwise widens 32-bit factors, reorders sums of products and masks the counts of
 // shifts. An empty assembly statement has no instruction, but hides where a value came from. Clang for AMD does well
-// without them, and would keep the products of a share that is never stored.
+// without them, and would keep the products of a component that is never stored.
 #ifdef __NV_CL_C_VERSION
 #define HIDE_ORIGIN(constraint, value) __asm("" : constraint(value))
 #define ASSUME(truth) __builtin_assume(truth)

@@ -23,7 +23,7 @@ INLINE StageEnd begin_step(Z* x, int component, local Cell* cells, Transform f, 
   if (!holds_points(f.shape, s, t)) return none;
   StageTwiddles twiddles[POINTS / 2];
   EACH (b, butterflies(f.shape, s)) twiddles[b] = twiddles_of(f, step, butterfly_of(f.shape, s, t, b));
-  return begin_stage(x, radix_of(f.shape, s), f.direction, step == 0 && !f.twisted ? 0 : twiddles);
+  return begin_stage(x, radix_of(f.shape, s), f.direction, step > 0 || f.twisted, twiddles);
 }
 
 // Runs the first transform of a pass if nth is 0, and the second if it is 1. The two have the same shape. Taking both

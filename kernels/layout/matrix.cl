@@ -29,9 +29,10 @@ INLINE void store_for_carry(global Stored* matrix, size_t at, bool is_in_first_p
   if (FUSED_CARRY && is_in_first_pair) store(matrix, at + matrix_index(0, COLUMNS), point, component);
 }
 
-// The stored row whose frequency is the negative of that of `row`. A stored row's number has the top digit of its
-// frequency on top, and the other digits in reverse. Negating keeps the low digits that are zero, negates the next, and
-// complements the rest.
+// The stored row whose frequency is the negative of that of `row`. Write a frequency with the radices of the stages as
+// its digits, as k0 + 8 k1 + 128 k2 for the shape 8, 16, 16. Its row is stored as number 128 k2 + 16 k0 + k1: the last
+// stage's digit stays on top, and the others are reversed. Negating keeps the low digits that are zero, negates the
+// next, and complements the rest.
 INLINE uint opposite_row(uint row) {
   const int last = stages(COLUMN_SHAPE) - 1;
   uint result = 0, borrow = 0;

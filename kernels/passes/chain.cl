@@ -13,8 +13,8 @@ INLINE void await_tasks(global int* finished, int count, global ErrorRecord* err
 }
 
 // *finished counts the tasks that are done, from 0. With round-off checks there is an Affine for each squaring in
-// `steps`.
-INLINE void chain_task(global Stored* matrix, bool checked, global const Affine* steps, Base base,
+// `affines`.
+INLINE void chain_task(global Stored* matrix, bool checked, global const Affine* affines, Base base,
                        TABLE_SPACE const RunTable* run_table, global const Weight* weights,
                        global const Twiddle* forward_twiddles, global const Twiddle* inverse_twiddles,
                        global const Twiddle* forward_row_twiddles, global const Twiddle* inverse_row_twiddles,
@@ -26,11 +26,11 @@ INLINE void chain_task(global Stored* matrix, bool checked, global const Affine*
   barrier(CLK_GLOBAL_MEM_FENCE);
 
   if (is_row) {
-    const Factor none = {0, 0};
+    const Multiplicand none = {0, 0};
     row_task(matrix, true, none, forward_row_twiddles, inverse_row_twiddles, cells, task, t);
   } else {
     const Affine none = {1, 0, 0};
-    column_task(matrix, checked, checked ? steps[order / TASKS] : none, base, run_table, weights, forward_twiddles,
+    column_task(matrix, checked, checked ? affines[order / TASKS] : none, base, run_table, weights, forward_twiddles,
                 inverse_twiddles, slots, errors, cells, task, t);
   }
 
@@ -38,14 +38,14 @@ INLINE void chain_task(global Stored* matrix, bool checked, global const Affine*
   if (t == 0) count_as_finished(finished);
 }
 
-#define CHAIN_OF_SQUARINGS(name, checked)                                                                         \
-  COLUMN_KERNEL name(TABLES, global Stored* matrix, uint first_step, global const Affine* restrict steps,         \
-                     global const Twiddle* restrict forward_row_twiddles,                                         \
-                     global const Twiddle* restrict inverse_row_twiddles, global int* slots,                      \
-                     global ErrorRecord* errors, global int* finished) {                                          \
-    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                     \
-    chain_task(matrix, checked, steps + first_step, base, RUN_TABLE, weights, forward_twiddles, inverse_twiddles, \
-               forward_row_twiddles, inverse_row_twiddles, slots, errors, finished, cells);                       \
+#define CHAIN_OF_SQUARINGS(name, checked)                                                                             \
+  COLUMN_KERNEL name(TABLES, global Stored* matrix, uint first_affine, global const Affine* restrict affines,         \
+                     global const Twiddle* restrict forward_row_twiddles,                                             \
+                     global const Twiddle* restrict inverse_row_twiddles, global int* slots,                          \
+                     global ErrorRecord* errors, global int* finished) {                                              \
+    local Cell cells[EXCHANGE_CELLS(HEIGHT)];                                                                         \
+    chain_task(matrix, checked, affines + first_affine, base, RUN_TABLE, weights, forward_twiddles, inverse_twiddles, \
+               forward_row_twiddles, inverse_row_twiddles, slots, errors, finished, cells);                           \
   }
 CHAIN_OF_SQUARINGS(chain_unchecked, false)
 CHAIN_OF_SQUARINGS(chain_checked, true)

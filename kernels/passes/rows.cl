@@ -2,9 +2,10 @@
 // forward FFT along the rows, multiplies point by point, and does the inverse FFT along the rows, all without leaving
 // the work-group.
 //
-// The pointwise product needs frequencies K and -K together (pointwise.cl), and they lie in different rows. So
-// work-group g takes the row of column frequency k as its side 0, and the row of -k, conjugated, as its side 1. After
-// the conjugation both sides use the same twiddles, and Z[K] and conj Z[-K] end up in the same work-item.
+// Let K be a frequency of the whole transform. It lies in the row of the column frequency k = K mod HEIGHT. The
+// pointwise product needs K and -K together (pointwise.cl). So work-group g takes stored row g (layout/matrix.cl) as
+// its side 0, and the row of the opposite frequency, conjugated, as its side 1. After the conjugation both sides use
+// the same twiddles, and Z[K] and conj Z[-K] end up in the same work-item.
 //
 // With a third pass, each part of a row counts as a line of its own: line l is part l / HEIGHT of stored row l %
 // HEIGHT.
@@ -32,8 +33,10 @@ INLINE void load_rows(Z* x, int component, global const Stored* in, uint g, uint
   if (component + 1 < COMPONENTS) prefetch_rows(in, component + 1, first, t);
 }
 
-// Two lines are their own opposites, so their work-groups compute them twice and store one side. The next pass takes
-// frequencies as signed, and so needs frequency 0 from side 0, and -LINES / 2 from side 1.
+// The lines of frequency 0 and LINES / 2 are their own opposites, so their work-groups compute them on both sides and
+// store one. Side 0 treats its line as frequency +k and side 1 as -k, which leaves different twiddles for the next pass
+// to apply. That pass takes the frequencies to run from -LINES / 2 to LINES / 2 - 1, so it needs side 1 of the second
+// line.
 INLINE void store_rows(global Stored* out, const Z* x, int component, uint g, uint t) {
   if (!holds_points(ROW_SHAPE, 0, t) || g == (t % 2 ? 0 : LINES / 2)) return;
   const uint first = first_in_row(g, t);
@@ -45,39 +48,41 @@ INLINE Transform row_transform(int direction, global const Twiddle* twiddles, ui
   return transform_of(ROW_SHAPE, direction, direction == FORWARD, twiddles, g, 0);
 }
 
-INLINE void between_row_transforms(Z* x, int component, global const Stored* matrix, bool is_square, Factor factor,
-                                   Transform forward, uint g, uint t) {
+INLINE void between_row_transforms(Z* x, int component, global const Stored* matrix, bool is_square,
+                                   Multiplicand multiplicand, Transform forward, uint g, uint t) {
   const uint later = g + RESIDENT(ROW_GROUP) / 2;
   if (prefetches_next_task(ROW_GROUP) && component + 1 == COMPONENTS && later < ROW_TASKS)
     prefetch_rows(matrix, 0, first_in_row(later, t), t);
-  if (t < ROW_HOLDERS) multiply_by(x, component, is_square, factor, forward, g, t);
+  if (t < ROW_HOLDERS) multiply_by(x, component, is_square, multiplicand, forward, g, t);
   clear_from(x, ROW_SHAPE, POINTS);
 }
 
 // The whole row pass for one component: load, forward FFT, pointwise product, inverse FFT, store.
-INLINE void row_component(global Stored* matrix, int component, bool is_square, Factor factor,
+INLINE void row_component(global Stored* matrix, int component, bool is_square, Multiplicand multiplicand,
                           global const Twiddle* forward_twiddles, global const Twiddle* inverse_twiddles,
                           local Cell* cells, uint g, uint t) {
   if (component >= COMPONENTS) return;
   const Transform forward = row_transform(FORWARD, forward_twiddles, g),
                   inverse = row_transform(INVERSE, inverse_twiddles, 0);
   Z x[ROW_POINTS];
-  if (!is_square) prefetch_factor(factor, component, g, t);
+  if (!is_square) prefetch_multiplicand(multiplicand, component, g, t);
   if (component == 0) prefetch_twiddles(forward, t);
   load_rows(x, component, matrix, g, t);
   BOTH_TRANSFORMS(nth, {
     nth_transform(x, component, cells, forward, inverse, nth, t);
-    if (nth == 0) between_row_transforms(x, component, matrix, is_square, factor, forward, g, recomputed(t, ROW_GROUP));
+    if (nth == 0)
+      between_row_transforms(x, component, matrix, is_square, multiplicand, forward, g, recomputed(t, ROW_GROUP));
   })
   pin_points(x, RADIX, component);
   store_rows(matrix, x, component, g, recomputed(t, ROW_GROUP));
 }
 
-INLINE void row_task(global Stored* matrix, bool is_square, Factor factor, global const Twiddle* forward_twiddles,
-                     global const Twiddle* inverse_twiddles, local Cell* cells, uint g, uint t) {
+INLINE void row_task(global Stored* matrix, bool is_square, Multiplicand multiplicand,
+                     global const Twiddle* forward_twiddles, global const Twiddle* inverse_twiddles, local Cell* cells,
+                     uint g, uint t) {
   stagger(g, ROW_GROUP);
-  row_component(matrix, 0, is_square, factor, forward_twiddles, inverse_twiddles, cells, g, t);
-  row_component(matrix, 1, is_square, factor, forward_twiddles, inverse_twiddles, cells, g, t);
+  row_component(matrix, 0, is_square, multiplicand, forward_twiddles, inverse_twiddles, cells, g, t);
+  row_component(matrix, 1, is_square, multiplicand, forward_twiddles, inverse_twiddles, cells, g, t);
 }
 
 #if ROW_KERNELS
@@ -87,8 +92,8 @@ INLINE void row_task(global Stored* matrix, bool is_square, Factor factor, globa
                                        global const Twiddle* restrict forward_twiddles,                           \
                                        global const Twiddle* restrict inverse_twiddles) {                         \
     local Cell cells[EXCHANGE_CELLS(WIDTH)];                                                                      \
-    const Factor factor = {y, minus};                                                                             \
-    row_task(matrix, is_square, factor, forward_twiddles, inverse_twiddles, cells, get_group_id(0),               \
+    const Multiplicand multiplicand = {y, minus};                                                                 \
+    row_task(matrix, is_square, multiplicand, forward_twiddles, inverse_twiddles, cells, get_group_id(0),         \
              WORK_ITEM(ROW_GROUP));                                                                               \
   }
 ROW_PASS(rows_square, true)

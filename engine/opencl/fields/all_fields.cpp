@@ -10,6 +10,7 @@ namespace gimpsd::opencl {
 std::span<const NumberField* const> all_fields() {
   static const std::array fields{&fp64_field(), &integer_field()};
   static_assert(fields.size() + 1 == arithmetics.size(), "each arithmetic but `automatic` needs a field");
+  static_assert(std::ranges::is_sorted(arithmetics, {}, &ArithmeticNames::arithmetic), "name_of() needs this order");
   return fields;
 }
 

@@ -41,7 +41,7 @@ const std::vector<Matrix>& all_matrices();
 
 class NumberField;
 
-enum class Carry { bits32, bits64, split };       // fused at either width, or in a kernel of its own
+enum class Carry { bits32, bits64, split };       // fused at either width, or split over two kernels
 enum class Twiddles { computed, mixed, table };   // from least memory traffic to least round-off
 enum class Exchange { whole, halves, quarters };  // how much of a point passes through local memory at once
 enum class Start { together, staggered };         // of the first work-groups of a pass

@@ -46,9 +46,9 @@ typedef struct {
 } StageEnd;
 INLINE void end_stage(Z* x, bool may_be_odd, StageEnd end) {}
 
-INLINE StageEnd begin_stage(Z* x, int radix, int direction, const StageTwiddles* twiddles) {
+INLINE StageEnd begin_stage(Z* x, int radix, int direction, bool has_twiddles, const StageTwiddles* twiddles) {
   EACH (b, butterflies_of_radix(radix))
-    twiddles ? twiddled_dft(x + radix * b, radix, direction, twiddles[b]) : dft8(x + 8 * b, direction);
+    has_twiddles ? twiddled_dft(x + radix * b, radix, direction, twiddles[b]) : dft8(x + 8 * b, direction);
   const StageEnd none = {0};
   return none;
 }

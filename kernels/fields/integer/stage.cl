@@ -72,10 +72,10 @@ INLINE StageEnd stage_end(int radix, const StageTwiddles* twiddles) {
   return end;
 }
 
-INLINE StageEnd begin_stage(Z* x, int radix, int direction, const StageTwiddles* twiddles) {
+INLINE StageEnd begin_stage(Z* x, int radix, int direction, bool has_twiddles, const StageTwiddles* twiddles) {
   EACH (b, butterflies_of_radix(radix)) arrange(x + radix * b, radix, direction);
-  if (twiddles && radix >= 8) return stage_end(radix, twiddles);
-  if (twiddles) {
+  if (has_twiddles && radix >= 8) return stage_end(radix, twiddles);
+  if (has_twiddles) {
     EACH (b, has_radix(2) && radix == 2 ? 8 : 0) small_dft(x + 2 * b, 2, twiddles[b]);
     EACH (b, has_radix(4) && radix == 4 ? 4 : 0) small_dft(x + 4 * b, 4, twiddles[b]);
   } else {
