@@ -13,6 +13,7 @@ set(CMAKE_CXX_FLAGS_RELEASE "-O2")  # The host's work is light, so assertions st
 option(GIMPSD_TESTS "Build the tests" OFF)
 
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers)
+add_compile_options(-Werror=switch)  # A new kind of work must have its case in every switch.
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   add_compile_options(-Wno-restrict)  # g++ 12 reports it inside std::string.
   add_compile_options(-Wno-mismatched-new-delete)  # g++ reports it, below -O2, of the frames of Asio's coroutines.

@@ -51,9 +51,11 @@ INLINE void carry_points(Z* x, const ColumnTask* task, uint t) {
 }
 
 INLINE void carry_both_components(Z* x, Z* second, const ColumnTask* task, uint t) {
+  pin_points(x, POINTS, 0), pin_points(second, POINTS, 1);
   EACH (i, POINTS) x[i] = join_components(x[i], second[i]);
   carry_points(x, task, t);
   EACH (i, POINTS) second[i] = x[i];
+  pin_points(x, POINTS, 0), pin_points(second, POINTS, 1);
 }
 
 // The work between the first component's inverse and forward FFT. The carry needs both components, so a second one is
@@ -62,6 +64,7 @@ INLINE void carry_both_components(Z* x, Z* second, const ColumnTask* task, uint 
 INLINE void between_column_transforms(Z* x, const ColumnTask* task, uint t) {
   if (COMPONENTS == 1) return carry_points(x, task, t);
   OneComponent y;
+  pin_points(x, POINTS, 0);
   load_columns(y.of, 1, task->matrix, pair_to_load(task), t);
   BOTH_TRANSFORMS(nth, {
     nth_transform(y.of, 1, task->cells, task->inverse, task->forward, nth, t);
