@@ -31,8 +31,8 @@ kernel void sieve_probe(global int* times_dealt, global const SievePrime* sieve_
   if (get_local_id(0) == 0) taken = 0;
   const Segment segment = segment_of(struck, count);
   sieve(segment, sieve_primes, primes);
-  Hand hand = {0, 0};
-  for (uint i; (i = next_survivor(&hand, segment, &taken)) != NONE;) atomic_inc(&times_dealt[i]);
+  SurvivorCursor cursor = {0, 0};
+  for (uint i; (i = next_survivor(&cursor, segment, &taken)) != NONE;) atomic_inc(&times_dealt[i]);
 }
 kernel void distance_probe(global uint* distances, global const SievePrime* sieve_primes, uint from) {
   distances[get_global_id(0)] = distance_to_strike(sieve_primes[get_global_id(0)], from);
