@@ -64,11 +64,12 @@ Work work_of(const primenet::Result& result) {
 class Soak {
  public:
   explicit Soak(fs::path disk) : disk_(std::move(disk)) {
-    replace_file(state_ / "gimpsd.toml",
-                 fmt::format("[primenet]\nuser = 'soak'\nurl = '{}'\nproof_url = '{}'\nretry_seconds = 0.2\n"
-                             "cert_min_exponent = 0\n[devices]\nuse = ['0', '1']\n[status]\nlisten = ''\n"
-                             "[storage]\ncheckpoint_seconds = 1\nkeep_free_gib = 0\n",
-                             host_.url(), host_.proof_url()));
+    replace_file(
+        state_ / "gimpsd.toml",
+        fmt::format("[primenet]\nuser = 'soak'\nurl = '{}'\nproof_url = '{}'\nretry_seconds = 0.2\n"
+                    "max_exponent = 20000\ncert_min_exponent = 0\n[devices]\nuse = ['0', '1']\n[status]\nlisten = ''\n"
+                    "[storage]\ncheckpoint_seconds = 1\nkeep_free_gib = 0\n",
+                    host_.url(), host_.proof_url()));
     append_file(state_ / "worktodo.txt", "");
     start({"run"});
   }
