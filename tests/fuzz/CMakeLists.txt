@@ -10,9 +10,9 @@ add_compile_definitions(GIMPSD_VERSION="0" _GLIBCXX_ASSERTIONS)
 add_compile_options(-gline-tables-only -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all)
 add_link_options(-fsanitize=fuzzer,address,undefined)
 
-file(GLOB sources CONFIGURE_DEPENDS ${root}/primenet/*.cpp)
-foreach(name daemon/exchange/save_files daemon/files daemon/job/checkpoint_files daemon/job/factoring_checkpoint
-    daemon/sealed_file daemon/user_folders engine/work/factors engine/work/hash engine/work/numbers engine/work/proof_file)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${root}/primenet/*.cpp ${root}/engine/math/*.cpp)
+foreach(name daemon/common/files daemon/common/sealed_file daemon/common/user_folders daemon/import_export/save_files
+    daemon/job/checkpoint_files daemon/job/factoring_checkpoint engine/factoring/range engine/work/prp/proof_file)
   list(APPEND sources ${root}/${name}.cpp)
 endforeach()
 add_library(parsers STATIC ${sources})
