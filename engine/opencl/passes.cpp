@@ -54,8 +54,9 @@ void Passes::load_row_kernels(const cl::Program& program) {
   const Matrix& m = plan_.matrix;
   forward_row_twiddles_ = twiddles(Pass::rows, Direction::forward);
   inverse_row_twiddles_ = twiddles(Pass::rows, Direction::inverse);
+  const size_t groups = m.row_groups() * plan_.field->traits.component_bytes.size();
   const auto rows = [&](const char* name) {
-    return load_kernel(program, name, m.row_groups(), row_lanes_ * plan_.row_group())
+    return load_kernel(program, name, groups, row_lanes_ * plan_.row_group())
         .with(7, forward_row_twiddles_, inverse_row_twiddles_);
   };
   square_ = rows("rows_square");

@@ -4,7 +4,7 @@
 // its own has finished. That cannot deadlock, because those work-groups have all started by then.
 #if CHAIN && COLUMN_KERNELS
 
-enum { TASKS = ROW_TASKS + COLUMN_TASKS };  // of one squaring
+enum { ALL_ROW_TASKS = COMPONENTS * ROW_TASKS, TASKS = ALL_ROW_TASKS + COLUMN_TASKS };  // of one squaring
 
 // Waits until so many tasks have finished. An acquire fence would flush the twiddles from the L1 cache, and none is
 // needed, because the points bypass that cache.
@@ -20,14 +20,16 @@ INLINE void chain_task(global Stored* matrix, bool checked, global const Affine*
                        global const Twiddle* forward_row_twiddles, global const Twiddle* inverse_row_twiddles,
                        global int* slots, global ErrorRecord* errors, global int* finished, local Cell* cells) {
   const uint t = WORK_ITEM(COLUMN_GROUP), order = starting_order(errors, (local uint*)cells);
-  const bool is_row = order % TASKS < ROW_TASKS;
-  const uint task = order % TASKS - (is_row ? 0 : ROW_TASKS);
+  const bool is_row = order % TASKS < ALL_ROW_TASKS;
+  const uint task = order % TASKS - (is_row ? 0 : ALL_ROW_TASKS);
   if (t == 0) await_tasks(finished, order - task, errors);
   barrier(CLK_GLOBAL_MEM_FENCE);
 
   if (is_row) {
     stagger(task, ROW_GROUP);
-    row_task(in_place(matrix, 0), true, forward_row_twiddles, inverse_row_twiddles, cells, task, t);
+    const uint component = COMPONENTS > 1 && task >= ROW_TASKS;
+    row_task(in_place(matrix, 0), component, true, forward_row_twiddles, inverse_row_twiddles, cells,
+             task - component * ROW_TASKS, t);
   } else {
     const Affine none = {1, 0, 0};
     stagger(task, COLUMN_GROUP);

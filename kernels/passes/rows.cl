@@ -9,8 +9,11 @@
 //
 // With a third pass, each part of a row counts as a line of its own: line l is part l / HEIGHT of stored row l %
 // HEIGHT.
+//
+// Each component of the points has work-groups of its own. All those of the first come first, so that a multiprocessor
+// runs one piece of code at a time, and the pass ends with its shortest tasks.
 
-enum { LINES = HEIGHT * DEPTH, ROW_TASKS = LINES / 2 + 1 };
+enum { LINES = HEIGHT * DEPTH, ROW_TASKS = LINES / 2 + 1 };  // for one component
 
 // The operands of one lane's product, out = (in +- other) (y - minus), as in engine/batches.h. `kept` receives
 // the first factor as a multiplier. Those that a product lacks are null.
@@ -59,11 +62,10 @@ INLINE void load_rows(Z* x, int component, Operands operands, uint g, uint t) {
   const uint first = first_in_row(g, t);
   clear_from(x, ROW_SHAPE, 0);
   if (!holds_points(ROW_SHAPE, 0, t)) return;
-  if (component == 0 && operands.other) prefetch_rows(operands.other, 0, first, t);
+  if (operands.other) prefetch_rows(operands.other, component, first, t);
   EACH (d, RADIX) x[d] = load(operands.in, in_row(first, d), component);
   if (operands.other) combine_rows(x, component, operands.other, operands.subtracts_other, first);
   EACH (d, RADIX) x[d] = conj_if(t % 2, x[d]);
-  if (component + 1 < COMPONENTS) prefetch_rows(operands.in, component + 1, first, t);
 }
 
 // The lines of frequency 0 and LINES / 2 are their own opposites, so their work-groups compute them on both sides and
@@ -84,8 +86,8 @@ INLINE Transform row_transform(int direction, global const Twiddle* twiddles, ui
 INLINE void between_row_transforms(Z* x, int component, Operands operands, bool is_square, Transform forward, uint g,
                                    uint t) {
   const uint later = g + RESIDENT(ROW_GROUP) / 2;
-  if (prefetches_next_task(ROW_GROUP) && component + 1 == COMPONENTS && later < ROW_TASKS)
-    prefetch_rows(operands.in, 0, first_in_row(later, t), t);
+  if (prefetches_next_task(ROW_GROUP) && later < ROW_TASKS)
+    prefetch_rows(operands.in, component, first_in_row(later, t), t);
   if (t < ROW_HOLDERS) {
     const size_t first = in_multiplier(g, t, 0);
     if (operands.kept && !operands.is_idle) store_multiplier(operands.kept, x, component, first);
@@ -102,7 +104,7 @@ INLINE void row_component(Operands operands, int component, bool is_square, glob
   Z x[ROW_POINTS];
   if (!is_square) prefetch_multiplier(operands.multiplicand.y, component, g, t);
   if (operands.multiplicand.minus) prefetch_multiplier(operands.multiplicand.minus, component, g, t);
-  if (component == 0) prefetch_twiddles(forward, t);
+  prefetch_twiddles(forward, t);
   load_rows(x, component, operands, g, t);
   TWO_TRANSFORMS(x, component, cells, forward, inverse, t,
                  between_row_transforms(x, component, operands, is_square, forward, g, recomputed(t, ROW_GROUP)));
@@ -110,10 +112,10 @@ INLINE void row_component(Operands operands, int component, bool is_square, glob
   if (!operands.is_idle) store_rows(operands.out, x, component, recomputed_task(g), recomputed(t, ROW_GROUP));
 }
 
-INLINE void row_task(Operands operands, bool is_square, global const Twiddle* forward_twiddles,
+// Each call has a constant for its component, so that the compiler drops the work on the other.
+INLINE void row_task(Operands operands, uint component, bool is_square, global const Twiddle* forward_twiddles,
                      global const Twiddle* inverse_twiddles, local Cell* cells, uint g, uint t) {
+  if (COMPONENTS > 1 && component == 1)
+    return row_component(operands, 1, is_square, forward_twiddles, inverse_twiddles, cells, g, t);
   row_component(operands, 0, is_square, forward_twiddles, inverse_twiddles, cells, g, t);
-  if (COMPONENTS > 1)
-    row_component(operands, 1, is_square, forward_twiddles, inverse_twiddles, cells, recomputed_task(g),
-                  recomputed(t, ROW_GROUP));
 }

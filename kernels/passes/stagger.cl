@@ -6,7 +6,7 @@
 // of a squaring, unless all the points fit in the L2 cache.
 INLINE void stagger(uint task, uint group_size) {
   // The delays were timed on an H100. The groups of radix 18 do best with half as long.
-  const uint resident = RESIDENT(group_size), cycles = (group_size % 9 == 0 ? 6500 : 13000) * COMPONENTS;
+  const uint resident = RESIDENT(group_size), cycles = group_size % 9 == 0 ? 6500 : 13000;
   if (STAGGERED && task < resident) pause_for(task * cycles / resident);
 }
 
