@@ -21,6 +21,13 @@ bool has_code_of(Vendor vendor, const Plan& plan, const DeviceLimits& limits) {
   return plan.code == Code::vendor && limits.vendor == vendor;
 }
 
+// Padding saves instructions for an eighth more local memory (kernels/fft/exchange.cl). NVIDIA's cards and CPUs have
+// that to spare, but on others it would keep a work-group off the compute unit.
+bool pads_cells(const Plan& plan, const DeviceLimits& limits) {
+  const bool fits = plan.local_bytes() / 8 * 9 + 1024 <= limits.local_bytes;
+  return plan.field->traits.has_long_code && (limits.limits_registers || !limits.is_gpu) && fits;
+}
+
 std::string text_of(const Plan& plan, const DeviceLimits& limits, Kernels wanted) {
   const Matrix& m = plan.matrix;
   std::string text = plan.field->kernel_macros(plan);
@@ -51,6 +58,7 @@ std::string text_of(const Plan& plan, const DeviceLimits& limits, Kernels wanted
   define("COLUMN_SHAPE", packed(m.column_shape()));
   define("ROW_SHAPE", packed(plan.row_shape()));
   define("CELL_BYTES", plan.cell_bytes());
+  define("PADS_CELLS", int{pads_cells(plan, limits)});
   define("FUSED_CARRY", int{plan.carry != Carry::split});
   define("CHAIN", int{plan.launch == Launch::chain});
   define("CARRY_BITS", plan.carry == Carry::bits32 ? 32 : 64);

@@ -23,18 +23,35 @@ INLINE ulong2 from_pieces(const Cell* from) { return (ulong2)(joined(from[0], fr
 
 enum { PIECES = 16 / CELL_BYTES };
 enum { BANKS = 128 / sizeof(Cell) };
-#define LINE_CELLS(length) (((length) + BANKS - 1) / BANKS * BANKS)
+#define WHOLE_BANKS(cells) (((cells) + BANKS - 1) / BANKS * BANKS)
 #define EXCHANGE_CELLS(length) (2 * LINE_CELLS(length))
 
-// Avoids bank conflicts. In the last stage, neighbouring work-items want points that are 8 or 16 positions apart, and
-// the XOR spreads those over the banks.
-INLINE uint scatter(Shape shape, uint position) {
-  const uint apart = radix_of(shape, stages(shape) - 1) == 16 ? 16 : 8;
-  return position ^ position / apart % BANKS;
+// In the last stage, neighbouring work-items want points that are so many positions apart. There are two ways to spread
+// those over the banks, and each has its own cell(), which returns the cell of x[i] in stage s.
+INLINE uint last_stride(Shape shape) { return radix_of(shape, stages(shape) - 1) == 16 ? 16 : 8; }
+
+#if PADS_CELLS
+
+// A spare cell follows each stride. That takes an eighth more memory, but all of the address that depends on i is a
+// constant offset, which costs no instruction.
+#define LINE_CELLS(length) (WHOLE_BANKS((length) + (length) / 8) + BANKS / 2)
+INLINE uint padded(Shape shape, uint position) { return position + position / last_stride(shape); }
+
+INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
+  const uint radix = radix_of(shape, s), offset = padded(shape, i % radix * span(shape, s + 1));
+  const Butterfly b = butterfly_of(shape, s, t, i / radix);
+  const uint first = b.side * LINE_CELLS(span(shape, 0)) + padded(shape, b.high * span(shape, s) + b.low);
+  // Counted in cells, the two parts would be added before they are scaled, for each point.
+  return (local Cell*)((local char*)cells + first * (uint)sizeof(Cell)) + offset;
 }
 
-// The cell of x[i] in stage s. scatter() is linear over XOR, so the part of the address that depends on i is nearly all
-// a constant offset, which costs no instruction.
+#else
+
+// An XOR needs no spare cells. scatter() is linear over XOR, so nearly all of the address that depends on i is a
+// constant offset.
+#define LINE_CELLS(length) WHOLE_BANKS(length)
+INLINE uint scatter(Shape shape, uint position) { return position ^ position / last_stride(shape) % BANKS; }
+
 INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
   const uint radix = radix_of(shape, s), offset = scatter(shape, i % radix * span(shape, s + 1));
   const Butterfly b = butterfly_of(shape, s, t, i / radix);
@@ -42,6 +59,8 @@ INLINE local Cell* cell(local Cell* cells, Shape shape, int s, uint t, int i) {
   const uint size = sizeof(Cell), first_byte = (b.side * LINE_CELLS(span(shape, 0)) + first) * size;
   return (local Cell*)((local char*)cells + (first_byte ^ offset % BANKS * size)) + offset / BANKS * BANKS;
 }
+
+#endif
 
 INLINE void move_piece(Cell (*held)[PIECES], int k, local Cell* cells, Shape shape, int from, int to, uint t) {
   // Points move only among the work-items that share a sub-transform of the lower stage, so only those must wait for
@@ -63,10 +82,11 @@ INLINE void move_piece(Cell (*held)[PIECES], int k, local Cell* cells, Shape sha
 INLINE void exchange(Z* x, int component, local Cell* cells, Shape shape, int from, int to, uint t) {
   Cell held[ROW_POINTS][PIECES];
   EACH (i, points_held(shape, from)) to_pieces(held[i], bits_of(x[i], component));
-  // Beside the first component, there is no room to keep the second's addresses from one piece to the next.
+  // Beside the first component, there is no room to keep the second's scattered addresses from one piece to the next.
+  const bool recomputes = component > 0 && !PADS_CELLS;
 #define MOVE(k)                                                  \
   if (k < PIECES && k * CELL_BYTES < component_bytes(component)) \
-  move_piece(held, k % PIECES, cells, shape, from, to, k > 0 && component > 0 ? recomputed(t, work_items(shape)) : t)
+  move_piece(held, k % PIECES, cells, shape, from, to, k > 0 && recomputes ? recomputed(t, work_items(shape)) : t)
   MOVE(0);
   MOVE(1);
   MOVE(2);
