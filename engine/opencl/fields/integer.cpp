@@ -70,10 +70,11 @@ class IntegerField final : public NumberField {
   // limit keeps 8.1 deviations within 2^91, which is half the product of the primes.
   double most_bits_per_word(const Plan& plan) const override { return 44.95 - std::log2(plan.matrix.length()) / 4; }
 
-  // It is fastest with a square or tall matrix, or with a wide one if the odd factor is a dimension of its own.
+  // It is fastest with a square or tall matrix, or with a wide one if the odd factor is a dimension of its own. Rows
+  // in work-groups of 288 have fewer registers, and spill.
   double imbalance(const Plan& plan) const override {
-    return std::abs(std::log2(plan.matrix.width) - std::log2(plan.matrix.height) +
-                    (plan.odd_part() > 1 ? -0.25 : 0.25));
+    const double wideness = std::log2(plan.matrix.width) - std::log2(plan.matrix.height);
+    return std::abs(wideness + (plan.odd_part() > 1 ? -0.25 : 0.25)) + (plan.row_group() == 288 ? 0.25 : 0);
   }
 
   std::string_view kernel_source() const override { return kernels::integer_source(); }
