@@ -35,7 +35,7 @@ struct FieldTraits {
   bool has_real_odd_roots;
   // Whether a plan's `roots` variant changes the kernels. If not, every plan says `roots=mixed`.
   bool can_compute_twiddles;
-  // Whether its passes are so long that two would not fit a GPU's instruction cache, as `launch=chain` needs.
+  // Whether its passes are so long that instructions limit their speed, and two would crowd a GPU's instruction cache.
   bool has_long_code;
   // Whether its twiddles need the L1 cache that `exchange=whole` would take away on a GPU.
   bool needs_l1_cache;
