@@ -10,6 +10,7 @@
 
 using namespace gimpsd;
 using namespace gimpsd::job;
+using prp_trial::cert_line;
 namespace fs = std::filesystem;
 
 namespace {
