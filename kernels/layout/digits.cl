@@ -8,9 +8,10 @@
 
 enum { RUNS = 8, RUN = 4 };
 
+// The remainder leaves i out. In a loop over i, LLVM would count in integers of log2(HEIGHT) bits, which SPIR-V lacks.
 INLINE uint word_number(uint g, uint t, int i, int j) {
-  const uint row = ODD_PART == 1 ? t + COLUMN_GROUP * i : (first_row(2 * g) + t + COLUMN_GROUP * i) % HEIGHT;
-  return 2 * COLUMNS * row + RUN * g + j;
+  const uint row = (ODD_PART == 1 ? t : (first_row(2 * g) + t) % HEIGHT) + COLUMN_GROUP * i;
+  return 2 * COLUMNS * (ODD_PART > 1 && row >= HEIGHT ? row - HEIGHT : row) + RUN * g + j;
 }
 
 // The exponent is an argument, so that one program serves every exponent of its length.
