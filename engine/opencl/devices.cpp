@@ -18,12 +18,14 @@
 namespace gimpsd::opencl {
 namespace {
 
-// Atomics across the whole device are a part of OpenCL C 2.0, and an option of 3.0.
-std::string_view atomics_language(const cl::Device& device) {
-  constexpr cl_device_info atomic_capabilities = 0x1063;  // The headers name these only for a program that needs 3.0.
+// Atomics across the whole device are a part of OpenCL C 2.0. In 3.0 they are an option, and so are sub-groups.
+NewerLanguage newer_language(const cl::Device& device) {
+  // The headers name these only for a program that needs 3.0.
+  constexpr cl_device_info atomic_capabilities = 0x1063, max_sub_groups = 0x105c;
   constexpr cl_bitfield device_scope = 1 << 5;
-  if (device.getInfo<CL_DEVICE_OPENCL_C_VERSION>().starts_with("OpenCL C 2.")) return "CL2.0";
-  return (ask<cl_bitfield>(device, atomic_capabilities).value_or(0) & device_scope) != 0 ? "CL3.0" : "";
+  if (device.getInfo<CL_DEVICE_OPENCL_C_VERSION>().starts_with("OpenCL C 2.")) return {"CL2.0", true};
+  if ((ask<cl_bitfield>(device, atomic_capabilities).value_or(0) & device_scope) != 0) return {"CL3.0", true};
+  return {ask<cl_uint>(device, max_sub_groups).value_or(0) > 0 ? "CL3.0" : "", false};
 }
 
 // The limits as the driver reports them. A GPU's FP64 counts as weak until it has been timed.
@@ -34,7 +36,7 @@ DeviceLimits reported_limits(const cl::Device& device) {
   limits.roomy_local_bytes = limits.local_bytes / 2;
   limits.compute_units = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
   limits.largest_buffer = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>();
-  limits.atomics_language = atomics_language(device);
+  limits.newer_language = newer_language(device);
   limits.fp64 = device.getInfo<CL_DEVICE_DOUBLE_FP_CONFIG>() == 0 ? Fp64::none
                 : limits.is_gpu                                   ? Fp64::weak
                                                                   : Fp64::strong;

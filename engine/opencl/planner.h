@@ -15,6 +15,12 @@ enum class Fp64 { none, weak, strong };
 // the doubled register file of Intel's cards since Arc.
 enum class Vendor { other, nvidia, amd, intel };
 
+// A version of OpenCL C after 1.2, if the driver has one with sub-groups or with atomics across the device.
+struct NewerLanguage {
+  std::string_view version;  // for -cl-std, or empty
+  bool has_device_atomics = false;
+};
+
 struct DeviceLimits {
   bool is_gpu = false;
   Vendor vendor = Vendor::other;
@@ -24,9 +30,9 @@ struct DeviceLimits {
   uint32_t compute_units = 1;
   Fp64 fp64 = Fp64::strong;
   bool limits_registers = false;         // NVIDIA's compiler can, also for the cards that get portable code
-  std::string_view atomics_language;     // the version of OpenCL C with atomics across the device, if it has one
   bool gains_from_stagger = false;       // as far as is known before plans are timed
   uint64_t largest_buffer = UINT64_MAX;  // in bytes
+  NewerLanguage newer_language;
 };
 
 // The plans to try, best first. If the request names a plan, that is the only one. Otherwise they are the best plan of

@@ -46,6 +46,7 @@ std::string text_of(const Plan& plan, const DeviceLimits& limits, Kernels wanted
   define("INTEL", int{has_code_of(Vendor::intel, plan, limits)});
   define("TABLE_BY_VALUE", int{takes_table_by_value(limits)});
   define("STAGGERED", int{plan.start == Start::staggered});
+  define("HAS_DEVICE_ATOMICS", int{limits.newer_language.has_device_atomics});
   define("IS_GPU", int{limits.is_gpu});
   define("COMPUTE_UNITS", limits.compute_units);
   define("HEIGHT", m.height);
@@ -68,11 +69,12 @@ std::string text_of(const Plan& plan, const DeviceLimits& limits, Kernels wanted
 }
 
 std::string options_of(const Plan& plan, const DeviceLimits& limits, int registers) {
-  // Only a fused carry needs the newer atomics, so a cautious plan does not depend on a newer language. ROCm's older
-  // ones already span the device, and its compiler would spill under 2.0.
+  // A cautious plan, whose carry is split, does not depend on a newer language. Nor does AMD's own code: it has
+  // barriers for a wave, ROCm's older atomics already span the device, and its compiler would spill under 2.0.
+  const std::string_view version = limits.newer_language.version;
   std::string options = Source{}.options;
-  if (plan.carry != Carry::split && !limits.atomics_language.empty() && !has_code_of(Vendor::amd, plan, limits))
-    options = fmt::format("-cl-std={} -cl-uniform-work-group-size", limits.atomics_language);
+  if (plan.carry != Carry::split && !version.empty() && !has_code_of(Vendor::amd, plan, limits))
+    options = fmt::format("-cl-std={} -cl-uniform-work-group-size", version);
   if (limits.limits_registers) options += fmt::format(" -DLIMITS_REGISTERS -cl-nv-maxrregcount={}", registers);
   // With Intel's usual 128 registers, the integer columns spill about 280.
   if (has_code_of(Vendor::intel, plan, limits)) options += " -cl-intel-256-GRF-per-thread";

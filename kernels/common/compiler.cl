@@ -18,6 +18,13 @@
 #define OLD_LLVM 0
 #endif
 
+// Rusticl has one compiler for GPUs and CPUs.
+#if IS_GPU || defined(RUSTICL)
+#define GPU_COMPILER 1
+#else
+#define GPU_COMPILER 0
+#endif
+
 // Shapes, radices and directions are constants, so inlining and unrolling leave straight code on registers.
 #define INLINE static inline __attribute__((always_inline))
 #ifdef __AMDGCN__

@@ -4,9 +4,17 @@
 #define GROUPS_START_IN_ORDER 0
 #if !AMD
 
+// A team that lies within one sub-group waits for that alone. This takes sub-groups to be runs of consecutive
+// work-items, which OpenCL does not promise, so the cautious plan is built as OpenCL C 1.2 and does without. So do
+// CPUs: with sub_group_barrier(), Intel's runtime for them gets integer products wrong.
+//
 // The passes work in place, and a work-item may store a point that another has loaded. Hence the global fence.
-// sub_group_barrier() would save a small team 1 or 2%, but with it Intel's runtime gets integer products wrong.
-INLINE void synchronize(int team) { barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE); }
+INLINE void synchronize(int team) {
+#if GPU_COMPILER && __OPENCL_C_VERSION__ >= 200 && (defined(cl_khr_subgroups) || defined(__opencl_c_subgroups))
+  if (get_max_sub_group_size() % team == 0) return sub_group_barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+#endif
+  barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+}
 
 // OpenCL has no clock. A barrier takes about 30 cycles, and no compiler removes one.
 INLINE void pause_for(uint cycles) {
@@ -21,9 +29,8 @@ INLINE ulong load_half_uncached(global const ulong* from) { return *from; }
 INLINE void store_half_uncached(global ulong* to, ulong bits) { *to = bits; }
 INLINE void prefetch_line(global const void* from) {}
 
-// Since OpenCL C 2.0 an atomic operation has a scope, and some compilers give the older ones that of a work-group. The
-// host asks for a newer language only if it has the scope of the device.
-#if __OPENCL_C_VERSION__ >= 200
+// Since OpenCL C 2.0 an atomic operation has a scope, and some compilers give the older ones that of a work-group.
+#if __OPENCL_C_VERSION__ >= 200 && HAS_DEVICE_ATOMICS
 #define ON_SLOT(operation, slot, ...)                                                                   \
   atomic_##operation##_explicit((volatile global atomic_int*)slot, ##__VA_ARGS__, memory_order_relaxed, \
                                 memory_scope_device)

@@ -25,13 +25,6 @@
 //
 // fft/stage.cl lists what its twiddles.cl and stage.cl define, and carry/carry.cl what its words.cl defines.
 
-// Rusticl has one compiler for GPUs and CPUs.
-#if IS_GPU || defined(RUSTICL)
-#define GPU_COMPILER 1
-#else
-#define GPU_COMPILER 0
-#endif
-
 // Long functions are not inlined on a CPU, whose compiler would take minutes over the result.
 #if HAS_LONG_CODE && !GPU_COMPILER
 #define CALLED_ON_CPU static __attribute__((noinline))

@@ -30,7 +30,7 @@ opencl::DeviceLimits limits_of(const std::string& card) {
   if (!cards.contains(card)) throw std::invalid_argument("there is no card " + card);
   opencl::DeviceLimits limits = cards.at(card);
   limits.limits_registers = limits.vendor == nvidia || card == "pascal";
-  limits.atomics_language = card == "amd" ? "CL2.0" : card == "arc" ? "CL3.0" : "";
+  if (card == "amd" || card == "arc") limits.newer_language = {card == "amd" ? "CL2.0" : "CL3.0", true};
   limits.gains_from_stagger = card == "hopper";
   return limits;
 }
