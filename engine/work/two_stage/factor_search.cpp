@@ -35,6 +35,8 @@ class FactorSearch final : public StageRun {
       errors = last.errors;
     }
     if (spec_.frees_device) supervisor_.park();
+    if (spec_.frees_device && finding_.found.empty() && !is_ready(gcds_.back(), std::chrono::seconds(1)))
+      supervisor_.notify(NoticeLevel::news, "waiting for the last GCD, which runs on the CPU");
     while (!gcds_.empty() && finding_.found.empty()) conclude_gcd();
     finding_.errors = errors;
     return finding_;
