@@ -14,6 +14,8 @@ class DiskProgramCache final : public opencl::ProgramCache {
 
   std::optional<std::string> load(const std::string& key) override;
   void store(const std::string& key, std::string_view program) override;
+  // A program on which the compiler has crashed is refused for a week, so that the next run takes another plan.
+  void run_compiler(const std::string& key, const std::function<void()>& compile) override;
 
  private:
   std::filesystem::path folder_;

@@ -115,7 +115,7 @@ cl::Program compile(const cl::Context& context, const cl::Device& device, const 
   if (binary.empty()) binary = cache->load(key).value_or("");
   std::optional<cl::Program> program = binary.empty() ? std::nullopt : from_binary(context, device, binary, options);
   if (!program) {
-    program = from_source(context, device, source.text, options);
+    cache->run_compiler(key, [&] { program = from_source(context, device, source.text, options); });
     for (const auto& bytes : program->getInfo<CL_PROGRAM_BINARIES>()) {
       binary.assign(bytes.begin(), bytes.end());
       cache->store(key, binary);

@@ -1,9 +1,12 @@
-// The real executable on made-up cards whose compilers are slow, refuse some kernels, or miscompile them.
+// The real executable on made-up cards whose compilers are slow, refuse some kernels, crash on them or miscompile them.
+#include <csignal>
+
 #include "daemon/devices/machine.h"
 #include "tests/end_to_end/fake_machine.h"
 
 using namespace gimpsd;
 using namespace fake;
+namespace fs = std::filesystem;
 using Words = std::vector<std::string>;
 
 namespace {
@@ -15,6 +18,9 @@ constexpr const char* fp64_transform = "#define LARGEST_TABLE";
 constexpr const char* pairs_of_doubles = "#define LIMBS 0";
 
 Edit refuses(const std::string& mark) { return {mark, mark, "#include <none>\n" + mark}; }
+Edit ends_process(const std::string& mark, const std::string& how) {
+  return {mark, mark, fmt::format("#pragma {}\n{}", how, mark)};
+}
 Edit slows(const std::string& real) {
   return {"", "const Real h = half_;",
           fmt::format("const Real h = half_; if (sizeof(Real) == sizeof({})) rounds *= 40;", real)};
@@ -45,6 +51,40 @@ TEST_CASE_METHOD(FakeMachine, "a job whose FP64 plans do not compile runs on int
              contains("using a slower plan") && contains("do not compile") && contains("arithmetic=integer"));
   CHECK(ended.code == 0);
   CHECK(call({"test", "11239", "--arithmetic", "fp64"}).code == 3);
+}
+
+TEST_CASE_METHOD(FakeMachine, "kernels on which the compiler crashes give way to others for a week") {
+  list({cpu({ends_process(pairs_of_doubles, GENERATE("exit", "abort", "fault"))})});
+  const Words search{"test", "Factor=N/A,86002321,1,45"};
+  CHECK(call(search).code != 0);
+  const Ended second = call(search);
+  CHECK(second.code == 0);
+  CHECK_THAT(second.err, contains("compiler has crashed") && contains("trial factoring with 2 limbs"));
+
+  for (const fs::path& file : fs::directory_iterator(hardware / "cache/programs"))
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::days(8));
+  list({cpu({ends_process(pairs_of_doubles, "abort")})});
+  CHECK(call({"test", "Factor=N/A,86002321,1,46"}).code == 128 + SIGABRT);
+}
+
+TEST_CASE_METHOD(FakeMachine, "a kill during a compilation does not count against the kernels") {
+  list({cpu({ends_process(pairs_of_doubles, "kill")})});
+  for (int run = 0; run < 2; ++run) CHECK(call({"test", "Factor=N/A,86002321,1,45"}).code == 128 + SIGKILL);
+}
+
+TEST_CASE_METHOD(FakeMachine, "a service whose compiler crashes on every FP64 plan ends up on integers") {
+  list({cpu({ends_process(fp64_transform, "exit")})});
+  set("[primenet]\nretry_seconds = 0.02\n[proof]\npower = 0\n[storage]\nkeep_free_gib = 0");
+  replace_file(dir / "worktodo.txt", "PRP=11213\n");
+  std::string log;
+  for (int run = 0; run < 8 && text("results.json.txt").empty(); ++run) {  // as systemd would restart it
+    Process service(in_folder({"run", "--device", "0"}), environment);
+    REQUIRE(eventually([&] { return !service.running() || !text("results.json.txt").empty(); }));
+    log = service.err();
+    UNSCOPED_INFO(log);
+  }
+  CHECK_THAT(log, contains("compiler has crashed") && contains("arithmetic=integer"));
+  CHECK_THAT(text("results.json.txt"), contains(R"("status":"P")"));
 }
 
 TEST_CASE_METHOD(FakeMachine, "trial factoring gives way to limbs if pairs of doubles do not compile or miss factors") {

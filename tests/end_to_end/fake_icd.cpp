@@ -6,8 +6,10 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
+#include <sys/mman.h>
 
 #include <chrono>
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <fstream>
@@ -160,12 +162,26 @@ cl_program program_from_source(cl_context context, cl_uint /*count*/, const char
   return adopt(pocl_table.clCreateProgramWithSource(context, 1, &text, nullptr, status), device);
 }
 
+// An edit may also make the compiler end the process, in one of these ways.
+void crash_if_asked(cl_program program) {
+  size_t size = 0;
+  pocl_table.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
+  std::string source(size, '\0');
+  pocl_table.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
+  if (source.find("#pragma exit") != std::string::npos) std::exit(10);  // NOLINT(concurrency-mt-unsafe)
+  if (source.find("#pragma abort") != std::string::npos) std::abort();
+  if (source.find("#pragma kill") != std::string::npos) std::raise(SIGKILL);
+  if (source.find("#pragma fault") != std::string::npos)
+    *static_cast<volatile char*>(::mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
+}
+
 cl_int build(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/, const char* options,
              void (*notify)(cl_program, void*), void* data) {
   if (const FakeDevice* device = owner(program)) {
     std::ofstream(device->spec.value("compile_log", ""), std::ios::app) << "compiled\n";
     std::this_thread::sleep_for(std::chrono::duration<double>(device->spec.value("compile_seconds", 0.0)));
   }
+  crash_if_asked(program);
   const std::string all = options, known_to_pocl = all.substr(0, all.find(" -O2"));  // The rest are for Rusticl.
   return pocl_table.clBuildProgram(program, 0, nullptr, known_to_pocl.c_str(), notify, data);
 }
