@@ -9,7 +9,8 @@ namespace {
 
 // What a trial is assumed to take until a longer one is seen. The default's own tells little, as it may be cached.
 constexpr double fp64_trial_seconds = 8;
-constexpr double slow_trial_seconds = 45;
+constexpr double slow_trial_seconds = 25;
+constexpr double ample_seconds = 180;  // of a search
 
 // A squaring makes two or three passes over the data, which cost as many copies. Within twice that, memory limits the
 // card and FP64 does not.
@@ -47,7 +48,7 @@ class Worklist {
         fallbacks_(device.fallback_plans(for_jobs(request, 1))),
         alone_(allowed_plans(device, request, 1)),
         paired_(allowed_plans(device, request, 2)),
-        time_is_short_(terms.seconds < 4 * slow_trial_seconds),
+        time_is_short_(terms.seconds < ample_seconds),
         today_(today),
         timings_(terms.earlier) {}
 
