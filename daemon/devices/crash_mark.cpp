@@ -5,6 +5,7 @@
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <mutex>
 #include <utility>
 
@@ -33,9 +34,14 @@ void handle_fatal_signals() {
     ::sigaction(signal, &action, &earlier_handlers[static_cast<size_t>(signal)]);
 }
 
-// exit() destroys the thread-local objects of the thread that calls it, and not those on its stack.
+// exit() first destroys the thread-local objects of the thread that calls it. It must not go on to the static objects,
+// which other threads are using, nor end with a code that tells systemd not to restart the service.
 struct AtExit {
-  ~AtExit() { leave_file(); }
+  ~AtExit() {
+    if (file_to_leave == nullptr) return;
+    leave_file();
+    std::_Exit(EXIT_FAILURE);
+  }
 };
 
 }  // namespace

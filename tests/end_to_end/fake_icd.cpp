@@ -6,7 +6,6 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
-#include <sys/mman.h>
 
 #include <chrono>
 #include <csignal>
@@ -168,11 +167,10 @@ void crash_if_asked(cl_program program) {
   pocl_table.clGetProgramInfo(program, CL_PROGRAM_SOURCE, 0, nullptr, &size);
   std::string source(size, '\0');
   pocl_table.clGetProgramInfo(program, CL_PROGRAM_SOURCE, size, source.data(), nullptr);
-  if (source.find("#pragma exit") != std::string::npos) std::exit(10);  // NOLINT(concurrency-mt-unsafe)
+  if (source.find("#pragma exit") != std::string::npos) std::exit(0);  // NOLINT(concurrency-mt-unsafe)
   if (source.find("#pragma abort") != std::string::npos) std::abort();
   if (source.find("#pragma kill") != std::string::npos) std::raise(SIGKILL);
-  if (source.find("#pragma fault") != std::string::npos)
-    *static_cast<volatile char*>(::mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)) = 0;
+  if (source.find("#pragma fault") != std::string::npos) __builtin_trap();
 }
 
 cl_int build(cl_program program, cl_uint /*count*/, const cl_device_id* /*devices*/, const char* options,
